@@ -2,16 +2,15 @@
 // AssemblyScript. Finds the first cue in raw bytes, with the meaning that src/rules/cues.ts gives a cue.
 // Each word start is hashed into a table of flags; only the few that pass are compared with the cues themselves.
 
-const FLAGS: usize = 0x1000;
+/** The caller's text lies below the tables. */
+const FLAGS: usize = 0x100000;
 const CHAINS: usize = FLAGS + 0x100000;
-/** The caller lays out the memory from here on. */
-export const FREE: usize = CHAINS + 0x20000;
+export const ENTRIES: usize = CHAINS + 0x20000;
 /** A cue's entry: the number of the next in its chain (u16), its length (u16), then its bytes. */
 export const ENTRY_BYTES: usize = 72;
 
 const FOLD: u64 = 0x2020202020202020;
 
-let entries: usize = 0;
 /** The newlines that the last `findCue` passed. */
 export let newlines: u32 = 0;
 
@@ -32,10 +31,9 @@ function chainOf(bytes: u64): usize {
 }
 
 /** Indexes `count` entries whose lengths and bytes the caller has written. */
-export function indexCues(at: usize, count: u32): void {
-  entries = at - ENTRY_BYTES;
+export function indexCues(count: u32): void {
   for (let number: u32 = 1; number <= count; number++) {
-    const entry = entries + number * ENTRY_BYTES;
+    const entry = ENTRIES + (number - 1) * ENTRY_BYTES;
     const length = load<u16>(entry, 2);
     const bytes = load<u64>(entry, 4) | FOLD;
     store<u16>(entry, load<u16>(chainOf(bytes)));
@@ -61,7 +59,7 @@ function holdsCue(at: usize, entry: usize): bool {
 function startsCue(at: usize, bytes: u64): bool {
   let number = <usize>load<u16>(chainOf(bytes));
   while (number !== 0) {
-    const entry = entries + number * ENTRY_BYTES;
+    const entry = ENTRIES + (number - 1) * ENTRY_BYTES;
     if (holdsCue(at, entry)) return true;
     number = load<u16>(entry);
   }

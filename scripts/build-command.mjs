@@ -1,8 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
+import path from 'node:path';
 import { build, transform } from 'esbuild';
 import { COMMONJS_OPTIONS, SHARED_OPTIONS } from './bundle.mjs';
-import { deferRules } from './defer-rules.mjs';
+import { packRules, withPackedRules } from './pack-rules.mjs';
+
+const ENTRY = path.resolve('src/cli/main.ts');
 
 /** Commander loads child_process, for a kind of subcommand that firstfault does not have. */
 const withoutSubprocesses = {
@@ -15,19 +18,36 @@ const withoutSubprocesses = {
   },
 };
 
+/**
+ * esbuild makes a chunk for each set of entries that share code, which would cut what every run needs into dozens.
+ * When each lazy entry also imports the main one, that code is one chunk.
+ */
+const withOneCore = {
+  name: 'with-one-core',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\./ }, ({ kind, path: name, resolveDir }) =>
+      kind === 'dynamic-import' ? { path: path.resolve(resolveDir, name), namespace: 'lazy' } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'lazy' }, ({ path: file }) => ({
+      contents: `import ${JSON.stringify(ENTRY)}; export * from ${JSON.stringify(file)};`,
+      resolveDir: '.',
+    }));
+  },
+};
+
 /** Writes the bin, the chunks that it loads, and the bytecode of those that a plain log needs. */
 export async function buildCommand() {
   const { outputFiles } = await build({
     ...SHARED_OPTIONS,
-    entryPoints: ['src/cli/main.ts'],
+    entryPoints: [ENTRY],
     outdir: 'dist/command',
     format: 'esm',
     splitting: true,
     write: false,
-    plugins: [withoutSubprocesses, deferRules],
+    plugins: [withoutSubprocesses, withOneCore, withPackedRules],
   });
   fs.mkdirSync('dist/command');
-  await Promise.all(outputFiles.map(writeChunk));
+  await Promise.all([...outputFiles, ...(await packRules())].map(writeChunk));
   const banner = { js: '#!/usr/bin/env node' };
   await build({ ...COMMONJS_OPTIONS, entryPoints: ['src/cli/launcher.ts'], outfile: 'dist/firstfault.cjs', banner });
   fs.chmodSync('dist/firstfault.cjs', 0o755);
@@ -35,11 +55,20 @@ export async function buildCommand() {
 }
 
 /** esbuild splits only modules, and only scripts have cached bytecode. */
-async function writeChunk({ path, text }) {
+async function writeChunk({ path: file, text }) {
   const { format, supported, define, target, platform } = COMMONJS_OPTIONS;
-  const { code } = await transform(text, { format, supported, define, target, platform, minifyWhitespace: true });
+  const options = { format, supported, define, target, platform, minifyWhitespace: true };
+  const { code } = await transform(withPlainLinks(text), options);
   const prelude = code.includes('moduleUrl') ? COMMONJS_OPTIONS.banner.js : `'use strict';`;
   // ASCII loads fastest. esbuild leaves other characters in patterns, where an escape means the same.
   const ascii = code.replace(/[^\t-~]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
-  fs.writeFileSync(path, `(function(module,require,__filename){${prelude}${ascii}\n})`);
+  fs.writeFileSync(file, `(function(module,require,__filename,__dirname){${prelude}${ascii}\n})`);
+}
+
+/** esbuild would make two getters for each name that a chunk exports, and one for each name in Node's modules. */
+function withPlainLinks(text) {
+  const asObject = (_, names) => `module.exports = {${names.replace(/(\S+) as (\w+)/g, '$2: $1')}};`;
+  return text
+    .replace(/^import (\w+) from ("node:[\w/]+");$/gm, 'const $1 = require($2);')
+    .replace(/^export \{([^}]*)\};\n/m, (...found) => (/ as default\b/.test(found[1]) ? found[0] : asObject(...found)));
 }

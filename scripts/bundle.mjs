@@ -16,7 +16,7 @@ export const COMMONJS_OPTIONS = {
   ...SHARED_OPTIONS,
   format: 'cjs',
   supported: { 'dynamic-import': false },
-  define: { 'import.meta.url': 'moduleUrl' },
+  define: { 'import.meta.dirname': '__dirname', 'import.meta.url': 'moduleUrl' },
   banner: { js: `'use strict';const moduleUrl=require('node:url').pathToFileURL(__filename).href;` },
 };
 

@@ -6,8 +6,9 @@ import { shellQuote } from '../model/format.js';
 import type { SiteConfig } from '../model/site.js';
 import type { Redactor } from '../render/privacy/redactor.js';
 import { SecretMasker } from '../render/privacy/secrets.js';
-import { BUILT_IN_RULES } from '../rules/index.js';
+import { builtInShelf } from '../rules/built-in.js';
 import { Rulebook } from '../rules/rulebook.js';
+import { shelve } from '../rules/shelf.js';
 import { localMachine } from '../sources/local-machine.js';
 import type { Machine } from '../sources/machine.js';
 import type { Query, QueryResult } from '../sources/programs/query.js';
@@ -99,9 +100,8 @@ export async function withContext<Result>(
 }
 
 export function rulebookFor(site: SiteConfig): Rulebook {
-  if (site.rules.length > 0) return new Rulebook([...site.rules, ...BUILT_IN_RULES]);
-  builtInRulebook ??= new Rulebook(BUILT_IN_RULES);
-  return builtInRulebook;
+  builtInRulebook ??= new Rulebook(builtInShelf());
+  return site.rules.length > 0 ? new Rulebook(shelve([...site.rules, ...builtInRulebook.rules])) : builtInRulebook;
 }
 
 export async function openMachine({ ssh, offline, signal }: DiagnoseOptions): Promise<Machine> {

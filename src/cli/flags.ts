@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { DiagnoseOptions } from '../api/options.js';
-import { FORMATS, type Format } from '../render/formats.js';
+import { FORMATS } from '../render/formats.js';
 
 /** What `addTargetFlags` parses. Each flag is the library's option of the same name. */
 export type TargetFlags = Omit<DiagnoseOptions, 'signal' | 'onProgress' | 'details' | 'roots'>;
@@ -41,8 +41,4 @@ export function addOutputFlags(command: Command, formats: readonly string[] = FO
     .addOption(new Option('--format <format>', 'what to print (default: text)').choices(formats))
     .addOption(new Option('--json', 'the same as --format json').conflicts('format'))
     .option('-o, --output <file>', 'write to a file instead of stdout');
-}
-
-export function chosenFormat<Chosen extends string = Format>({ format, json }: OutputFlags): Chosen {
-  return (json ? 'json' : (format ?? 'text')) as Chosen;
 }

@@ -8,17 +8,19 @@ interface Chunk {
   exports: unknown;
 }
 
+const FOLDER = `${__dirname}/command`;
+
 export const chunks = new Map<string, Chunk>();
 
-function load(name: string): unknown {
+export function load(name: string): unknown {
   if (!name.startsWith('./')) return require(name);
-  const filename = `${__dirname}/command/${name.slice(2)}`;
+  const filename = `${FOLDER}/${name.slice(2)}`;
   let chunk = chunks.get(filename);
   if (!chunk) {
     const cachedData = fs.existsSync(`${filename}.cache`) ? fs.readFileSync(`${filename}.cache`) : undefined;
     chunk = { script: new Script(fs.readFileSync(filename, 'latin1'), { filename, cachedData }), exports: {} };
     chunks.set(filename, chunk);
-    chunk.script.runInThisContext()(chunk, load, filename);
+    chunk.script.runInThisContext()(chunk, load, filename, FOLDER);
   }
   return chunk.exports;
 }

@@ -1,21 +1,25 @@
-import { CommanderError } from 'commander';
 import { errorMessage, FirstfaultError } from '../model/errors.js';
 import { printable } from '../render/printable.js';
 import { maskSecrets } from '../render/privacy/secrets.js';
-import { createProgram } from './program.js';
+import { printDiagnosis } from './diagnosis.js';
 
 const EXIT = { usage: 2, 'no-evidence': 3, internal: 70, interrupted: 130 };
 
 export async function main(args: readonly string[]): Promise<void> {
   try {
-    await createProgram().parseAsync(args, { from: 'user' });
+    if (areAllTargets(args)) await printDiagnosis(args);
+    else if (!(await (await import('./program.js')).runProgram(args))) process.exitCode = EXIT.usage;
   } catch (error) {
     process.exitCode = reportFailure(error);
   }
 }
 
+/** With no flag, and no first word that could be a command, there is nothing to load the parser for. */
+function areAllTargets(args: readonly string[]): boolean {
+  return !args.some((arg) => arg.startsWith('-')) && !/^[a-z]+$/.test(args[0] ?? '');
+}
+
 function reportFailure(error: unknown): number {
-  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.usage;
   if (error instanceof Error && error.name === 'AbortError') return EXIT.interrupted;
   const isExpected = error instanceof FirstfaultError;
   const detail = !isExpected && process.env.FIRSTFAULT_DEBUG && error instanceof Error ? error.stack : undefined;

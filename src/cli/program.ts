@@ -1,4 +1,4 @@
-import { Command } from 'commander';
+import { Command, CommanderError } from 'commander';
 import { VERSION } from '../model/version.js';
 import { addCollectCommand } from './commands/collect.js';
 import { addDiagnoseCommand } from './commands/diagnose.js';
@@ -7,6 +7,17 @@ import { addRulesCommand } from './commands/rules.js';
 import { addSkillsCommand } from './commands/skills.js';
 import { addSweepCommand } from './commands/sweep.js';
 import { addVerifyCommand } from './commands/verify.js';
+
+/** False if the arguments are wrong, which it has then said. */
+export async function runProgram(args: readonly string[]): Promise<boolean> {
+  try {
+    await createProgram().parseAsync(args, { from: 'user' });
+    return true;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0;
+    throw error;
+  }
+}
 
 export function createProgram(): Command {
   const program = new Command('firstfault')

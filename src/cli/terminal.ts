@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import type { DiagnoseOptions, Progress } from '../api/options.js';
 import { errorCode, errorMessage, FirstfaultError } from '../model/errors.js';
-import type { RenderOptions } from '../render/formats.js';
+import type { Format, RenderOptions } from '../render/formats.js';
 import { printable } from '../render/printable.js';
 import type { OutputFlags } from './flags.js';
 
@@ -47,6 +47,10 @@ function progressLine(): { show: (progress: Progress) => void; clear: () => void
       isShown = false;
     },
   };
+}
+
+export function chosenFormat<Chosen extends string = Format>({ format, json }: OutputFlags): Chosen {
+  return (json ? 'json' : (format ?? 'text')) as Chosen;
 }
 
 /** Colour and width, where text goes to a terminal. */

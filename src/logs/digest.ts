@@ -31,7 +31,7 @@ export function scanCues(rulebook: Rulebook): string[] {
 /** Reads a log to its end in constant memory, and closes the reader. */
 export async function digestLog(file: string, reader: ByteReader, options: DigestOptions): Promise<LogDigest> {
   const { rulebook, brief, signal, onBytes } = options;
-  const pool = pools.get(rulebook) ?? new PrefilterPool(scanCues(rulebook));
+  const pool = pools.get(rulebook) ?? new PrefilterPool(() => scanCues(rulebook));
   pools.set(rulebook, pool);
   const digester = new Digester(file, rulebook);
   const settings = { density: brief ? BRIEF : FULL, signal, onBytes };

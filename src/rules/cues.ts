@@ -1,3 +1,5 @@
+import { groupBy } from '../model/collections.js';
+
 /**
  * A cue is a lower-case fragment that makes a line worth decoding. It counts only where a word starts, so `oom`
  * is not in `bloom`; a cue of three letters must also end one, so `inf` is not in `INFO`.
@@ -36,30 +38,60 @@ export function isValidCue(cue: string): boolean {
   return cue.length >= SHORTEST_CUE && cue.length <= 64 && /^[a-z][ -@[-~]*$/.test(cue);
 }
 
-/** Finds, in one pass over a text, what its cues stand for. */
-export class CueIndex<Value> {
-  private readonly entries = new Map<number, { cue: string; value: Value }[]>();
+/** Cues by their first three characters. A row is text, as few are ever read: `NUMBER CUE` on each line. */
+export type CueTable = [key: number, row: string][];
 
-  add(cue: string, value: Value): void {
-    const key = keyAt(cue, 0);
-    const bucket = this.entries.get(key);
-    if (bucket) bucket.push({ cue, value });
-    else this.entries.set(key, [{ cue, value }]);
+interface Entry {
+  cue: string;
+  /** Of the list that it came from. */
+  number: number;
+}
+
+export function tabulateCues(lists: readonly (readonly string[])[]): CueTable {
+  const entries = lists.flatMap((cues, number) => cues.map((cue) => ({ cue, number })));
+  return [...groupBy(entries, ({ cue }) => keyAt(cue, 0))].map(([key, row]) => [
+    key,
+    row.map(({ cue, number }) => `${number} ${cue}`).join('\n'),
+  ]);
+}
+
+function entryOf(line: string): Entry {
+  return { cue: line.slice(line.indexOf(' ') + 1), number: Number.parseInt(line, 10) };
+}
+
+/** Finds, in one pass over a text, the lists whose cues it holds. */
+export class CueIndex {
+  private readonly rows: Map<number, string | Entry[]>;
+
+  constructor(table: CueTable) {
+    this.rows = new Map(table);
   }
 
-  /** Each value once, in the order of the text. */
-  find(text: string): Value[] {
-    const found: Value[] = [];
+  all(): string[] {
+    return [...this.rows.keys()].flatMap((key) => this.entriesOf(key) ?? []).map(({ cue }) => cue);
+  }
+
+  private entriesOf(key: number): Entry[] | undefined {
+    const row = this.rows.get(key);
+    if (typeof row !== 'string') return row;
+    const entries = row.split('\n').map(entryOf);
+    this.rows.set(key, entries);
+    return entries;
+  }
+
+  /** Each number once, in the order of the text. */
+  find(text: string): number[] {
+    const found: number[] = [];
     for (let at = 0, lowerRun = 0; at + SHORTEST_CUE <= text.length; at++) {
       const code = text.charCodeAt(at);
       // Most characters are inside a word, or in none.
       const isInside = lowerRun >= 2 && isLower(code);
       lowerRun = isLower(code) ? lowerRun + 1 : 0;
       if (isInside || code < 65 || !startsWord(text, at)) continue;
-      const bucket = this.entries.get(keyAt(text, at));
+      const bucket = this.entriesOf(keyAt(text, at));
       if (!bucket) continue;
-      for (const { cue, value } of bucket) {
-        if (holdsCue(text, at, cue) && !found.includes(value)) found.push(value);
+      for (const { cue, number } of bucket) {
+        if (holdsCue(text, at, cue) && !found.includes(number)) found.push(number);
       }
     }
     return found;
@@ -68,7 +100,7 @@ export class CueIndex<Value> {
   /** Where the first cue that starts in [from, to) does, or `to`. */
   first(text: string, from: number, to: number): number {
     for (let at = from; at < to; at++) {
-      if (startsWord(text, at) && this.entries.get(keyAt(text, at))?.some(({ cue }) => holdsCue(text, at, cue)))
+      if (startsWord(text, at) && this.entriesOf(keyAt(text, at))?.some(({ cue }) => holdsCue(text, at, cue)))
         return at;
     }
     return to;

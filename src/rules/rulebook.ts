@@ -1,6 +1,7 @@
 import { maxBy } from '../model/collections.js';
 import type { Captures, Precision, Rule } from '../model/rule.js';
 import { CueIndex } from './cues.js';
+import type { Shelf } from './shelf.js';
 
 export interface RuleMatch {
   rule: Rule;
@@ -16,61 +17,60 @@ export const LONGEST_MATCHED_TEXT = 4096;
 
 /** A set of rules, indexed so that a line meets only the patterns whose cue it holds. */
 export class Rulebook {
-  private readonly byCue = new CueIndex<Rule>();
-  private vagueByCue?: CueIndex<Rule>;
-  private readonly byId = new Map<string, Rule>();
+  private readonly preciseCues: CueIndex;
+  private readonly vagueCues: CueIndex;
 
-  constructor(readonly rules: readonly Rule[]) {
-    for (const rule of rules) {
-      this.byId.set(rule.id, rule);
-      if (rule.precision !== 'vague') for (const cue of rule.cues) this.byCue.add(cue, rule);
-    }
+  constructor(private readonly shelf: Shelf) {
+    this.preciseCues = new CueIndex(shelf.catalogue.precise);
+    this.vagueCues = new CueIndex(shelf.catalogue.vague);
+  }
+
+  get rules(): readonly Rule[] {
+    return this.shelf.all();
   }
 
   get(id: string | undefined): Rule | undefined {
-    return id === undefined ? undefined : this.byId.get(id);
+    const number = id === undefined ? -1 : this.shelf.catalogue.ids.lastIndexOf(id);
+    return number < 0 ? undefined : this.shelf.ruleAt(number);
   }
 
   /** The cues that make a line worth decoding. Vague rules only classify what was found otherwise. */
   scanCues(): string[] {
-    return this.rules.flatMap((rule) => (rule.precision === 'vague' ? [] : rule.cues));
+    return this.preciseCues.all();
   }
 
   /** The rule that best explains a line, vague rules aside. */
   recognise(line: string): RuleMatch | undefined {
-    return bestMatch(this.byCue, line);
+    return this.bestMatch(this.preciseCues, line);
   }
 
   /** What everyday words say of a line that is known to be an error. */
   classify(line: string): RuleMatch | undefined {
-    if (!this.vagueByCue) {
-      this.vagueByCue = new CueIndex();
-      for (const rule of this.rules) {
-        if (rule.precision === 'vague') for (const cue of rule.cues) this.vagueByCue.add(cue, rule);
-      }
-    }
-    return bestMatch(this.vagueByCue, line);
+    return this.bestMatch(this.vagueCues, line);
   }
 
   /** The rule that best explains an error. A vague rule needs the line to itself. */
   match(line: string): RuleMatch | undefined {
     return this.recognise(line) ?? this.classify(line);
   }
-}
 
-/**
- * A match swallows those that lie inside it. Of the rest, noise wins, then a start beats a follow, then the more
- * precise rule, then the longer match.
- */
-function bestMatch(rules: CueIndex<Rule>, line: string): RuleMatch | undefined {
-  const text = line.slice(0, LONGEST_MATCHED_TEXT);
-  const cued = rules.find(text);
-  if (cued.length === 0) return undefined;
-  const rivals = cued.flatMap((rule) => tryRule(rule, text) ?? []);
-  return maxBy(
-    rivals.filter((match) => !rivals.some((other) => swallows(other, match))),
-    strength,
-  );
+  /**
+   * A match swallows those that lie inside it. Of the rest, noise wins, then a start beats a follow, then the more
+   * precise rule, then the longer match.
+   */
+  private bestMatch(cues: CueIndex, line: string): RuleMatch | undefined {
+    const text = line.slice(0, LONGEST_MATCHED_TEXT);
+    const rivals: RuleMatch[] = [];
+    for (const number of cues.find(text)) {
+      const match = tryRule(this.shelf.ruleAt(number), text);
+      if (match) rivals.push(match);
+    }
+    if (rivals.length < 2) return rivals[0];
+    return maxBy(
+      rivals.filter((match) => !rivals.some((other) => swallows(other, match))),
+      strength,
+    );
+  }
 }
 
 function tryRule(rule: Rule, text: string): RuleMatch | undefined {

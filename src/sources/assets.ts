@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
 import type { Worker } from 'node:worker_threads';
 
 /** The single executable's build defines this. Elsewhere it does not exist. */
@@ -26,7 +25,7 @@ export async function startWorker(name: string, workerData: unknown): Promise<Wo
 }
 
 function pathOf(name: string): string {
-  packageRoot ??= findPackageRoot(path.dirname(fileURLToPath(import.meta.url)));
+  packageRoot ??= findPackageRoot(import.meta.dirname);
   return path.join(packageRoot, name);
 }
 

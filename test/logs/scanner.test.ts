@@ -1,18 +1,19 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { scanCues } from '../../src/logs/digest.js';
-import { plainPrefilter, simdPrefilter } from '../../src/logs/scan/prefilter.js';
+import { Prefilter } from '../../src/logs/scan/prefilter.js';
 import { digestOf, reportOf, rulebook, steps, traceback } from '../support/engine.js';
 
 const cues = scanCues(rulebook);
-const [simd, plain] = [simdPrefilter(cues), plainPrefilter(cues)];
+const prefilter = new Prefilter(() => cues);
+const [simd, plain] = [prefilter.simdSearch(), prefilter.plainSearch()];
 
-function hitsIn(prefilter, bytes) {
+function hitsIn(search, bytes) {
   prefilter.buffer.fill(10, 0, bytes.length + 128).set(bytes);
   const hits = [];
   for (let at = 0; at < bytes.length; at++) {
-    at = prefilter.findCue(at, bytes.length);
-    hits.push([at, prefilter.newlines()]);
+    at = search.findCue(at, bytes.length);
+    hits.push([at, search.newlines()]);
   }
   return hits;
 }

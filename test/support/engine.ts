@@ -2,10 +2,11 @@ import { analyse } from '../../src/diagnosis/analyse.js';
 import { digestLog } from '../../src/logs/digest.js';
 import { BUILT_IN_RULES } from '../../src/rules/index.js';
 import { Rulebook } from '../../src/rules/rulebook.js';
+import { shelve } from '../../src/rules/shelf.js';
 import { chunkReader, memorySource } from '../../src/sources/bytes.js';
 import { openText } from '../../src/sources/text.js';
 
-export const rulebook = new Rulebook(BUILT_IN_RULES);
+export const rulebook = new Rulebook(shelve(BUILT_IN_RULES));
 
 /** `content` is a text, bytes, or a list of chunks. */
 export async function digestOf(content, file = 'run.log') {

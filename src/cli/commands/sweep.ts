@@ -3,8 +3,8 @@ import type { SweepOptions } from '../../api/sweep.js';
 import type { SweepReport } from '../../model/sweep.js';
 import { printableLine } from '../../render/printable.js';
 import { renderSweep, SWEEP_FORMATS, type SweepFormat } from '../../render/sweep/formats.js';
-import { addAccessFlags, addOutputFlags, chosenFormat, type OutputFlags, positiveInteger } from '../flags.js';
-import { emit, runCancellable, terminalStyle } from '../terminal.js';
+import { addAccessFlags, addOutputFlags, type OutputFlags, positiveInteger } from '../flags.js';
+import { chosenFormat, emit, runCancellable, terminalStyle } from '../terminal.js';
 
 interface Flags extends SweepOptions, OutputFlags {
   verbose?: boolean;

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { addOutputFlags, addTargetFlags, chosenFormat, type OutputFlags, type TargetFlags } from '../flags.js';
-import { emit, runCancellable, terminalStyle } from '../terminal.js';
+import { addOutputFlags, addTargetFlags, type OutputFlags, type TargetFlags } from '../flags.js';
+import { chosenFormat, emit, runCancellable, terminalStyle } from '../terminal.js';
 
 interface Flags extends Omit<TargetFlags, 'pid'>, OutputFlags {
   exitStatus?: boolean;

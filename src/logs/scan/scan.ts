@@ -18,7 +18,7 @@ export interface ScanResult {
 }
 
 const BREATH_MILLISECONDS = 50;
-let lastBreath = 0;
+let lastBreath = Date.now();
 
 /**
  * Feeds a log's chosen lines to `sink`. The buffer is filled to the brim each time, so that the choice does not

@@ -83,8 +83,8 @@ export class LineSelector {
   /** Passes over lines until one has a cue or is due as a sample. False if `limit` comes first. */
   private seek(limit: number): boolean {
     const stop = Math.min(limit, this.nextSample - this.base);
-    const found = this.prefilter.findCue(this.at, stop);
-    this.line += this.prefilter.newlines();
+    const found = this.prefilter.search.findCue(this.at, stop);
+    this.line += this.prefilter.search.newlines();
     this.at = segmentStart(this.bytes, found, this.at);
     if (found < stop) this.offer();
     else if (stop < limit) this.nextSample = this.base + this.at;
@@ -106,9 +106,9 @@ export class LineSelector {
 
   private readonly hashCues = (): number => {
     let hash = 0;
-    for (let at = this.prefilter.findCue(this.at, this.end); at < this.end; ) {
+    for (let at = this.prefilter.search.findCue(this.at, this.end); at < this.end; ) {
       hash = Math.imul(hash, 31) + (this.bytes.readInt32LE(at) | 0x20202020);
-      at = this.prefilter.findCue(at + 1, this.end);
+      at = this.prefilter.search.findCue(at + 1, this.end);
     }
     return hash & 0x3fffffff;
   };

@@ -1,4 +1,4 @@
-import picocolors from 'picocolors';
+import { styleText } from 'node:util';
 import { groupBy } from '../../model/collections.js';
 import { clip, formatCount } from '../../model/format.js';
 import type { Citation } from '../../model/report.js';
@@ -14,6 +14,8 @@ export interface TextStyle {
 
 export type Tone = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
 
+/** The caller has decided on colour. */
+const WHATEVER_STDOUT_IS = { validateStream: false };
 const LABEL_COLUMNS = 14;
 const MARGIN = ' '.repeat(LABEL_COLUMNS);
 const NARROWEST = 40;
@@ -23,7 +25,7 @@ const LONGEST_INLINE_PLACE = 30;
 
 /** Lays text out in a label column and a text column. Every method returns lines that are safe for a terminal. */
 export class Layout {
-  private readonly colors: ReturnType<typeof picocolors.createColors>;
+  private readonly paint: (tone: Tone, text: string) => string;
   private readonly width: number;
 
   /** Text beyond `longest` characters is clipped. */
@@ -31,18 +33,18 @@ export class Layout {
     { color = false, width }: TextStyle = {},
     private readonly longest = Number.POSITIVE_INFINITY,
   ) {
-    this.colors = picocolors.createColors(color);
+    this.paint = (tone, text) => (color ? styleText(tone, text, WHATEVER_STDOUT_IS) : text);
     this.width = width ? Math.min(WIDEST, Math.max(NARROWEST, width)) : Number.POSITIVE_INFINITY;
   }
 
   /** A bold line, with a badge at the right edge. */
   headline(text: string, tone: Tone, badge = ''): string[] {
     const lines = wrap(printableLine(text), this.width);
-    const painted = lines.map((line) => this.colors.bold(this.colors[tone](line)));
+    const painted = lines.map((line) => this.paint('bold', this.paint(tone, line)));
     if (!badge) return painted;
     const gap = Math.min(this.width, 100) - (lines.at(-1)?.length ?? 0) - badge.length;
-    if (gap < 2 && Number.isFinite(this.width)) return [...painted, this.colors.dim(badge)];
-    return [...painted.slice(0, -1), `${painted.at(-1)}${' '.repeat(Math.max(gap, 2))}${this.colors.dim(badge)}`];
+    if (gap < 2 && Number.isFinite(this.width)) return [...painted, this.paint('dim', badge)];
+    return [...painted.slice(0, -1), `${painted.at(-1)}${' '.repeat(Math.max(gap, 2))}${this.paint('dim', badge)}`];
   }
 
   /** One label beside its texts, each of which starts a line. Empty texts are left out. */
@@ -51,8 +53,8 @@ export class Layout {
     const lead = name.padEnd(LABEL_COLUMNS - 1).length + 1;
     const lines = [texts].flat().flatMap((text) => (text ? wrap(this.fit(text), this.width - lead) : []));
     return lines.map((line, index) => {
-      const start = index === 0 && name ? this.colors.bold(name) + ' '.repeat(lead - name.length) : MARGIN;
-      return start + (tone ? this.colors[tone](line) : line);
+      const start = index === 0 && name ? this.paint('bold', name) + ' '.repeat(lead - name.length) : MARGIN;
+      return start + (tone ? this.paint(tone, line) : line);
     });
   }
 
@@ -63,7 +65,7 @@ export class Layout {
       return this.row('', `(--verbose prints the command: ${formatCount(command.length)} characters)`, 'dim');
     }
     const lines = printable(command).split('\n');
-    return lines.map((line, index) => `${MARGIN}${index === 0 ? '$' : ' '} ${this.colors.cyan(line)}`);
+    return lines.map((line, index) => `${MARGIN}${index === 0 ? '$' : ' '} ${this.paint('cyan', line)}`);
   }
 
   /** Verbatim lines, each beside its place. */
@@ -72,7 +74,7 @@ export class Layout {
       return this.beside(citations.map((citation) => [locate(citation), citation.text.trim()]));
     }
     return [...groupBy(citations, (citation) => citation.file)].flatMap(([file, same]) => [
-      `  ${this.colors.dim(this.fit(file))}`,
+      `  ${this.paint('dim', this.fit(file))}`,
       ...this.beside(same.map(({ line, text }) => [String(line ?? '').padStart(LABEL_COLUMNS - 4), text.trim()])),
     ]);
   }
@@ -93,20 +95,20 @@ export class Layout {
           this.width,
         ),
       )
-      .map((line, index) => (index === 0 ? this.colors.bold(line) : line));
+      .map((line, index) => (index === 0 ? this.paint('bold', line) : line));
   }
 
   /** A titled block of raw text, neither wrapped nor clipped. */
   verbatim(title: string, text: string): string[] {
     const lines = printable(text).trimEnd().split('\n');
-    return [this.colors.bold(printableLine(title)), ...lines.map((line) => `  ${line}`.trimEnd())];
+    return [this.paint('bold', printableLine(title)), ...lines.map((line) => `  ${line}`.trimEnd())];
   }
 
   private beside(pairs: readonly (readonly [place: string, text: string])[]): string[] {
     const columns = Math.max(...pairs.map(([place]) => place.length));
     return pairs.flatMap(([place, text]) =>
       wrap(this.fit(text), Math.max(this.width - columns - 4, NARROWEST / 2)).map(
-        (line, index) => `  ${this.colors.dim((index === 0 ? printableLine(place) : '').padEnd(columns))}  ${line}`,
+        (line, index) => `  ${this.paint('dim', (index === 0 ? printableLine(place) : '').padEnd(columns))}  ${line}`,
       ),
     );
   }

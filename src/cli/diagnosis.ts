@@ -1,0 +1,26 @@
+import { diagnose } from '../api/diagnose.js';
+import { renderReport } from '../render/formats.js';
+import type { OutputFlags, TargetFlags } from './flags.js';
+import { sprintIfSmall } from './sprint.js';
+import { chosenFormat, emit, runCancellable, terminalStyle } from './terminal.js';
+
+interface Flags extends TargetFlags, OutputFlags {
+  verbose?: boolean;
+  exitStatus?: boolean;
+  samples?: number;
+}
+
+/** What `firstfault TARGET…` does. */
+export async function printDiagnosis(targets: readonly string[], flags: Flags = {}): Promise<void> {
+  const format = chosenFormat(flags);
+  const { verbose, samples } = flags;
+  const details = verbose || format === 'markdown' || format === 'html';
+  const style = terminalStyle(flags);
+  const report = await runCancellable(async (controls) => {
+    await sprintIfSmall(targets);
+    return diagnose(targets, { ...flags, ...controls, details });
+  });
+  if (samples === undefined) emit(await renderReport(report, { format, verbose, ...style }), flags);
+  else emit((await import('../render/sample-set.js')).renderSampleSet(report, samples), flags);
+  if (flags.exitStatus && (report.outcome === 'failed' || report.outcome === 'hung')) process.exitCode = 1;
+}
