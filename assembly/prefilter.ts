@@ -10,39 +10,53 @@ export const ENTRIES: usize = CHAINS + 0x20000;
 export const ENTRY_BYTES: usize = 72;
 
 const FOLD: u64 = 0x2020202020202020;
+const SCRAMBLE: u64 = 0x9e3779b97f4a7c15;
+/** Of 64 bytes, the first two and the last are only context. */
+const STRIDE: usize = 61;
 
 /** The newlines that the last `findCue` passed. */
 export let newlines: u32 = 0;
 
-function hashOf(bytes: u64): usize {
-  return <usize>((bytes * 0x9e3779b97f4a7c15) >> 44);
+function hashOfEight(bytes: u64): usize {
+  return <usize>((bytes * SCRAMBLE) >> 44);
+}
+
+/** A product's low half depends only on the first four bytes, so one multiplication serves both hashes. */
+function hashOfFour(bytes: u64): usize {
+  return <usize>(<u32>(bytes * SCRAMBLE) >> 12);
 }
 
 function isLetter(code: u32): bool {
   return (code | 0x20) - 97 < 26;
 }
 
-function flag(bytes: u64): void {
-  store<u8>(FLAGS + hashOf(bytes), 1);
+function flag(hash: usize): void {
+  store<u8>(hash, 1, FLAGS);
 }
 
-function chainOf(bytes: u64): usize {
-  return CHAINS + 2 * (hashOf(bytes & 0xffffff) >> 4);
+/** A cue of eight bytes or more is chained by its first eight, and a shorter one by its first three. */
+function chainOf(bytes: u64, isLong: bool): usize {
+  return CHAINS + 2 * (hashOfEight(isLong ? bytes : bytes & 0xffffff) >> 4);
+}
+
+function entryOf(number: usize): usize {
+  return ENTRIES + (number - 1) * ENTRY_BYTES;
 }
 
 /** Indexes `count` entries whose lengths and bytes the caller has written. */
 export function indexCues(count: u32): void {
   for (let number: u32 = 1; number <= count; number++) {
-    const entry = ENTRIES + (number - 1) * ENTRY_BYTES;
+    const entry = entryOf(number);
     const length = load<u16>(entry, 2);
     const bytes = load<u64>(entry, 4) | FOLD;
-    store<u16>(entry, load<u16>(chainOf(bytes)));
-    store<u16>(chainOf(bytes), number);
-    if (length >= 8) flag(bytes);
-    else if (length > 3) flag(bytes & 0xffffffff);
+    const chain = chainOf(bytes, length >= 8);
+    store<u16>(entry, load<u16>(chain));
+    store<u16>(chain, number);
+    if (length >= 8) flag(hashOfEight(bytes));
+    else if (length > 3) flag(hashOfFour(bytes));
     else {
       for (let next: u32 = 0; next < 256; next++) {
-        if (!isLetter(next)) flag((bytes & 0xffffff) | ((<u64>(next | 0x20)) << 24));
+        if (!isLetter(next)) flag(hashOfFour((bytes & 0xffffff) | ((<u64>(next | 0x20)) << 24)));
       }
     }
   }
@@ -56,14 +70,17 @@ function holdsCue(at: usize, entry: usize): bool {
   return length > 3 || !isLetter(load<u8>(at, 3));
 }
 
-function startsCue(at: usize, bytes: u64): bool {
-  let number = <usize>load<u16>(chainOf(bytes));
-  while (number !== 0) {
-    const entry = ENTRIES + (number - 1) * ENTRY_BYTES;
-    if (holdsCue(at, entry)) return true;
-    number = load<u16>(entry);
+function holdsAny(at: usize, chain: usize): bool {
+  for (let number = <usize>load<u16>(chain); number !== 0; number = load<u16>(entryOf(number))) {
+    if (holdsCue(at, entryOf(number))) return true;
   }
   return false;
+}
+
+function startsCue(at: usize): bool {
+  const bytes = load<u64>(at) | FOLD;
+  if ((load<u8>(hashOfEight(bytes), FLAGS) | load<u8>(hashOfFour(bytes), FLAGS)) === 0) return false;
+  return holdsAny(at, chainOf(bytes, false)) || holdsAny(at, chainOf(bytes, true));
 }
 
 /** True in each lane whose byte is one of `count` values from `first`. */
@@ -71,40 +88,54 @@ function within(bytes: v128, first: i32, count: i32): v128 {
   return i8x16.lt_s(i8x16.add(bytes, i8x16.splat(<i8>(128 - first))), i8x16.splat(<i8>(count - 128)));
 }
 
-/** One bit for each of the 16 bytes from `at` where a word starts. */
-function wordStarts(at: usize): u64 {
-  const bytes = v128.load(at);
-  const before = v128.load(at - 1);
-  const twoBefore = v128.load(at - 2);
-  const fold = i8x16.splat(0x20);
-  const opensEscape = v128.or(within(twoBefore, 48, 10), within(twoBefore, 91, 2));
-  const insideWord = v128.andnot(within(v128.or(before, fold), 97, 26), opensEscape);
-  const capital = v128.and(within(bytes, 65, 26), within(v128.load(at, 1), 97, 26));
-  return <u64>i8x16.bitmask(v128.or(v128.andnot(within(v128.or(bytes, fold), 97, 26), insideWord), capital));
+function isLetterLane(bytes: v128): v128 {
+  return within(v128.or(bytes, i8x16.splat(0x20)), 97, 26);
 }
 
-function lineEnds(at: usize): u64 {
-  return <u64>i8x16.bitmask(i8x16.eq(v128.load(at), i8x16.splat(10)));
+function opensEscapeLane(bytes: v128): v128 {
+  return v128.or(within(bytes, 48, 10), within(bytes, 91, 2));
+}
+
+/** Moves the bit that makes a letter lower case to the top. */
+function isLowerLane(bytes: v128): v128 {
+  return i16x8.shl(bytes, 2);
+}
+
+function isNewlineLane(bytes: v128): v128 {
+  return i8x16.eq(bytes, i8x16.splat(10));
+}
+
+/** The top bit of each of 64 lanes. */
+function bitsOf(first: v128, second: v128, third: v128, fourth: v128): u64 {
+  const low = <u32>i8x16.bitmask(first) | ((<u32>i8x16.bitmask(second)) << 16);
+  const high = <u32>i8x16.bitmask(third) | ((<u32>i8x16.bitmask(fourth)) << 16);
+  return <u64>low | ((<u64>high) << 32);
+}
+
+function bitsBelow(count: usize): u64 {
+  return ((<u64>1) << count) - 1;
 }
 
 /** Where the first cue that starts in [from, to) does, or `to`. It reads 2 bytes before and 128 past that range. */
 export function findCue(from: usize, to: usize): usize {
   let passed: u64 = 0;
-  for (let at = from; at < to; at += 64) {
-    const inRange: u64 = to - at < 64 ? ((<u64>1) << (to - at)) - 1 : ~(<u64>0);
-    const ends =
-      inRange & (lineEnds(at) | (lineEnds(at + 16) << 16) | (lineEnds(at + 32) << 32) | (lineEnds(at + 48) << 48));
-    let starts =
-      wordStarts(at) | (wordStarts(at + 16) << 16) | (wordStarts(at + 32) << 32) | (wordStarts(at + 48) << 48);
-    for (starts &= inRange; starts !== 0; starts &= starts - 1) {
-      const start = at + <usize>ctz(starts);
-      const bytes = load<u64>(start) | FOLD;
-      if (
-        (load<u8>(hashOf(bytes), FLAGS) | load<u8>(hashOf(bytes & 0xffffffff), FLAGS)) !== 0 &&
-        startsCue(start, bytes)
-      ) {
-        newlines = <u32>(passed + popcnt(ends & (((<u64>1) << (start - at)) - 1)));
-        return start;
+  for (let at = from; at < to; at += STRIDE) {
+    const base = at - 2;
+    const a = v128.load(base);
+    const b = v128.load(base, 16);
+    const c = v128.load(base, 32);
+    const d = v128.load(base, 48);
+    const inRange = bitsBelow(min(to - at, STRIDE)) << 2;
+    const ends = inRange & bitsOf(isNewlineLane(a), isNewlineLane(b), isNewlineLane(c), isNewlineLane(d));
+    const letters = bitsOf(isLetterLane(a), isLetterLane(b), isLetterLane(c), isLetterLane(d));
+    const lower = letters & bitsOf(isLowerLane(a), isLowerLane(b), isLowerLane(c), isLowerLane(d));
+    const escapes = bitsOf(opensEscapeLane(a), opensEscapeLane(b), opensEscapeLane(c), opensEscapeLane(d));
+    const wordStarts = letters & (~(letters << 1) | (escapes << 2) | (~lower & (lower >> 1)));
+    for (let starts = inRange & wordStarts; starts !== 0; starts &= starts - 1) {
+      const offset = <usize>ctz(starts);
+      if (startsCue(base + offset)) {
+        newlines = <u32>(passed + popcnt(ends & bitsBelow(offset)));
+        return base + offset;
       }
     }
     passed += popcnt(ends);

@@ -5,7 +5,7 @@ import fs from 'node:fs';
 const SOURCE = 'assembly/prefilter.ts';
 const FLAGS = ['--enable', 'simd', '--runtime', 'stub', '-O3', '--noAssert', '--importMemory'];
 /** Binaryen leaves the SIMD helpers as calls unless told to inline them. */
-const INLINE = /^function (?=hashOf|isLetter|within|wordStarts|lineEnds|startsCue|holdsCue|chainOf)/gm;
+const INLINE = /^function /gm;
 
 const source = fs.readFileSync(SOURCE, 'utf8').replace(INLINE, '@inline function ');
 const cached = `build/prefilter-${createHash('sha256').update(`${FLAGS}${source}`).digest('hex').slice(0, 16)}.wasm`;

@@ -1,4 +1,4 @@
-import { digestLog } from '../logs/digest.js';
+import { digestLog, type Sampling } from '../logs/digest.js';
 import { FirstfaultError } from '../model/errors.js';
 import type { LogDigest } from '../model/event.js';
 import type { Artifact, ByteSource, Identity, IdentityKind } from '../model/evidence.js';
@@ -18,6 +18,12 @@ import { loadSite } from './site.js';
 
 let builtInRulebook: Rulebook | undefined;
 
+interface Reading {
+  sampling?: Sampling;
+  /** The log's path in an evidence folder. */
+  keepAs?: string;
+}
+
 /** What one diagnosis works with, and the record of what it read. */
 export class Context {
   /** What `collect` saves. */
@@ -30,7 +36,7 @@ export class Context {
   readonly logSources = new Map<string, ByteSource>();
   /** How much of a pipe is kept for a second reading. */
   keptPipeBytes = 8 << 20;
-  /** Reads every log as `brief` does, for one job among thousands. */
+  /** Reads no log in `full`, for one job among thousands. */
   isBrief = false;
   /** Remembers the secrets that it has masked. */
   readonly masker = new SecretMasker();
@@ -46,20 +52,23 @@ export class Context {
     readonly rulebook: Rulebook,
   ) {}
 
-  /**
-   * Reads one log to its end. It rejects if the log cannot be opened; a later failure is the digest's `damage`.
-   * `brief` samples less of the healthy lines, for one log among hundreds. `keepAs` is its path in an evidence folder.
-   */
-  async digest(source: ByteSource, { brief = false, keepAs = source.name } = {}): Promise<LogDigest> {
-    const { signal } = this.options;
-    const message = `Reading ${source.name}`;
-    const onBytes = (done: number): void => this.progress({ message, done, total: source.size });
-    const reader = await openText(source);
-    const settings = { rulebook: this.rulebook, brief: brief || this.isBrief, signal, onBytes };
-    const digest = await digestLog(source.name, reader, settings);
+  /** Reads one log, and records it as evidence. */
+  async digest(source: ByteSource, { sampling = 'full', keepAs = source.name }: Reading = {}): Promise<LogDigest> {
+    const digest = await this.read(source, sampling);
     this.logSources.set(source.name, source);
     this.keep({ path: keepAs, source });
     return digest;
+  }
+
+  /** Reads one log to its end. It rejects if the log cannot be opened; a later failure is the digest's `damage`. */
+  async read(source: ByteSource, sampling: Sampling): Promise<LogDigest> {
+    const message = `Reading ${source.name}`;
+    return digestLog(source.name, await openText(source), {
+      rulebook: this.rulebook,
+      sampling: this.isBrief && sampling === 'full' ? 'brief' : sampling,
+      signal: this.options.signal,
+      onBytes: (done) => this.progress({ message, done, total: source.size }),
+    });
   }
 
   run(query: Query): Promise<QueryResult> {

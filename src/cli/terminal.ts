@@ -35,8 +35,9 @@ function progressLine(): { show: (progress: Progress) => void; clear: () => void
   let isShown = false;
   return {
     show({ message, done, total }) {
-      if (Date.now() < nextAt || !process.stderr.isTTY) return;
+      if (Date.now() < nextAt) return;
       nextAt = Date.now() + PROGRESS_EVERY_MS;
+      if (!process.stderr.isTTY) return;
       const share = done !== undefined && total && done <= total ? ` ${Math.floor((100 * done) / total)}%` : '';
       const room = (process.stderr.columns || 80) - share.length - 1;
       process.stderr.write(`\r\x1b[K${printable(message).slice(0, room)}${share}`);

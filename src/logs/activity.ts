@@ -108,7 +108,7 @@ export class Activity {
     const shape = text
       .slice(0, SHAPED_LENGTH)
       .replace(/[-+]?\d[\d.,]*(?:e[-+]?\d+)?|-?\b(?:nan|inf)\b/gi, '#')
-      .replace(/[^!-~]+/g, ' ')
+      .replace(/[^!-~]{2,}|[^ -~]/g, ' ')
       .slice(0, SHAPED_LENGTH / 2);
     const figures = readFigures(text);
     const isRepeat = this.shapes.has(shape);

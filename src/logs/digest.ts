@@ -12,14 +12,21 @@ import { WORDING_CUES } from './wording.js';
 
 export interface DigestOptions {
   rulebook: Rulebook;
-  /** Sample fewer of the healthy lines, for one log among hundreds. */
-  brief?: boolean;
+  sampling?: Sampling;
   signal?: AbortSignal;
   onBytes?: (bytes: number) => void;
 }
 
-const FULL: Density = { sampleShare: 1 / 64, lookBehind: 64, tail: 300 };
-const BRIEF: Density = { sampleShare: 4, lookBehind: 4, tail: 10 };
+const DENSITIES = {
+  full: { sampleShare: 1 / 64, lookBehind: 64, tail: 300 },
+  /** For one job among hundreds. */
+  brief: { sampleShare: 4, lookBehind: 4, tail: 10 },
+  /** Enough to tell which of hundreds of ranks went alike. */
+  skim: { lookBehind: 2, tail: 6 },
+} satisfies Record<string, Density>;
+
+/** How much of the healthy output is read. Lines with a cue are read whatever it is. */
+export type Sampling = keyof typeof DENSITIES;
 
 const pools = new WeakMap<Rulebook, PrefilterPool>();
 
@@ -30,11 +37,11 @@ export function scanCues(rulebook: Rulebook): string[] {
 
 /** Reads a log to its end in constant memory, and closes the reader. */
 export async function digestLog(file: string, reader: ByteReader, options: DigestOptions): Promise<LogDigest> {
-  const { rulebook, brief, signal, onBytes } = options;
+  const { rulebook, sampling = 'full', signal, onBytes } = options;
   const pool = pools.get(rulebook) ?? new PrefilterPool(() => scanCues(rulebook));
   pools.set(rulebook, pool);
   const digester = new Digester(file, rulebook);
-  const settings = { density: brief ? BRIEF : FULL, signal, onBytes };
+  const settings = { density: DENSITIES[sampling], signal, onBytes };
   try {
     return digester.finish(await pool.lend((prefilter) => scan(reader, prefilter, digester, settings)));
   } finally {

@@ -45,7 +45,7 @@ export function interpret(
   const message = wholeMessage(chosen);
   const match = chosen.match ?? classify([chosen, ...readings], rulebook);
   const rule = match?.rule;
-  const captures = { ...ranksNamedBy(readings), ...definedIn(match?.captures ?? {}) };
+  const captures = capturesOf(match, readings);
   const origin = originFor(record, line, captures, message);
   const neighbours = [link.head, link.body[0], readings[0]?.line, readings.at(-1)?.line];
   const isEmpty = rule === undefined && link.frames.length === 0 && saysOnlyThatItFailed(message);
@@ -75,7 +75,13 @@ export function interpret(
     count: 1,
     origins: originsFor(origin, captures),
     lastLine: line.number,
-    ...origin,
+    // Field by field: a spread costs more than all the rest.
+    rank: origin.rank,
+    localRank: origin.localRank,
+    task: origin.task,
+    host: origin.host,
+    pid: origin.pid,
+    time: origin.time,
   };
 }
 
@@ -158,14 +164,12 @@ function handlingIn({ marker, preamble }: ErrorRecord, link: Link): FaultEvent['
   return announced ?? (marker === 'fatal' || link.frames.length > 0 ? undefined : handlingOf(link.head.text));
 }
 
-/** A wrapper names the rank whose exception it carries. */
-function ranksNamedBy(readings: Reading[]): Captures {
-  const rank = readings.find(({ match }) => match?.rule.role === 'follow' && match.captures.rank)?.match?.captures.rank;
-  return rank === undefined ? {} : { rank };
-}
-
-function definedIn(captures: Captures): Captures {
-  return Object.fromEntries(Object.entries(captures).filter(([, value]) => value !== undefined));
+/** The groups that took part in the match. A wrapper names the rank whose exception it carries. */
+function capturesOf(match: RuleMatch | undefined, readings: Reading[]): Captures {
+  const wrapper = readings.find((each) => each.match?.rule.role === 'follow' && each.match.captures.rank)?.match;
+  const captures: Record<string, string | undefined> = wrapper ? { rank: wrapper.captures.rank } : {};
+  for (const name in match?.captures) if (match.captures[name] !== undefined) captures[name] = match.captures[name];
+  return captures;
 }
 
 function originFor({ preamble }: ErrorRecord, line: Line, captures: Captures, message: string): Origin {

@@ -6,36 +6,47 @@ import { groupBy } from '../model/collections.js';
  * `assembly/prefilter.ts` does the same over raw bytes, and a test holds the two together.
  */
 export const SHORTEST_CUE = 3;
+const LONGEST_CUE = 64;
 
-const isLetter = (code: number): boolean => ((code | 0x20) - 97) >>> 0 < 26;
-const isLower = (code: number): boolean => (code - 97) >>> 0 < 26;
+const UPPER = 1;
+const LOWER = 2;
+const LETTER = UPPER | LOWER;
 /** A digit, `[` or `\`: the letter after it may close a colour code or an escape (`[31mError`, `\nerror`). */
-const opensEscape = (code: number): boolean => (code - 48) >>> 0 < 10 || code === 91 || code === 92;
+const OPENS_ESCAPE = 4;
 
-function startsWord(text: string, at: number): boolean {
-  const code = text.charCodeAt(at);
-  if (!isLetter(code)) return false;
-  if (at === 0 || !isLetter(text.charCodeAt(at - 1))) return true;
-  if (code < 97 && at + 1 < text.length && isLower(text.charCodeAt(at + 1))) return true;
-  return at > 1 && opensEscape(text.charCodeAt(at - 2));
+const KINDS = new Uint8Array(1 << 16).fill(UPPER, 65, 91).fill(LOWER, 97, 123);
+KINDS.fill(OPENS_ESCAPE, 48, 58).fill(OPENS_ESCAPE, 91, 93);
+
+/** The most characters that a search reads. */
+export const LONGEST_SEARCH = 4096;
+/** Zeros on both sides of the text, so that no loop tests for its ends. */
+const MARGIN = 2;
+/** The text under search. A typed array is read several times faster than a string. */
+const CODES = new Uint16Array(MARGIN + LONGEST_SEARCH + LONGEST_CUE);
+const CODE_BYTES = Buffer.from(CODES.buffer, 2 * MARGIN, 2 * LONGEST_SEARCH);
+
+/** Returns where the text ends in `CODES`. */
+function load(text: string): number {
+  const end = MARGIN + CODE_BYTES.write(text, 'utf16le') / 2;
+  CODES[end] = 0;
+  CODES[end + 1] = 0;
+  return end;
 }
 
-/** The first three characters, folded to lower case. */
-function keyAt(text: string, at: number): number {
-  return text.charCodeAt(at) | (text.charCodeAt(at + 1) << 8) | (text.charCodeAt(at + 2) << 16) | 0x202020;
-}
+/** Three characters, folded to lower case. */
+const keyOf = (first: number, second: number, third: number): number =>
+  first | (second << 8) | (third << 16) | 0x202020;
 
-function holdsCue(text: string, at: number, cue: string): boolean {
-  const end = at + cue.length;
-  if (end > text.length) return false;
+function holdsCue(at: number, end: number, cue: string): boolean {
+  if (at + cue.length > end) return false;
   for (let index = cue.length - 1; index >= 0; index--) {
-    if ((text.charCodeAt(at + index) | 0x20) !== (cue.charCodeAt(index) | 0x20)) return false;
+    if (((CODES[at + index] as number) | 0x20) !== (cue.charCodeAt(index) | 0x20)) return false;
   }
-  return cue.length > SHORTEST_CUE || end === text.length || !isLetter(text.charCodeAt(end));
+  return cue.length > SHORTEST_CUE || !((KINDS[CODES[at + SHORTEST_CUE] as number] as number) & LETTER);
 }
 
 export function isValidCue(cue: string): boolean {
-  return cue.length >= SHORTEST_CUE && cue.length <= 64 && /^[a-z][ -@[-~]*$/.test(cue);
+  return cue.length >= SHORTEST_CUE && cue.length <= LONGEST_CUE && /^[a-z][ -@[-~]*$/.test(cue);
 }
 
 /** Cues by their first three characters. A row is text, as few are ever read: `NUMBER CUE` on each line. */
@@ -45,18 +56,22 @@ interface Entry {
   cue: string;
   /** Of the list that it came from. */
   number: number;
+  /** Its last character rules most places out. */
+  last: number;
+  lastCode: number;
 }
 
 export function tabulateCues(lists: readonly (readonly string[])[]): CueTable {
   const entries = lists.flatMap((cues, number) => cues.map((cue) => ({ cue, number })));
-  return [...groupBy(entries, ({ cue }) => keyAt(cue, 0))].map(([key, row]) => [
-    key,
-    row.map(({ cue, number }) => `${number} ${cue}`).join('\n'),
-  ]);
+  return [...groupBy(entries, ({ cue }) => keyOf(cue.charCodeAt(0), cue.charCodeAt(1), cue.charCodeAt(2)))].map(
+    ([key, row]) => [key, row.map(({ cue, number }) => `${number} ${cue}`).join('\n')],
+  );
 }
 
 function entryOf(line: string): Entry {
-  return { cue: line.slice(line.indexOf(' ') + 1), number: Number.parseInt(line, 10) };
+  const cue = line.slice(line.indexOf(' ') + 1);
+  const last = cue.length - 1;
+  return { cue, number: Number.parseInt(line, 10), last, lastCode: cue.charCodeAt(last) | 0x20 };
 }
 
 /** Finds, in one pass over a text, the lists whose cues it holds. */
@@ -82,27 +97,41 @@ export class CueIndex {
   /** Each number once, in the order of the text. */
   find(text: string): number[] {
     const found: number[] = [];
-    for (let at = 0, lowerRun = 0; at + SHORTEST_CUE <= text.length; at++) {
-      const code = text.charCodeAt(at);
-      // Most characters are inside a word, or in none.
-      const isInside = lowerRun >= 2 && isLower(code);
-      lowerRun = isLower(code) ? lowerRun + 1 : 0;
-      if (isInside || code < 65 || !startsWord(text, at)) continue;
-      const bucket = this.entriesOf(keyAt(text, at));
-      if (!bucket) continue;
-      for (const { cue, number } of bucket) {
-        if (holdsCue(text, at, cue) && !found.includes(number)) found.push(number);
-      }
-    }
+    this.search(text, (number) => void (found.includes(number) || found.push(number)));
     return found;
   }
 
   /** Where the first cue that starts in [from, to) does, or `to`. */
   first(text: string, from: number, to: number): number {
-    for (let at = from; at < to; at++) {
-      if (startsWord(text, at) && this.entriesOf(keyAt(text, at))?.some(({ cue }) => holdsCue(text, at, cue)))
-        return at;
+    let first = to;
+    this.search(text, (_, at) => {
+      if (at >= from && at < first) first = at;
+    });
+    return first;
+  }
+
+  private search(text: string, onCue: (number: number, at: number) => void): void {
+    const end = load(text);
+    const codes = CODES;
+    const kinds = KINDS;
+    for (let at = MARGIN, before = 0, twoBefore = 0; at < end; at++) {
+      const code = codes[at] as number;
+      const kind = kinds[code] as number;
+      const startsWord =
+        kind & LETTER &&
+        (!(before & LETTER) ||
+          twoBefore === OPENS_ESCAPE ||
+          (kind === UPPER && kinds[codes[at + 1] as number] === LOWER));
+      twoBefore = before;
+      before = kind;
+      const entries = startsWord && this.entriesOf(keyOf(code, codes[at + 1] as number, codes[at + 2] as number));
+      if (!entries) continue;
+      for (let index = 0; index < entries.length; index++) {
+        const entry = entries[index] as Entry;
+        if (((codes[at + entry.last] as number) | 0x20) === entry.lastCode && holdsCue(at, end, entry.cue)) {
+          onCue(entry.number, at - MARGIN);
+        }
+      }
     }
-    return to;
   }
 }

@@ -1,6 +1,6 @@
 import { maxBy } from '../model/collections.js';
 import type { Captures, Precision, Rule } from '../model/rule.js';
-import { CueIndex } from './cues.js';
+import { CueIndex, LONGEST_SEARCH } from './cues.js';
 import type { Shelf } from './shelf.js';
 
 export interface RuleMatch {
@@ -13,7 +13,7 @@ export interface RuleMatch {
 const PRECISION_RANK: Record<Precision, number> = { exact: 2, broad: 1, vague: 0 };
 
 /** Patterns see this much of a line, which bounds their cost. */
-export const LONGEST_MATCHED_TEXT = 4096;
+export const LONGEST_MATCHED_TEXT = LONGEST_SEARCH;
 
 /** A set of rules, indexed so that a line meets only the patterns whose cue it holds. */
 export class Rulebook {
@@ -76,7 +76,7 @@ export class Rulebook {
 function tryRule(rule: Rule, text: string): RuleMatch | undefined {
   const found = rule.pattern.exec(text);
   if (!found) return undefined;
-  return { rule, captures: { ...found.groups }, start: found.index, end: found.index + found[0].length };
+  return { rule, captures: found.groups ?? {}, start: found.index, end: found.index + found[0].length };
 }
 
 function precisionRank({ rule }: RuleMatch): number {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { isAbsolute } from 'node:path';
 import type { ByteReader } from '../model/evidence.js';
 import { chunkReader } from './bytes.js';
-import type { FileFacts, Machine } from './machine.js';
+import type { FileFacts, Machine, OpenOptions } from './machine.js';
 import { runQuery } from './programs/runner.js';
 
 /** Calls are synchronous inside: a hop through the thread pool costs more than scanning a small log does. */
@@ -20,7 +20,7 @@ export function localMachine({ offline, signal }: { offline?: boolean; signal?: 
       const { glob } = await import('tinyglobby');
       return glob(pattern, { absolute: isAbsolute(pattern), expandDirectories: false, followSymbolicLinks: false });
     },
-    open: async (path, options) => openFile(path, options?.owner),
+    open: async (path, options) => openFile(path, options),
     async run(query) {
       if (!offline) return runQuery(query, signal);
       return { ok: false, why: 'offline', problem: `${query.program} was not run (--offline)`, stdout: '' };
@@ -35,14 +35,16 @@ function typeOf(entry: fs.Stats | fs.Dirent): FileFacts['type'] {
   return entry.isSymbolicLink() ? 'link' : 'other';
 }
 
-function openFile(path: string, owner: number | undefined): ByteReader {
-  if (owner === undefined && !fs.statSync(path).isFile()) return chunkReader(fs.createReadStream(path));
+function openFile(path: string, { owner, isRegular }: OpenOptions = {}): ByteReader {
+  if (owner === undefined && !isRegular && !fs.statSync(path).isFile()) return chunkReader(fs.createReadStream(path));
   // Without O_NONBLOCK, a FIFO put in the file's place would block the open for ever.
   const descriptor = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
   const stats = fs.fstatSync(descriptor);
   if (!stats.isFile() || (owner !== undefined && stats.uid !== owner)) {
     fs.closeSync(descriptor);
-    throw Object.assign(new Error(`${path} is not a regular file of the job's owner`), { code: 'EACCES' });
+    throw Object.assign(new Error(`${path} is not a regular file${owner === undefined ? '' : " of the job's owner"}`), {
+      code: 'EACCES',
+    });
   }
   // A growing log is read as far as it reached when opened. Files under /proc claim to be empty.
   let left = stats.size || Number.POSITIVE_INFINITY;

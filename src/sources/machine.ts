@@ -16,6 +16,13 @@ export interface FolderEntry {
   type: FileFacts['type'];
 }
 
+export interface OpenOptions {
+  /** Anything but a regular file of this uid is refused with `EACCES`, judged on the open file. */
+  owner?: number;
+  /** The caller saw a regular file there, which spares a second look. */
+  isRegular?: boolean;
+}
+
 /** A read-only view of a machine: this one, or a cluster over ssh. Failures carry a system error `code`. */
 export interface Machine {
   /** Follows links, unless `ofLink` asks about the link itself. */
@@ -24,8 +31,7 @@ export interface Machine {
   list(folder: string): Promise<FolderEntry[]>;
   /** The files that a shell pattern matches, in no order. */
   glob(pattern: string): Promise<string[]>;
-  /** With `owner`, anything but a regular file of that uid is refused with `EACCES`, judged on the open file. */
-  open(path: string, options?: { owner?: number }): Promise<ByteReader>;
+  open(path: string, options?: OpenOptions): Promise<ByteReader>;
   /** Never rejects for a program that is absent, refused or slow: the result says so. */
   run(query: Query): Promise<QueryResult>;
   close(): Promise<void>;

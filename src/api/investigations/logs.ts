@@ -1,6 +1,8 @@
 import path from 'node:path';
 import { analyse } from '../../diagnosis/analyse.js';
 import type { Analysis } from '../../diagnosis/analysis.js';
+import { isOfOneRank } from '../../logs/lines/splitter.js';
+import { groupBy, maxBy } from '../../model/collections.js';
 import { FirstfaultError } from '../../model/errors.js';
 import type { LogDigest } from '../../model/event.js';
 import type { EvidenceFile } from '../../model/evidence.js';
@@ -12,6 +14,15 @@ import type { Context } from '../context.js';
 
 /** Past this many logs, each is sampled more thinly. */
 const MANY_LOGS = 64;
+const FEW_RANKS = 4;
+const MOST_READ_AGAIN = 16;
+
+interface Skimmed {
+  file: EvidenceFile;
+  log: LogDigest;
+  /** Among all the logs. */
+  place: number;
+}
 
 export async function investigateLogs({ files, problems }: Inventory, context: Context): Promise<Analysis> {
   const { logs, missing } = await readLogs(files, context);
@@ -26,11 +37,14 @@ export async function readLogs(
 ): Promise<{ logs: LogDigest[]; missing: MissingEvidence[] }> {
   const logs: LogDigest[] = [];
   const missing: MissingEvidence[] = [];
-  const brief = files.length > MANY_LOGS;
+  const skimmed: Skimmed[] = [];
   for (const file of files) {
     if (file.kind === 'log') {
+      const sampling = files.length <= MANY_LOGS ? 'full' : isOfOneRank(file.name) ? 'skim' : 'brief';
       try {
-        logs.push(await context.digest(file, { brief, keepAs: placeInFolder(file) }));
+        const log = await context.digest(file, { sampling, keepAs: placeInFolder(file) });
+        if (sampling === 'skim') skimmed.push({ file, log, place: logs.length });
+        logs.push(log);
       } catch (error) {
         context.options.signal?.throwIfAborted();
         missing.push({ what: describeUnreadable(file.name, error) });
@@ -39,7 +53,21 @@ export async function readLogs(
       missing.push({ what: describeUnusable(file.name, file.kind) });
     }
   }
+  for (const { file, log, place } of worthReadingInFull(skimmed)) {
+    logs[place] = await context.read(file, 'full').catch(() => log);
+    context.options.signal?.throwIfAborted();
+  }
   return { logs, missing };
+}
+
+/** Ranks that went alike need only one to speak for them, the longest. The rarest come first: a fault starts there. */
+function worthReadingInFull(skimmed: readonly Skimmed[]): Skimmed[] {
+  const courseOf = ({ log }: Skimmed): string =>
+    log.events.map(({ role, signature }) => (role === 'noise' ? '' : signature)).join('') + Boolean(log.success);
+  const groups = [...groupBy(skimmed, courseOf).values()].sort((a, b) => a.length - b.length);
+  return groups
+    .flatMap((group) => (group.length <= FEW_RANKS ? group : (maxBy(group, ({ log }) => log.bytes) ?? [])))
+    .slice(0, MOST_READ_AGAIN);
 }
 
 /** Keeps the folders that tell a torchrun log's attempt and rank. */

@@ -38,11 +38,13 @@ function figuresIn(message: string) {
 
 /** Tells a true shortfall from fragmentation and from a GPU that is shared, and picks the knob. */
 export function gpuMemoryNotes({ message }: FaultEvent, stage: Stage | null, cost: string): Notes {
-  const { asked, capacity, free = 0, held, unused = 0 } = figuresIn(message);
+  const stated = figuresIn(message);
+  const { asked, capacity, free = 0, held, unused = 0 } = stated;
   if (asked === undefined) return {};
   const figures = [`${formatBytes(asked)} asked`];
-  if (capacity !== undefined)
-    figures.push(`${formatBytes(free)} of ${formatBytes(capacity)} free`, `${formatBytes(unused)} reserved but unused`);
+  if (capacity !== undefined && stated.free !== undefined)
+    figures.push(`${formatBytes(free)} of ${formatBytes(capacity)} free`);
+  if (capacity !== undefined && stated.unused !== undefined) figures.push(`${formatBytes(unused)} reserved but unused`);
   const facts = [{ label: 'GPU memory', value: figures.join(', ') }];
   const elsewhere = capacity !== undefined && held !== undefined ? capacity - free - held - unused : 0;
   if (capacity !== undefined && asked > capacity) {

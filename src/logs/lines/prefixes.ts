@@ -68,18 +68,21 @@ const WORKER_RANK = /(?:rank=|_TP)(\d+)/;
 const STAMP_AFTER_WORD = /^\W{0,2}[A-Za-z]{1,8}\W{1,3}\d{4}-\d\d-\d\d[T ]\d/;
 const HEADER_LENGTH = 140;
 
+const LEVELS: Readonly<Record<string, Level>> = {
+  t: 'info',
+  d: 'info',
+  i: 'info',
+  n: 'info',
+  w: 'warning',
+  e: 'error',
+  s: 'error',
+  f: 'fatal',
+  c: 'fatal',
+};
+
+/** By the word's initial. */
 export function levelOf(word: string): Level | undefined {
-  const levels: Record<string, Level> = {
-    T: 'info',
-    D: 'info',
-    I: 'info',
-    N: 'info',
-    W: 'warning',
-    E: 'error',
-    S: 'error',
-  };
-  const initial = word.charAt(0).toUpperCase();
-  return initial === 'F' || initial === 'C' ? 'fatal' : levels[initial];
+  return LEVELS[word.charAt(0).toLowerCase()];
 }
 
 /** Strips the prefixes from one log's lines, and fills in what they say. */

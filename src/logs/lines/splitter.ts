@@ -81,3 +81,7 @@ export function ownerOfFile(file: string): Origin {
   const found = RANK_FILE.exec(file);
   return found ? { rank: Number(found[1] ?? found[2]) } : {};
 }
+
+export function isOfOneRank(file: string): boolean {
+  return TORCHRUN_FILE.test(file) || RANK_FILE.test(file);
+}

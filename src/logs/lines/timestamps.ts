@@ -16,11 +16,14 @@ export const STAMPS = {
 
 type Parts = Readonly<Record<string, string | undefined>>;
 
+const pairAt = (digits: string, at: number): number =>
+  (digits.charCodeAt(at) - 48) * 10 + digits.charCodeAt(at + 1) - 48;
+
 /** Undefined when the groups hold no time. */
 export function timeOf({ epoch, year, month, day, clock, fraction }: Parts): number | undefined {
   if (epoch !== undefined) return Number(epoch) * 1000;
   if (clock === undefined) return undefined;
-  const seconds = Number(clock.slice(0, 2)) * 3600 + Number(clock.slice(3, 5)) * 60 + Number(clock.slice(6));
+  const seconds = pairAt(clock, 0) * 3600 + pairAt(clock, 3) * 60 + pairAt(clock, 6);
   const inDay = Math.round((seconds + (fraction ? Number(fraction) / 10 ** fraction.length : 0)) * 1000);
   if (month === undefined) return inDay;
   const fullYear = year === undefined ? UNKNOWN_YEAR : Number(year.length === 2 ? `20${year}` : year);

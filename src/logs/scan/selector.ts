@@ -11,8 +11,8 @@ export interface LineSink {
 
 /** How much of the healthy output is decoded. */
 export interface Density {
-  /** A line is sampled each time the offset has grown by this share. */
-  sampleShare: number;
+  /** A line is sampled each time the offset has grown by this share. Without it, none is. */
+  sampleShare?: number;
   /** Lines before the first sighting of a cued message. */
   lookBehind: number;
   tail: number;
@@ -37,7 +37,7 @@ export class LineSelector {
   private passedFrom = 0;
   /** The offset in the log of the buffer's first byte. */
   private base = 0;
-  private nextSample = 0;
+  private nextSample: number;
   private isFollowing = false;
   private looks = 0;
   private end = 0;
@@ -48,6 +48,7 @@ export class LineSelector {
     private readonly density: Density,
   ) {
     this.bytes = prefilter.buffer;
+    this.nextSample = density.sampleShare === undefined ? Number.POSITIVE_INFINITY : 0;
   }
 
   /** Works through a full buffer, moves what it still needs to the front, and returns that length. */
@@ -73,7 +74,7 @@ export class LineSelector {
     while (this.at < limit) {
       const offset = this.base + this.at;
       if (offset >= this.nextSample) {
-        this.nextSample = Math.ceil(offset * (1 + this.density.sampleShare));
+        this.nextSample = Math.ceil(offset * (1 + (this.density.sampleShare ?? 0)));
         this.take();
       } else if (this.isFollowing) this.offer();
       else if (!this.seek(limit)) return;

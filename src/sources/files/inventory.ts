@@ -64,7 +64,7 @@ class InventoryTaker {
     const real = await confine(machine, target, roots);
     if (facts.type === 'folder') return this.addFolder(target, '', 0);
     if (facts.type !== 'file') return this.addPipe(target, target, await machine.open(real));
-    await this.add({ name: target, size: facts.size, open: () => machine.open(real) }, target);
+    await this.add({ name: target, size: facts.size, open: () => machine.open(real, { isRegular: true }) }, target);
   }
 
   private addPipe(name: string, target: string, pipe: ByteReader): Promise<void> {
@@ -104,7 +104,7 @@ class InventoryTaker {
     if (type !== 'file') return;
     const real = await confine(machine, file, roots);
     await this.add(
-      { name: this.hasSeveralTargets ? file : relative, size, open: () => machine.open(real) },
+      { name: this.hasSeveralTargets ? file : relative, size, open: () => machine.open(real, { isRegular: true }) },
       file,
       folder,
     );

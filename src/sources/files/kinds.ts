@@ -42,7 +42,8 @@ function kindByName(name: string, text: string): FileKind {
 
 /** A log may quote a few lines of raw bytes, and a crashed node leaves long runs of NULs in one. */
 function isBinary(head: Buffer): boolean {
-  const text = head.toString('latin1', 0, 2048).replace(NUL_RUN, '');
+  const start = head.toString('latin1', 0, 2048);
+  const text = start.includes('\0') ? start.replace(NUL_RUN, '') : start;
   if ((text.match(CONTROL)?.length ?? 0) <= Math.max(2, text.length / 50)) return false;
   const clean = text.split('\n').filter((line) => line.search(CONTROL) < 0);
   return clean.join('').length < text.length / 4;

@@ -8,7 +8,7 @@ const OTHER_HEADER =
   /^\s*(?:REASON[\s|]+USER[\s|]+TIMESTAMP|PARTITION[\s|]+(?:AVAIL[\s|]+)?TIMELIMIT|PATH\|FINDING|UID\|USER|JOB\|QUIET)\b/;
 const HEADERLESS_ROW = /^\d+[\d_+]*\|(?:[^|]*\|)*(?:[A-Z_]{6,13}|CANCELLED by \d+)\|(?:[^|]*\|)*\d+:\d+(?:\||$)/;
 /** Every kind of record holds one of these, and most logs none. */
-const ANY_RECORD = /J[Oo][Bb]|jobid|TIME(?:STAMP|LIMIT)|\|/;
+const RECORD_MARKS = ['Job', 'JOB', 'jobid', 'TIMESTAMP', 'TIMELIMIT', '|'];
 const SACCT_JSON = /^\s*\{[\s\S]*"(?:derived_exit_code|allocation_nodes|Slurm OpenAPI[^"]*|data_parser)"/;
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code starts with ESC
@@ -36,7 +36,7 @@ export function isHeaderlessRow(line: string): boolean {
  */
 export function isSlurmRecord(head: string): boolean {
   if (SACCT_JSON.test(head)) return true;
-  if (!ANY_RECORD.test(head)) return false;
+  if (!RECORD_MARKS.some((mark) => head.includes(mark))) return false;
   const lines = plainText(head)
     .split(/\r\n?|\n/, 80)
     .filter((line) => /\w/.test(line));
@@ -56,7 +56,8 @@ export function isJobId(target: string): boolean {
   return /^\d+(?:[_+]\d+|_\[[\d,%:-]+\])?(?:\.(?:batch|extern|interactive|\d+(?:\+\d+)?))?$/.test(target);
 }
 
-const ID_IN_NAME = /slurm[-_.](\d+(?:_\d+)?)|(?<!\d)([1-9]\d{3,8}(?:_\d+)?)\D*\.(?:out|err|log)$|\.[oe](\d{4,9})$/;
+const ID_IN_NAME =
+  /slurm[-_.](\d+(?:_\d+)?)|(?<!\d|rank[-_.]?)([1-9]\d{3,8}(?:_\d+)?)\D*\.(?:out|err|log)$|\.[oe](\d{4,9})$/;
 
 /** The job id that a log's name seems to hold. Only the job's records can confirm it. */
 export function jobIdInName(name: string): string | undefined {

@@ -30,7 +30,7 @@ export class AttemptReader {
     const command = `${location.startsWith('gs://') ? 'gcloud storage cat' : 'cat --'} ${shellQuote(location)}`;
     const read = async (): Promise<LogDigest> =>
       this.context.digest(await this.origin.file(location, this.workflow), {
-        brief: this.brief,
+        sampling: this.brief ? 'brief' : 'full',
         keepAs: mirrorOf(location),
       });
     return this.tolerate(read, { name: location, missing, ifAbsent, command });

@@ -83,7 +83,7 @@ async function digestInto(read: JobLogs, log: FoundLog, job: Job, context: Conte
   const source = { name, size: log.facts.size, open: () => context.machine.open(log.path, { owner }) };
   try {
     const keepAs = name === log.path ? log.path.split('/').slice(-2).join('/') : name;
-    read.logs.push(await context.digest(source, { brief, keepAs }));
+    read.logs.push(await context.digest(source, { sampling: brief ? 'brief' : 'full', keepAs }));
   } catch (error) {
     context.options.signal?.throwIfAborted();
     const isForeign = owner !== undefined && log.facts.uid !== owner;
