@@ -35,7 +35,7 @@ const withOneCore = {
   },
 };
 
-/** Writes the bin, the chunks that it loads, and the bytecode of those that a plain log needs. */
+/** Writes the bin, the chunks that it loads, and their bytecode. */
 export async function buildCommand() {
   const { outputFiles } = await build({
     ...SHARED_OPTIONS,
@@ -48,16 +48,34 @@ export async function buildCommand() {
   });
   fs.mkdirSync('dist/command');
   await Promise.all([...outputFiles, ...(await packRules())].map(writeChunk));
-  const banner = { js: '#!/usr/bin/env node' };
-  await build({ ...COMMONJS_OPTIONS, entryPoints: ['src/cli/launcher.ts'], outfile: 'dist/firstfault.cjs', banner });
-  fs.chmodSync('dist/firstfault.cjs', 0o755);
-  execFileSync(process.execPath, ['scripts/warm-cache.cjs', 'examples/train.log', '--offline']);
+  await buildLauncher(outputFiles);
+  const sprintFlags = /FLAGS = '(.+)'/.exec(fs.readFileSync('src/cli/sprint.ts', 'utf8'))[1];
+  execFileSync(process.execPath, ['scripts/cache-bytecode.mjs', sprintFlags]);
+}
+
+/** The entry's own chunk only passes `main` on, so the launcher goes straight to where it comes from. */
+async function buildLauncher(chunks) {
+  const entry = chunks.find(({ path: file }) => path.basename(file) === 'main.js');
+  const [, core] = /\bmain\s*\} from ("[^"]+")/.exec(entry.text);
+  const { code } = await transform(withPlainLinks(fs.readFileSync('src/cli/launcher.ts', 'utf8')), {
+    loader: 'ts',
+    format: 'cjs',
+    define: { CORE_CHUNK: core },
+  });
+  fs.writeFileSync('dist/firstfault.cjs', `#!/usr/bin/env node\n${code}`, { mode: 0o755 });
 }
 
 /** esbuild splits only modules, and only scripts have cached bytecode. */
 async function writeChunk({ path: file, text }) {
   const { format, supported, define, target, platform } = COMMONJS_OPTIONS;
-  const options = { format, supported, define, target, platform, minifyWhitespace: true };
+  const options = {
+    format,
+    supported,
+    define: { ...define, loadChunk: 'require' },
+    target,
+    platform,
+    minifyWhitespace: true,
+  };
   const { code } = await transform(withPlainLinks(text), options);
   const prelude = code.includes('moduleUrl') ? COMMONJS_OPTIONS.banner.js : `'use strict';`;
   // ASCII loads fastest. esbuild leaves other characters in patterns, where an escape means the same.
@@ -69,6 +87,6 @@ async function writeChunk({ path: file, text }) {
 function withPlainLinks(text) {
   const asObject = (_, names) => `module.exports = {${names.replace(/(\S+) as (\w+)/g, '$2: $1')}};`;
   return text
-    .replace(/^import (\w+) from ("node:[\w/]+");$/gm, 'const $1 = require($2);')
+    .replace(/^import (\w+) from (["']node:[\w/]+["']);$/gm, 'const $1 = require($2);')
     .replace(/^export \{([^}]*)\};\n/m, (...found) => (/ as default\b/.test(found[1]) ? found[0] : asObject(...found)));
 }

@@ -8,7 +8,7 @@ import { SHARED_OPTIONS } from './bundle.mjs';
 const FOLDER = path.resolve('src/rules');
 const PACK = 'dist/command/rules.jsonl';
 
-/** An esbuild plugin that makes the command read the pack. Its `require` is the launcher's. */
+/** An esbuild plugin that makes the command read the pack. `loadChunk` is the launcher's `load`. */
 export const withPackedRules = {
   name: 'with-packed-rules',
   setup(bundler) {
@@ -16,7 +16,7 @@ export const withPackedRules = {
       import { readAsset } from '../sources/assets.ts';
       import { packedShelf } from './packed-shelf.ts';
       const chunkOf = (family) => './rules-' + family + '.js';
-      export const builtInShelf = () => packedShelf(readAsset('${PACK}'), (family) => require(chunkOf(family)).rules);`;
+      export const builtInShelf = () => packedShelf(readAsset('${PACK}'), (family) => loadChunk(chunkOf(family)).rules);`;
     bundler.onLoad({ filter: /[\\/]src[\\/]rules[\\/]built-in\.ts$/ }, () => ({ contents }));
   },
 };

@@ -17,7 +17,7 @@ export async function printDiagnosis(targets: readonly string[], flags: Flags = 
   const details = verbose || format === 'markdown' || format === 'html';
   const style = terminalStyle(flags);
   const report = await runCancellable(async (controls) => {
-    await sprintIfSmall(targets);
+    await sprintIfSmall(targets, flags);
     return diagnose(targets, { ...flags, ...controls, details });
   });
   if (samples === undefined) emit(await renderReport(report, { format, verbose, ...style }), flags);

@@ -3,26 +3,27 @@
 import fs from 'node:fs';
 import { Script } from 'node:vm';
 
-interface Chunk {
-  script: Script;
-  exports: unknown;
-}
+/** The build defines this: the chunk that every run needs. */
+declare const CORE_CHUNK: string;
 
 const FOLDER = `${__dirname}/command`;
+const chunks = new Map<string, { exports: unknown }>();
 
-export const chunks = new Map<string, Chunk>();
-
-export function load(name: string): unknown {
+function load(name: string): unknown {
   if (!name.startsWith('./')) return require(name);
-  const filename = `${FOLDER}/${name.slice(2)}`;
-  let chunk = chunks.get(filename);
+  let chunk = chunks.get(name);
   if (!chunk) {
-    const cachedData = fs.existsSync(`${filename}.cache`) ? fs.readFileSync(`${filename}.cache`) : undefined;
-    chunk = { script: new Script(fs.readFileSync(filename, 'latin1'), { filename, cachedData }), exports: {} };
-    chunks.set(filename, chunk);
-    chunk.script.runInThisContext()(chunk, load, filename, FOLDER);
+    const filename = `${FOLDER}/${name.slice(2)}`;
+    const cachedData = fs.readFileSync(`${filename}.cache`);
+    chunk = { exports: {} };
+    chunks.set(name, chunk);
+    const script = new Script(fs.readFileSync(filename, 'latin1'), { filename, cachedData });
+    script.runInThisContext()(chunk, load, filename, FOLDER);
   }
   return chunk.exports;
 }
 
-export const finished = (load('./main.js') as typeof import('./main.js')).main(process.argv.slice(2));
+void (load(CORE_CHUNK) as typeof import('./main.js')).main(process.argv.slice(2)).then(() => {
+  // Left to end by itself, Node would first collect garbage and take the heap apart.
+  if (process.getActiveResourcesInfo().length === 0) process.exit();
+});

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { mayBelongToJob } from '../sources/slurm/recognise.js';
 
 /** Up to about here, compiling the patterns and the code costs more than running them. */
 const MOST_BYTES = 256 << 10;
@@ -11,7 +12,9 @@ const FLAGS = '--no-regexp-tier-up --no-regexp-optimization --no-turbofan --no-m
  * For a few small files, has V8 skip the optimising that only a long run repays.
  * Node's own modules lose their cached bytecode with the change, so load those that are needed first.
  */
-export async function sprintIfSmall(targets: readonly string[]): Promise<void> {
+export async function sprintIfSmall(targets: readonly string[], { offline }: { offline?: boolean }): Promise<void> {
+  // Asking Slurm takes longer than either way of reading, and needs more of Node.
+  if (!offline && targets.some((name) => mayBelongToJob({ name }))) return;
   if (targets.length === 0 || Number.parseInt(process.versions.v8, 10) > NEWEST_V8) return;
   if (targets.reduce((bytes, target) => bytes + sizeOf(target), 0) > MOST_BYTES) return;
   (bareBinding() ?? (await import('node:v8'))).setFlagsFromString(FLAGS);

@@ -88,7 +88,7 @@ export function isMention({ text, level }: Line, at: number, marker: Marker | un
 
 /** Spares most lines the patterns below. */
 const MAY_CARRY_ON =
-  /try|trie|attempt|re(?:sta|con|sub|ver)|back|instead|ing to |ignor|skip|contin|proceed|fatal|harml|convert/i;
+  /try|tried|attempt|re(?:sta|con|sub|ver)|(?:fall|s|ing) ?back|backing|instead|(?:default|revert|switch)ing to|ignor|skip|contin|proceed|fatal|harml|convert/i;
 const RETRY =
   /\b(?:retrying|will (?:be )?(?:retr(?:y|ied)|try again|restart)|trying (?:again|to restart)|resubmitting|re-?try(?: attempt)? (?:in |after |#|\d)|(?:is|be|being) retried|reconnecting|restarting|backing off)/i;
 const ATTEMPT = /\b(?:attempt|try|retry) #?(\d+) ?(?:\/|of|out of) ?(\d+)/i;
@@ -101,7 +101,12 @@ const ADVISED =
 
 /** Whether a line announces that the program carries on. */
 export function handlingOf(text: string): FaultEvent['handled'] {
-  if (!MAY_CARRY_ON.test(text) || ADVISED.test(text)) return undefined;
+  if (!MAY_CARRY_ON.test(text)) return undefined;
+  const handling = announcedBy(text);
+  return handling && !ADVISED.test(text) ? handling : undefined;
+}
+
+function announcedBy(text: string): FaultEvent['handled'] {
   const [, attempt, attempts] = ATTEMPT.exec(text) ?? [];
   if (RETRY.test(text) || Number(attempt) < Number(attempts)) return 'retried';
   if (FALLBACK.test(text)) return 'fallback';

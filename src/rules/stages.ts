@@ -172,7 +172,7 @@ export const GENERAL_NAMING: readonly StageRow[] = [
     name: /^(grade|judge)\b|\b(grader|verifier)\b|\b(verify|check|score) (answer|solution)s?\b/,
     loose: true,
   },
-  { stage: 'scoring', name: /^(re)?scor(e|ing)\b|\b(log ?probs?|logps)\b/, loose: true },
+  { stage: 'scoring', name: /^(scor|rescor)(e|ing)\b|\b(log ?probs?|logps)\b/, loose: true },
   {
     stage: 'data',
     name: new RegExp(`\\b(load|read|fetch|prepare|parse|iter|stream|next|decode|encode)\\b.*\\b(${RECORDS})\\b`),
