@@ -49,8 +49,7 @@ export async function buildCommand() {
   fs.mkdirSync('dist/command');
   await Promise.all([...outputFiles, ...(await packRules())].map(writeChunk));
   await buildLauncher(outputFiles);
-  const sprintFlags = /FLAGS = '(.+)'/.exec(fs.readFileSync('src/cli/sprint.ts', 'utf8'))[1];
-  execFileSync(process.execPath, ['scripts/cache-bytecode.mjs', sprintFlags]);
+  execFileSync(process.execPath, ['scripts/cache-bytecode.mjs']);
 }
 
 /** The entry's own chunk only passes `main` on, so the launcher goes straight to where it comes from. */
@@ -85,7 +84,7 @@ async function writeChunk({ path: file, text }) {
 
 /** esbuild would make two getters for each name that a chunk exports, and one for each name in Node's modules. */
 function withPlainLinks(text) {
-  const asObject = (_, names) => `module.exports = {${names.replace(/(\S+) as (\w+)/g, '$2: $1')}};`;
+  const asObject = (_, names) => `module.exports = {__proto__: null, ${names.replace(/(\S+) as (\w+)/g, '$2: $1')}};`;
   return text
     .replace(/^import (\w+) from (["']node:[\w/]+["']);$/gm, 'const $1 = require($2);')
     .replace(/^export \{([^}]*)\};\n/m, (...found) => (/ as default\b/.test(found[1]) ? found[0] : asObject(...found)));

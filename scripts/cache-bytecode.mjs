@@ -2,9 +2,11 @@
 import fs from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
+import { transform } from 'esbuild';
 
 const FOLDER = 'dist/command';
-const [sprintFlags] = process.argv.slice(2);
+const { code } = await transform(fs.readFileSync('src/cli/sprint.ts', 'utf8'), { loader: 'ts' });
+const { sprint } = await import(`data:text/javascript,${encodeURIComponent(code)}`);
 
 function save(name) {
   const filename = `${FOLDER}/${name}`;
@@ -15,9 +17,9 @@ function save(name) {
   fs.writeFileSync(`${filename}.cache`, script.createCachedData());
 }
 
-// Bytecode serves only the flags that it was saved under. A small log loads its rules after src/cli/sprint.ts has run.
+// Bytecode serves only the flags that it was saved under. A small log loads its rules after `sprint` has changed them.
 const chunks = fs.readdirSync(FOLDER).filter((name) => name.endsWith('.js'));
 const isFamily = (name) => /^rules-\d+\.js$/.test(name);
 for (const name of chunks) if (!isFamily(name)) save(name);
-setFlagsFromString(sprintFlags);
+sprint();
 for (const name of chunks) if (isFamily(name)) save(name);

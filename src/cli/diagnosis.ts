@@ -1,7 +1,9 @@
 import { diagnose } from '../api/diagnose.js';
+import type { DiagnoseOptions } from '../api/options.js';
 import { renderReport } from '../render/formats.js';
 import type { OutputFlags, TargetFlags } from './flags.js';
-import { sprintIfSmall } from './sprint.js';
+import { isSmallJob } from './small-job.js';
+import { sprint } from './sprint.js';
 import { chosenFormat, emit, runCancellable, terminalStyle } from './terminal.js';
 
 interface Flags extends TargetFlags, OutputFlags {
@@ -16,10 +18,11 @@ export async function printDiagnosis(targets: readonly string[], flags: Flags = 
   const { verbose, samples } = flags;
   const details = verbose || format === 'markdown' || format === 'html';
   const style = terminalStyle(flags);
-  const report = await runCancellable(async (controls) => {
-    await sprintIfSmall(targets, flags);
-    return diagnose(targets, { ...flags, ...controls, details });
-  });
+  const run = (controls?: DiagnoseOptions) => diagnose(targets, { ...flags, ...controls, details });
+  const isSmall = isSmallJob(targets, flags);
+  if (isSmall) sprint();
+  // A small job shows no progress, and Ctrl-C needs no help to end it.
+  const report = await (isSmall ? run() : runCancellable(run));
   if (samples === undefined) emit(await renderReport(report, { format, verbose, ...style }), flags);
   else emit((await import('../render/sample-set.js')).renderSampleSet(report, samples), flags);
   if (flags.exitStatus && (report.outcome === 'failed' || report.outcome === 'hung')) process.exitCode = 1;

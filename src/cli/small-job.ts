@@ -1,0 +1,24 @@
+import fs from 'node:fs';
+import type { DiagnoseOptions } from '../api/options.js';
+import { mayBelongToJob } from '../sources/slurm/recognise.js';
+
+const MOST_BYTES = 256 << 10;
+
+/** Whether the targets are a few small local files, with no program or server to ask. */
+export function isSmallJob(
+  targets: readonly string[],
+  { offline, pid, ssh, cromwell, executable }: DiagnoseOptions,
+): boolean {
+  if (targets.length === 0 || (pid ?? ssh ?? cromwell ?? executable) !== undefined) return false;
+  if (!offline && targets.some((name) => mayBelongToJob({ name }))) return false;
+  return targets.reduce((bytes, target) => bytes + sizeOf(target), 0) <= MOST_BYTES;
+}
+
+function sizeOf(target: string): number {
+  try {
+    const stats = fs.statSync(target);
+    return stats.isFile() ? stats.size : Number.POSITIVE_INFINITY;
+  } catch {
+    return Number.POSITIVE_INFINITY;
+  }
+}
