@@ -3,7 +3,7 @@ import { LONGEST_MATCHED_TEXT, type Rulebook, type RuleMatch } from '../rules/ru
 import { Activity } from './activity.js';
 import { EventTable } from './event-table.js';
 import { interpret } from './interpret.js';
-import { cite, type Line } from './lines/line.js';
+import type { Line } from './lines/line.js';
 import { LineSplitter, ownerOfFile } from './lines/splitter.js';
 import { NonFiniteTracker } from './non-finite.js';
 import { RecordAssembler } from './records/assembler.js';
@@ -82,7 +82,9 @@ export class Digester implements LineSink {
       const later = events.findIndex(({ citation }) => (citation.line ?? 0) >= (nonFinite.citation.line ?? 0));
       events.splice(later < 0 ? events.length : later, 0, nonFinite);
     }
-    const tail = this.tail.slice(-TAIL_LINES).map((line) => ({ ...cite(line), text: line.raw.slice(0, 1000) }));
+    const tail = this.tail
+      .slice(-TAIL_LINES)
+      .map((line) => ({ file: line.file, line: line.number, text: line.raw.slice(0, 1000) }));
     return {
       file: this.file,
       lines,
@@ -99,7 +101,8 @@ export class Digester implements LineSink {
     line.outputBefore = this.activity.output;
     line.progressBefore = this.activity.progressCount;
     this.activity.hear(line);
-    if (CONTINUED_WARNING.test(this.tail.at(-1)?.text ?? '')) line.level ??= 'warning';
+    const previous = this.tail.at(-1)?.text;
+    if (previous?.endsWith(':') && CONTINUED_WARNING.test(previous)) line.level ??= 'warning';
     this.keepInTail(line);
     if (this.assembler.claim(line) || line.text === '') return;
     const { match, marker } = this.sight(line);

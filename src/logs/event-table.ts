@@ -43,9 +43,13 @@ export class EventTable {
       event.count += skipped;
       if (event.lastLine !== null) event.lastLine = Math.max(event.lastLine, lastLine);
     }
-    return [...this.kinds.values()]
-      .flatMap(({ episodes }) => [...episodes.values()].flat().map(({ event }) => event))
-      .sort((a, b) => (a.citation.line ?? 0) - (b.citation.line ?? 0) || (a.outputBefore ?? 0) - (b.outputBefore ?? 0));
+    const events: FaultEvent[] = [];
+    for (const { episodes } of this.kinds.values()) {
+      for (const some of episodes.values()) for (const { event } of some) events.push(event);
+    }
+    return events.sort(
+      (a, b) => (a.citation.line ?? 0) - (b.citation.line ?? 0) || (a.outputBefore ?? 0) - (b.outputBefore ?? 0),
+    );
   }
 
   private episodesOf({ rule, force, tentative, signature, handled, captures }: FaultEvent): Episode[] {

@@ -1,6 +1,6 @@
-import { isDefined } from '../model/collections.js';
-import type { FaultEvent, Origin } from '../model/event.js';
+import type { FaultEvent, Frame, Origin } from '../model/event.js';
 import { parseRanges } from '../model/format.js';
+import type { Citation } from '../model/report.js';
 import type { Captures, Force, Rule } from '../model/rule.js';
 import { signatureOf } from '../model/signature.js';
 import type { Rulebook, RuleMatch } from '../rules/rulebook.js';
@@ -47,7 +47,6 @@ export function interpret(
   const rule = match?.rule;
   const captures = capturesOf(match, readings);
   const origin = originFor(record, line, captures, message);
-  const neighbours = [link.head, link.body[0], readings[0]?.line, readings.at(-1)?.line];
   const isEmpty = rule === undefined && link.frames.length === 0 && saysOnlyThatItFailed(message);
   const role = rule?.role ?? (isEmpty ? 'follow' : 'start');
   return {
@@ -61,13 +60,8 @@ export function interpret(
     signature: signatureOf(message),
     captures,
     citation: cite(line, chosen.match ? chosen.match.start + line.text.length - chosen.message.length : 0),
-    related: [...new Set(neighbours.filter(isDefined))]
-      .filter((each) => each !== line && SAYS_SOMETHING.test(each.text))
-      .map((each) => cite(each)),
-    frames: record.links
-      .slice(record.links.indexOf(link))
-      .reverse()
-      .flatMap((each) => each.frames),
+    related: relatedTo(line, [link.head, link.body[0], readings[0]?.line, readings.at(-1)?.line]),
+    frames: framesFrom(link, record),
     handled: record.handled ?? handlingIn(record, link),
     fromCommand: isFromCommand(link.head) && link.frames.length === 0,
     tentative: record.marker === 'hint' && chosen.match === undefined,
@@ -83,6 +77,17 @@ export function interpret(
     pid: origin.pid,
     time: origin.time,
   };
+}
+
+function relatedTo(line: Line, neighbours: (Line | undefined)[]): Citation[] {
+  const isWorthQuoting = (each: Line | undefined, index: number): each is Line =>
+    each !== undefined && each !== line && neighbours.indexOf(each) === index && SAYS_SOMETHING.test(each.text);
+  return neighbours.filter(isWorthQuoting).map((each) => cite(each));
+}
+
+/** The stacks of a link and of those that wrap it, outermost first. */
+function framesFrom(link: Link, { links }: ErrorRecord): Frame[] {
+  return links.slice(links.indexOf(link)).reduce<Frame[]>((inner, { frames }) => frames.concat(inner), []);
 }
 
 /** The head's rule, unless a line of its message says more. */

@@ -10,6 +10,8 @@ export interface ByteSource {
   /** The name that citations use. */
   name: string;
   size?: number;
+  /** Its first bytes were seen to need no unpacking or transcoding. */
+  isPlain?: boolean;
   open(): Promise<ByteReader>;
 }
 

@@ -18,8 +18,15 @@ export function compressionOf(head: Uint8Array): Compression | undefined {
   return (Object.keys(MAGIC) as Compression[]).find((format) => startsWith(head, MAGIC[format]));
 }
 
+/** Whether `openText` would leave a source that starts so as it is. */
+export function isPlain(start: Uint8Array): boolean {
+  const head = start.subarray(0, SNIFFED_BYTES);
+  return !compressionOf(head) && !utf16Encoding(head) && !startsWith(head, UTF8_BOM);
+}
+
 /** A source as UTF-8 without a BOM, unpacked and transcoded as its first bytes require. */
 export async function openText(source: ByteSource): Promise<ByteReader> {
+  if (source.isPlain) return source.open();
   let { head, reader } = await peek(await source.open(), SNIFFED_BYTES);
   const compression = compressionOf(head);
   if (compression) {
@@ -40,7 +47,7 @@ export async function readText(source: ByteSource, limit = 64 << 20): Promise<st
 function utf16Encoding(head: Uint8Array): 'utf-16le' | 'utf-16be' | undefined {
   if (startsWith(head, [0xff, 0xfe])) return 'utf-16le';
   if (startsWith(head, [0xfe, 0xff])) return 'utf-16be';
-  if (head.length < 8) return undefined;
+  if (head.length < 8 || !head.includes(0)) return undefined;
   // With no BOM, ASCII text shows as a NUL in every other byte.
   if (head.every((byte, at) => (byte === 0) === (at % 2 === 1))) return 'utf-16le';
   return head.every((byte, at) => (byte === 0) === (at % 2 === 0)) ? 'utf-16be' : undefined;

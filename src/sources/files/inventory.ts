@@ -3,7 +3,7 @@ import { errorCode, FirstfaultError } from '../../model/errors.js';
 import type { ByteReader, ByteSource, EvidenceFile } from '../../model/evidence.js';
 import { chunkReader } from '../bytes.js';
 import type { FileFacts, Machine } from '../machine.js';
-import { openText } from '../text.js';
+import { isPlain, openText } from '../text.js';
 import { HEAD_BYTES, kindOf } from './kinds.js';
 import { describeUnreadable } from './problems.js';
 import { confine } from './roots.js';
@@ -111,7 +111,16 @@ class InventoryTaker {
   }
 
   private async add(source: ByteSource, file: string, folder?: string): Promise<void> {
-    const reader = await openText(source);
+    const raw = await this.readHead(await source.open());
+    const plain = isPlain(raw);
+    const head = plain ? raw : await this.readHead(await openText(source));
+    const { name, size, open } = source;
+    const kind = kindOf(head, file, folder !== undefined);
+    this.files.push({ name, size, open, isPlain: plain, path: file, folder, kind });
+  }
+
+  /** Valid until the next call. */
+  private async readHead(reader: ByteReader): Promise<Buffer> {
     let length = 0;
     try {
       while (length < HEAD_BYTES) {
@@ -125,7 +134,6 @@ class InventoryTaker {
     } finally {
       await reader.close();
     }
-    const kind = kindOf(this.head.subarray(0, length), file, folder !== undefined);
-    this.files.push({ ...source, path: file, folder, kind });
+    return this.head.subarray(0, length);
   }
 }
