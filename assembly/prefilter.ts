@@ -143,3 +143,16 @@ export function findCue(from: usize, to: usize): usize {
   newlines = <u32>passed;
   return to;
 }
+
+/** In [from, to). It reads 64 bytes past that range. */
+export function countNewlines(from: usize, to: usize): u32 {
+  let count: u64 = 0;
+  for (let at = from; at < to; at += 64) {
+    const a = isNewlineLane(v128.load(at));
+    const b = isNewlineLane(v128.load(at, 16));
+    const c = isNewlineLane(v128.load(at, 32));
+    const d = isNewlineLane(v128.load(at, 48));
+    count += popcnt(to - at < 64 ? bitsOf(a, b, c, d) & bitsBelow(to - at) : bitsOf(a, b, c, d));
+  }
+  return <u32>count;
+}

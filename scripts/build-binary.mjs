@@ -6,7 +6,7 @@ import path from 'node:path';
 import { build } from 'esbuild';
 import { inject } from 'postject';
 import { globSync } from 'tinyglobby';
-import { COMMONJS_OPTIONS, SWEEP_WORKER } from './bundle.mjs';
+import { COMMONJS_OPTIONS, WORKERS } from './bundle.mjs';
 
 const OUTPUT = 'build/firstfault';
 const FUSE = 'NODE_SEA_FUSE_fce680ab2cc467b6e072b8b5df1996b2';
@@ -42,14 +42,14 @@ const megabytes = Math.round(fs.statSync(OUTPUT).size / 2 ** 20);
 console.log(`${OUTPUT}: ${megabytes} MB, for Linux ${process.arch} with ${describeNeeds()}`);
 
 async function makeBlob(folder) {
-  const [main, worker, config, output] = ['main.cjs', 'worker.cjs', 'sea.json', 'sea.blob'].map((name) =>
-    path.join(folder, name),
-  );
+  const [main, config, output] = ['main.cjs', 'sea.json', 'sea.blob'].map((name) => path.join(folder, name));
   const contents = `require('./src/cli/main.ts').main(process.argv.slice(2))`;
   await build({ ...SELF_CONTAINED, stdin: { contents, resolveDir: '.' }, outfile: main });
   const assets = Object.fromEntries(globSync(SHIPPED).map((name) => [name, name]));
-  await build({ ...SELF_CONTAINED, ...SWEEP_WORKER, outfile: worker });
-  assets[SWEEP_WORKER.outfile] = worker;
+  for (const worker of WORKERS) {
+    assets[worker.outfile] = path.join(folder, path.basename(worker.outfile));
+    await build({ ...SELF_CONTAINED, ...worker, outfile: assets[worker.outfile] });
+  }
   const settings = { main, output, assets, useCodeCache: true, disableExperimentalSEAWarning: true };
   fs.writeFileSync(config, JSON.stringify(settings));
   execFileSync(process.execPath, ['--experimental-sea-config', config], { stdio: 'pipe' });

@@ -1,4 +1,4 @@
-import { digestLog, type Sampling } from '../logs/digest.js';
+import { type DigestOptions, digestLog } from '../logs/digest.js';
 import { FirstfaultError } from '../model/errors.js';
 import type { LogDigest } from '../model/event.js';
 import type { Artifact, ByteSource, Identity, IdentityKind } from '../model/evidence.js';
@@ -18,11 +18,7 @@ import { loadSite } from './site.js';
 
 let builtInRulebook: Rulebook | undefined;
 
-interface Reading {
-  sampling?: Sampling;
-  /** The log's path in an evidence folder. */
-  keepAs?: string;
-}
+type Reading = Pick<DigestOptions, 'sampling' | 'cueMap'>;
 
 /** What one diagnosis works with, and the record of what it read. */
 export class Context {
@@ -52,20 +48,21 @@ export class Context {
     readonly rulebook: Rulebook,
   ) {}
 
-  /** Reads one log, and records it as evidence. */
-  async digest(source: ByteSource, { sampling = 'full', keepAs = source.name }: Reading = {}): Promise<LogDigest> {
-    const digest = await this.read(source, sampling);
+  /** Reads one log, and records it as evidence. `keepAs` is its path in an evidence folder. */
+  async digest(source: ByteSource, reading: Reading & { keepAs?: string } = {}): Promise<LogDigest> {
+    const digest = await this.read(source, reading);
     this.logSources.set(source.name, source);
-    this.keep({ path: keepAs, source });
+    this.keep({ path: reading.keepAs ?? source.name, source });
     return digest;
   }
 
   /** Reads one log to its end. It rejects if the log cannot be opened; a later failure is the digest's `damage`. */
-  async read(source: ByteSource, sampling: Sampling): Promise<LogDigest> {
+  async read(source: ByteSource, { sampling = 'full', cueMap }: Reading = {}): Promise<LogDigest> {
     const message = `Reading ${source.name}`;
     return digestLog(source.name, await openText(source), {
       rulebook: this.rulebook,
       sampling: this.isBrief && sampling === 'full' ? 'brief' : sampling,
+      cueMap,
       signal: this.options.signal,
       onBytes: (done) => this.progress({ message, done, total: source.size }),
     });

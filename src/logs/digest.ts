@@ -5,6 +5,7 @@ import { ACTIVITY_CUES } from './activity.js';
 import { Digester } from './digester.js';
 import { NON_FINITE_CUES } from './non-finite.js';
 import { RECORD_CUES } from './records/assembler.js';
+import type { CueMap } from './scan/cue-map.js';
 import { PrefilterPool } from './scan/prefilter.js';
 import { scan } from './scan/scan.js';
 import type { Density } from './scan/selector.js';
@@ -13,6 +14,7 @@ import { WORDING_CUES } from './wording.js';
 export interface DigestOptions {
   rulebook: Rulebook;
   sampling?: Sampling;
+  cueMap?: CueMap;
   signal?: AbortSignal;
   onBytes?: (bytes: number) => void;
 }
@@ -37,11 +39,11 @@ export function scanCues(rulebook: Rulebook): string[] {
 
 /** Reads a log to its end in constant memory, and closes the reader. */
 export async function digestLog(file: string, reader: ByteReader, options: DigestOptions): Promise<LogDigest> {
-  const { rulebook, sampling = 'full', signal, onBytes } = options;
+  const { rulebook, sampling = 'full', cueMap, signal, onBytes } = options;
   const pool = pools.get(rulebook) ?? new PrefilterPool(() => scanCues(rulebook));
   pools.set(rulebook, pool);
   const digester = new Digester(file, rulebook);
-  const settings = { density: DENSITIES[sampling], signal, onBytes };
+  const settings = { density: DENSITIES[sampling], cueMap, signal, onBytes };
   try {
     return digester.finish(await pool.lend((prefilter) => scan(reader, prefilter, digester, settings)));
   } finally {

@@ -10,8 +10,8 @@ import type { EvidenceFile } from '../../model/evidence.js';
 import type { Subject } from '../../model/report.js';
 import type { Unit, Verdict } from '../../model/unit.js';
 import type { Context } from '../context.js';
-import { readLogs } from './logs.js';
 import { type ProcessEvidence, readProcessFiles } from './process-evidence.js';
+import { readLogs } from './read-logs.js';
 
 /** A live process, saved stacks, Flight Recorder dumps or a core, with any logs and Slurm records beside them. */
 export async function investigateProcess(given: readonly EvidenceFile[], context: Context): Promise<Analysis> {

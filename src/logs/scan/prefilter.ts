@@ -12,6 +12,7 @@ export interface Search {
   findCue(from: number, to: number): number;
   /** The newlines that the last search passed. */
   newlines(): number;
+  countNewlines(from: number, to: number): number;
 }
 
 interface Memory {
@@ -24,6 +25,7 @@ interface Kernel {
   newlines: { value: number };
   indexCues(count: number): void;
   findCue(from: number, to: number): number;
+  countNewlines(from: number, to: number): number;
 }
 
 /** The part of the WebAssembly API in use, which Node's types leave to the DOM's. */
@@ -66,14 +68,23 @@ export class Prefilter {
       entries[number * entryBytes + 2] = entries.write(cue, number * entryBytes + 4, 'latin1');
     }
     kernel.indexCues(cues.length);
-    const { findCue, newlines } = kernel;
-    return { findCue: (from, to) => findCue(TEXT + from, TEXT + to) - TEXT, newlines: () => newlines.value };
+    const { findCue, newlines, countNewlines } = kernel;
+    return {
+      findCue: (from, to) => findCue(TEXT + from, TEXT + to) - TEXT,
+      newlines: () => newlines.value,
+      countNewlines: (from, to) => countNewlines(TEXT + from, TEXT + to),
+    };
   }
 
   plainSearch(): Search {
     const { buffer } = this;
     const index = new CueIndex(tabulateCues([this.cues()]));
     let newlines = 0;
+    function countNewlines(from: number, to: number): number {
+      let count = 0;
+      for (let at = from; at < to; at++) if (buffer[at] === 10) count++;
+      return count;
+    }
     return {
       findCue(from, to) {
         newlines = 0;
@@ -82,12 +93,13 @@ export class Prefilter {
           const base = Math.max(0, start - 2);
           const found =
             base + index.first(buffer.toString('latin1', base, end + OVERREAD_BYTES), start - base, end - base);
-          for (let at = start; at < found; at++) if (buffer[at] === 10) newlines++;
+          newlines += countNewlines(start, found);
           if (found < end) return found;
         }
         return to;
       },
       newlines: () => newlines,
+      countNewlines,
     };
   }
 }

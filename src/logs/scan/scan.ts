@@ -1,11 +1,13 @@
 import { errorMessage } from '../../model/errors.js';
 import type { ByteReader } from '../../model/evidence.js';
+import type { CueMap } from './cue-map.js';
 import { BUFFER_BYTES, OVERREAD_BYTES, type Prefilter } from './prefilter.js';
 import { dropNuls, NEWLINE } from './segments.js';
 import { type Density, LineSelector, type LineSink } from './selector.js';
 
 export interface ScanOptions {
   density: Density;
+  cueMap?: CueMap;
   signal?: AbortSignal;
   onBytes?: (bytes: number) => void;
 }
@@ -28,7 +30,7 @@ export async function scan(
   reader: ByteReader,
   prefilter: Prefilter,
   sink: LineSink,
-  { density, signal, onBytes }: ScanOptions,
+  { density, cueMap, signal, onBytes }: ScanOptions,
 ): Promise<ScanResult> {
   const { buffer } = prefilter;
   const selector = new LineSelector(prefilter, sink, density);
@@ -48,7 +50,8 @@ export async function scan(
   }
   const endsLine = filled === 0 || buffer[filled - 1] === NEWLINE;
   buffer.fill(NEWLINE, filled, filled + OVERREAD_BYTES);
-  selector.readLast(filled);
+  // A log may have grown since it was mapped, and dropping NULs moves its cues.
+  selector.readLast(filled, cueMap?.bytes === filled && result.bytes === filled ? cueMap : undefined);
   onBytes?.(result.bytes);
   result.lines = selector.line - Number(endsLine);
   return result;

@@ -1,4 +1,5 @@
-import { BUFFER_BYTES, type Prefilter } from './prefilter.js';
+import { type CueMap, mappedSearch } from './cue-map.js';
+import { BUFFER_BYTES, type Prefilter, type Search } from './prefilter.js';
 import { RepeatBudget, type Repeats } from './repeats.js';
 import { LONGEST_SEGMENT, NEWLINE, RETURN, segmentEnd, segmentStart, shapeOf, stepBack } from './segments.js';
 
@@ -41,6 +42,7 @@ export class LineSelector {
   private isFollowing = false;
   private looks = 0;
   private end = 0;
+  private mapped?: Search;
 
   constructor(
     private readonly prefilter: Prefilter,
@@ -64,10 +66,16 @@ export class LineSelector {
     return BUFFER_BYTES - cut;
   }
 
-  readLast(filled: number): void {
+  /** `map` must be of the very bytes in the buffer. */
+  readLast(filled: number, map?: CueMap): void {
+    this.mapped = map && mappedSearch(map, this.prefilter.search);
     this.filled = filled;
     this.advance(stepBack(this.bytes, filled, this.density.tail, this.at).at);
     while (this.at < filled) this.take();
+  }
+
+  private get search(): Search {
+    return this.mapped ?? this.prefilter.search;
   }
 
   private advance(limit: number): void {
@@ -84,8 +92,8 @@ export class LineSelector {
   /** Passes over lines until one has a cue or is due as a sample. False if `limit` comes first. */
   private seek(limit: number): boolean {
     const stop = Math.min(limit, this.nextSample - this.base);
-    const found = this.prefilter.search.findCue(this.at, stop);
-    this.line += this.prefilter.search.newlines();
+    const found = this.search.findCue(this.at, stop);
+    this.line += this.search.newlines();
     this.at = segmentStart(this.bytes, found, this.at);
     if (found < stop) this.offer();
     else if (stop < limit) this.nextSample = this.base + this.at;
@@ -107,9 +115,9 @@ export class LineSelector {
 
   private readonly hashCues = (): number => {
     let hash = 0;
-    for (let at = this.prefilter.search.findCue(this.at, this.end); at < this.end; ) {
+    for (let at = this.search.findCue(this.at, this.end); at < this.end; ) {
       hash = Math.imul(hash, 31) + (this.bytes.readInt32LE(at) | 0x20202020);
-      at = this.prefilter.search.findCue(at + 1, this.end);
+      at = this.search.findCue(at + 1, this.end);
     }
     return hash & 0x3fffffff;
   };

@@ -8,7 +8,7 @@ import type { Submission } from '../../../model/workflow.js';
 import { readRecords, type SavedRecord } from '../../../sources/cromwell/saved.js';
 import { confine } from '../../../sources/files/roots.js';
 import type { Context } from '../../context.js';
-import { readLogs } from '../logs.js';
+import { readLogs } from '../read-logs.js';
 import { folderOrigin, liveOrigin, type Origin } from './origin.js';
 import { type OpenWorkflow, Survey } from './survey.js';
 

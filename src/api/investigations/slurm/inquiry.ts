@@ -9,7 +9,7 @@ import { type BatchScript, isActive, type Job } from '../../../model/slurm.js';
 import { LogFinder } from '../../../sources/slurm/log-finder.js';
 import { LogOwners } from '../../../sources/slurm/log-owners.js';
 import type { Context } from '../../context.js';
-import { readLogs } from '../logs.js';
+import { readLogs } from '../read-logs.js';
 import type { Cluster } from './cluster.js';
 import { followUp } from './follow-up.js';
 import { type JobLogs, readJobLogs } from './job-logs.js';

@@ -12,7 +12,7 @@ import { scriptPathOf } from '../../../sources/slurm/script.js';
 import { parseTime } from '../../../sources/slurm/values.js';
 import { readText } from '../../../sources/text.js';
 import type { Context } from '../../context.js';
-import { placeInFolder } from '../logs.js';
+import { placeInFolder } from '../read-logs.js';
 
 /** A prompt and a remark or two may stand among pasted records. More than this is a job's output. */
 const MOST_STRAY_LINES = 6;

@@ -1,4 +1,0 @@
-import { build } from 'esbuild';
-import { COMMONJS_OPTIONS, SWEEP_WORKER } from '../bundle.mjs';
-
-await build({ ...COMMONJS_OPTIONS, ...SWEEP_WORKER });
