@@ -18,7 +18,7 @@ import { currentLogs, findingsOf } from './cause/findings.js';
 import { findFirstFault } from './cause/first-fault.js';
 import { asStall } from './cause/hang.js';
 import { Ranks } from './cause/ranks.js';
-import { isHousekeeping } from './cause/recovery.js';
+import { isHousekeeping, isSignalAtFinish } from './cause/recovery.js';
 import type { FirstFault } from './cause/root.js';
 import { describeUnknown } from './cause/unknown.js';
 import { checklistOf, progressFact } from './checklist.js';
@@ -68,7 +68,8 @@ function explain(analysis: Analysis, found: FirstFault, scene: Scene, logs: read
   if (scene.recorded === undefined) report.facts.push(...progressFact(pace));
   if (cause.category === 'gpu-oom') addNotes(analysis, gpuMemoryNotes(event, cause.stage, rerun));
   if (cause.category === 'numerical') addNotes(analysis, nonFiniteNotes(event, log, rerun));
-  if (cause.category === 'killed') addNotes(analysis, killedNotes(log ? [log] : logs, scene.recorded !== undefined));
+  if (cause.category === 'killed')
+    addNotes(analysis, killedNotes(log ? [log] : logs, scene.recorded !== undefined, isSignalAtFinish(event, log)));
   const { series } = report.details;
   const marked =
     cause.category === 'hang' ? series.at(-1) : series.find(({ step }) => step >= Number(event.captures.step));

@@ -104,6 +104,29 @@ describe('recovered is not fatal', () => {
   });
 });
 
+describe("a shell's notice of a signal", () => {
+  const notice = (signal) => `job.sh: line 12:  4321 ${signal}              ./sampler\n`;
+
+  test.each([`Training finished\n${notice('Terminated')}`, `${notice('Terminated')}Training finished\n`])(
+    'is no fault if it is SIGTERM, as the work finishes',
+    async (ending) => {
+      expect(await reportOf(steps(1, 30) + ending)).toMatchObject({ outcome: 'succeeded', cause: null });
+    },
+  );
+
+  test('is only a possible one if it is SIGKILL', async () => {
+    const { cause, hypotheses } = await reportOf(`${steps(1, 30)}Training finished\n${notice('Killed')}`);
+    expect(cause).toMatchObject({ category: 'killed', confidence: 'possible' });
+    expect(hypotheses[0].against.at(-1)).toContain('a helper of its own');
+  });
+
+  test('is a failure once other work has begun', async () => {
+    const log = `Processing done\n${steps(1, 30)}`;
+    expect((await reportOf(log + notice('Terminated'))).outcome).toBe('failed');
+    expect((await reportOf(log + notice('Killed'))).cause.confidence).toBe('likely');
+  });
+});
+
 describe('a time limit', () => {
   test('is the fault while the work goes on', async () => {
     expect((await reportOf(stamped(1, 359, 10) + TIME_LIMIT)).cause.category).toBe('time-limit');

@@ -35,6 +35,14 @@ describe('the logs of more than 64 ranks', () => {
   });
 });
 
+test("one rank's fallout is not taken for the cause of another's fault", async () => {
+  const log =
+    traceback('_pickle.UnpicklingError: pickle data was truncated') +
+    traceback("FileNotFoundError: [Errno 2] No such file or directory: 'out/scores.csv'");
+  const { cause } = await diagnose(scratchFolder({ 'rank0.log': log, 'rank1.log': log }), { offline: true });
+  expect(cause.category).toBe('input-data');
+});
+
 test("a rank's number is not taken for a job id", () => {
   expect(['rank1000.log', 'rank_12345.out', 'train_12345.out'].map(jobIdInName)).toEqual([
     undefined,

@@ -6,7 +6,7 @@ const NEARLY_FULL = /\b(?:mem(?:ory)?|ram)\b.{0,60}?\b(?:9\d|100)(?:\.\d+)? ?%/i
 const ALLOCATING = /\b(?:allocat|load|read|initiali[sz]|gather|merg|sav|sort)\w*ing\b/i;
 
 /** A bare SIGKILL proves nothing about memory, so memory is a hypothesis. */
-export function killedNotes(logs: readonly LogDigest[], hasRecords: boolean): Notes {
+export function killedNotes(logs: readonly LogDigest[], hasRecords: boolean, isAtFinish: boolean): Notes {
   const full = logs.flatMap(({ tail }) => tail).findLast(({ text }) => NEARLY_FULL.test(text));
   const last = logs[0]?.lastActivity.at(-1)?.citation;
   const support = [
@@ -16,6 +16,7 @@ export function killedNotes(logs: readonly LogDigest[], hasRecords: boolean): No
   const claim = 'The node or the container ran out of memory.';
   const against = [
     hasRecords ? 'The scheduler recorded no out-of-memory event.' : 'No line from the kernel or a scheduler says so.',
+    ...(isAtFinish ? ['The work had just finished, so the script may have killed a helper of its own.'] : []),
   ];
   return {
     hypotheses: [

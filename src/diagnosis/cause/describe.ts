@@ -11,6 +11,7 @@ import { ADJACENT } from './explains.js';
 import { distance, type Finding, isEnding, isKnown } from './finding.js';
 import { type Culprits, findCulprits } from './hang.js';
 import { exitOf, type Ranks } from './ranks.js';
+import { isSignalAtFinish } from './recovery.js';
 import type { FirstFault } from './root.js';
 
 /** What the engine has worked out about a unit, before it chooses words. */
@@ -136,7 +137,7 @@ function confidenceOf(
   { recorded }: Scene,
 ): Confidence {
   const { event, log } = fault;
-  if (isIndirect) return 'possible';
+  if (isIndirect || isSignalAtFinish(event, log)) return 'possible';
   if (event.force === 'verdict')
     return new Set([fault, ...twins].map((each) => each.log === undefined)).size > 1 ? 'confirmed' : 'likely';
   if (event.force === 'symptom') return isTelling(event, culprits) ? 'likely' : 'possible';

@@ -2,11 +2,13 @@ import { maxBy } from '../../model/collections.js';
 import type { FaultEvent, LogDigest, ProgressMark } from '../../model/event.js';
 import { formatDuration } from '../../model/format.js';
 import { secondsBetween } from '../../model/time.js';
+import { SIGTERM, signalOf } from './exits.js';
 import { type Finding, isEnding } from './finding.js';
 
 /** With no counter to go by, this many ordinary lines show that the work went on. */
 const LONG_RUN_OF_OUTPUT = 60;
 const MANY_MARKS = 8;
+const FINISH_REACH = 2;
 /** A workflow manager describes the failed job, and then says that it will run it again. */
 const RETRY_REACH = 4;
 /** Longer than any grace period: output after it is from a new attempt. */
@@ -30,6 +32,17 @@ export function isHousekeeping({ fromCommand, message }: FaultEvent): boolean {
 }
 
 const lineOf = ({ citation }: { citation: { line: number | null } }): number => citation.line ?? 0;
+
+/**
+ * A shell's notice of SIGTERM or SIGKILL, beside the line that says the work finished. The shell lived to print it, so the
+ * signal was aimed at that one process, as when a script stops a helper of its own.
+ */
+export function isSignalAtFinish(event: FaultEvent, log: LogDigest | undefined): boolean {
+  const isStop = event.category === 'killed' || signalOf(event) === SIGTERM;
+  if (!log?.success || !event.fromCommand || !isStop) return false;
+  const finish = lineOf(log.success);
+  return Math.abs(lineOf(event) - finish) <= FINISH_REACH && finish >= lineOf(log.progress.at(-1) ?? log.success);
+}
 
 /** What became of each event of one log. `others` are the job's other logs, where its progress may be. */
 export function judge(all: readonly FaultEvent[], log: LogDigest, others: readonly LogDigest[]): Finding[] {
@@ -58,6 +71,8 @@ function withoutFalseHope(event: FaultEvent, log: LogDigest): FaultEvent {
 function fateOf(event: FaultEvent, after: Aftermath, events: readonly FaultEvent[]): Pick<Finding, 'fate' | 'reason'> {
   if (event.role === 'noise') return { fate: 'cleared', reason: event.handled ? HANDLING[event.handled] : undefined };
   if (event.lasting) return { fate: 'live' };
+  if (isSignalAtFinish(event, after.log) && event.category !== 'killed')
+    return { fate: 'cleared', reason: 'it came as the work finished' };
   if (event.handled) {
     const isSettled = event.handled === 'ignored' || after.wentOn() || after.succeeded() || after.output() > 1;
     return { fate: isSettled ? 'cleared' : 'outlived', reason: HANDLING[event.handled] };

@@ -15,8 +15,8 @@ export function deepen(anchor: Finding, starts: readonly Finding[], after: Findi
   let fault = anchor;
   for (;;) {
     const later = fault;
-    const causes = starts.filter(
-      (each) => each !== later && !effects.includes(each) && mayPrecede(each, later) && explains(each, later),
+    const causes = possibleForerunners(later, starts).filter(
+      (each) => !effects.includes(each) && explains(each, later),
     );
     const cause = earliest(causes);
     if (!cause) break;
@@ -32,9 +32,17 @@ export function deepen(anchor: Finding, starts: readonly Finding[], after: Findi
   return { fault, effects, isIndirect };
 }
 
-/** Stdout and stderr cannot be ordered without timestamps, so either may hold the earlier event. */
-function mayPrecede(a: Finding, b: Finding): boolean {
-  return precedes(a, b) || (a.log !== b.log && a.log !== undefined && !precedes(b, a));
+/**
+ * Stdout and stderr cannot be ordered without timestamps, so either may hold the earlier event. But what the fault's
+ * own log shows only after it came after it in another rank's too.
+ */
+function possibleForerunners(fault: Finding, starts: readonly Finding[]): Finding[] {
+  const own = starts.filter(({ log }) => log === fault.log);
+  const sequels = new Set(own.map(({ event }) => event.signature));
+  for (const each of own) if (!precedes(fault, each)) sequels.delete(each.event.signature);
+  const isUnordered = (each: Finding): boolean =>
+    each.log !== fault.log && each.log !== undefined && !precedes(fault, each) && !sequels.has(each.event.signature);
+  return starts.filter((each) => each !== fault && (precedes(each, fault) || isUnordered(each)));
 }
 
 /** A wrapper often announces a failure before it passes on the reason. */
