@@ -3,6 +3,8 @@ import type { DiagnoseOptions } from '../api/options.js';
 import { mayBelongToJob } from '../sources/slurm/recognise.js';
 
 const MOST_BYTES = 256 << 10;
+/** An archive may unpack to any size, and metadata may name logs of any size. */
+const MAY_HOLD_MORE = /\.(?:gz|zst|xz|json)$/;
 
 /** Whether the targets are a few small local files, with no program or server to ask. */
 export function isSmallJob(
@@ -17,7 +19,7 @@ export function isSmallJob(
 function sizeOf(target: string): number {
   try {
     const stats = fs.statSync(target);
-    return stats.isFile() ? stats.size : Number.POSITIVE_INFINITY;
+    return stats.isFile() && !MAY_HOLD_MORE.test(target) ? stats.size : Number.POSITIVE_INFINITY;
   } catch {
     return Number.POSITIVE_INFINITY;
   }

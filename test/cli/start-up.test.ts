@@ -3,6 +3,7 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { diagnose } from '../../src/api/index.js';
+import { isSmallJob } from '../../src/cli/small-job.js';
 import { spellsOne, stemsOf } from '../../src/diagnosis/stage.js';
 import { BUILT_IN_RULES } from '../../src/rules/index.js';
 import { packedShelf } from '../../src/rules/packed-shelf.js';
@@ -30,6 +31,15 @@ test('a small log runs on cached bytecode, and loads no streams, sockets or proc
   expect(stdout).toContain('out of GPU memory');
   expect(new Set(rejected)).toEqual(new Set([false]));
   expect(loaded.filter((name) => /^NativeModule (stream|net|child_process)$/.test(name))).toEqual([]);
+});
+
+test('only small plain files with nobody to ask count as a small job', () => {
+  const names = ['run.log', 'slurm-4242.out', 'run.log.gz', 'metadata.json'];
+  const folder = scratchFolder({ ...Object.fromEntries(names.map((name) => [name, 'x'])), 'big.log': 'x'.repeat(3e5) });
+  const isSmall = (name, options = {}) => isSmallJob([path.join(folder, name)], options);
+  expect([...names, 'big.log', 'absent.log', '.'].filter((name) => isSmall(name))).toEqual(['run.log']);
+  expect(isSmall('slurm-4242.out', { offline: true })).toBe(true);
+  expect([{ pid: 1 }, { ssh: 'login' }].filter((options) => isSmall('run.log', options))).toEqual([]);
 });
 
 describe('the packed rules', () => {
