@@ -14,9 +14,6 @@ const SCRAMBLE: u64 = 0x9e3779b97f4a7c15;
 /** Of 64 bytes, the first two and the last are only context. */
 const STRIDE: usize = 61;
 
-/** The newlines that the last `findCue` passed. */
-export let newlines: u32 = 0;
-
 function hashOfEight(bytes: u64): usize {
   return <usize>((bytes * SCRAMBLE) >> 44);
 }
@@ -118,7 +115,6 @@ function bitsBelow(count: usize): u64 {
 
 /** Where the first cue that starts in [from, to) does, or `to`. It reads 2 bytes before and 128 past that range. */
 export function findCue(from: usize, to: usize): usize {
-  let passed: u64 = 0;
   for (let at = from; at < to; at += STRIDE) {
     const base = at - 2;
     const a = v128.load(base);
@@ -126,21 +122,15 @@ export function findCue(from: usize, to: usize): usize {
     const c = v128.load(base, 32);
     const d = v128.load(base, 48);
     const inRange = bitsBelow(min(to - at, STRIDE)) << 2;
-    const ends = inRange & bitsOf(isNewlineLane(a), isNewlineLane(b), isNewlineLane(c), isNewlineLane(d));
     const letters = bitsOf(isLetterLane(a), isLetterLane(b), isLetterLane(c), isLetterLane(d));
     const lower = letters & bitsOf(isLowerLane(a), isLowerLane(b), isLowerLane(c), isLowerLane(d));
     const escapes = bitsOf(opensEscapeLane(a), opensEscapeLane(b), opensEscapeLane(c), opensEscapeLane(d));
     const wordStarts = letters & (~(letters << 1) | (escapes << 2) | (~lower & (lower >> 1)));
     for (let starts = inRange & wordStarts; starts !== 0; starts &= starts - 1) {
-      const offset = <usize>ctz(starts);
-      if (startsCue(base + offset)) {
-        newlines = <u32>(passed + popcnt(ends & bitsBelow(offset)));
-        return base + offset;
-      }
+      const start = base + <usize>ctz(starts);
+      if (startsCue(start)) return start;
     }
-    passed += popcnt(ends);
   }
-  newlines = <u32>passed;
   return to;
 }
 

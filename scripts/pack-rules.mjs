@@ -16,7 +16,9 @@ export const withPackedRules = {
       import { readAsset } from '../sources/assets.ts';
       import { packedShelf } from './packed-shelf.ts';
       const chunkOf = (family) => './rules-' + family + '.js';
-      export const builtInShelf = () => packedShelf(readAsset('${PACK}'), (family) => loadChunk(chunkOf(family)).rules);`;
+      let shelf;
+      export const builtInShelf = () =>
+        (shelf ??= packedShelf(readAsset('${PACK}'), (family) => loadChunk(chunkOf(family)).rules));`;
     bundler.onLoad({ filter: /[\\/]src[\\/]rules[\\/]built-in\.ts$/ }, () => ({ contents }));
   },
 };

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import type { DiagnoseOptions } from '../api/options.js';
+import { sum } from '../model/collections.js';
 import { mayBelongToJob } from '../sources/slurm/recognise.js';
 
 const MOST_BYTES = 256 << 10;
@@ -13,7 +14,7 @@ export function isSmallJob(
 ): boolean {
   if (targets.length === 0 || (pid ?? ssh ?? cromwell ?? executable) !== undefined) return false;
   if (!offline && targets.some((name) => mayBelongToJob({ name }))) return false;
-  return targets.reduce((bytes, target) => bytes + sizeOf(target), 0) <= MOST_BYTES;
+  return sum(targets.map(sizeOf)) <= MOST_BYTES;
 }
 
 function sizeOf(target: string): number {

@@ -2,6 +2,9 @@
 import { BUILT_IN_RULES } from './index.js';
 import { type Shelf, shelve } from './shelf.js';
 
+let shelf: Shelf | undefined;
+
 export function builtInShelf(): Shelf {
-  return shelve(BUILT_IN_RULES);
+  shelf ??= shelve(BUILT_IN_RULES);
+  return shelf;
 }

@@ -19,15 +19,13 @@ KINDS.fill(OPENS_ESCAPE, 48, 58).fill(OPENS_ESCAPE, 91, 93);
 
 /** The most characters that a search reads. */
 export const LONGEST_SEARCH = 4096;
-/** Zeros on both sides of the text, so that no loop tests for its ends. */
-const MARGIN = 2;
-/** The text under search. A typed array is read several times faster than a string. */
-const CODES = new Uint16Array(MARGIN + LONGEST_SEARCH + LONGEST_CUE);
-const CODE_BYTES = Buffer.from(CODES.buffer, 2 * MARGIN, 2 * LONGEST_SEARCH);
+/** The text under search, with room to read past its end. A typed array is read several times faster than a string. */
+const CODES = new Uint16Array(LONGEST_SEARCH + LONGEST_CUE);
+const CODE_BYTES = Buffer.from(CODES.buffer, 0, 2 * LONGEST_SEARCH);
 
 /** Returns where the text ends in `CODES`. */
 function load(text: string): number {
-  const end = MARGIN + CODE_BYTES.write(text, 'utf16le') / 2;
+  const end = CODE_BYTES.write(text, 'utf16le') / 2;
   CODES[end] = 0;
   CODES[end + 1] = 0;
   return end;
@@ -97,24 +95,27 @@ export class CueIndex {
   /** Each number once, in the order of the text. */
   find(text: string): number[] {
     const found: number[] = [];
-    this.search(text, (number) => void (found.includes(number) || found.push(number)));
+    this.search(text, (number) => {
+      if (!found.includes(number)) found.push(number);
+      return false;
+    });
     return found;
   }
 
   /** Where the first cue that starts in [from, to) does, or `to`. */
   first(text: string, from: number, to: number): number {
-    let first = to;
-    this.search(text, (_, at) => {
-      if (at >= from && at < first) first = at;
-    });
-    return first;
+    return Math.min(
+      to,
+      this.search(text, (_, at) => at >= from),
+    );
   }
 
-  private search(text: string, onCue: (number: number, at: number) => void): void {
+  /** Where the first cue that `stopsAt` accepts starts, or Infinity. */
+  private search(text: string, stopsAt: (number: number, at: number) => boolean): number {
     const end = load(text);
     const codes = CODES;
     const kinds = KINDS;
-    for (let at = MARGIN, before = 0, twoBefore = 0; at < end; at++) {
+    for (let at = 0, before = 0, twoBefore = 0; at < end; at++) {
       const code = codes[at] as number;
       const kind = kinds[code] as number;
       const startsWord =
@@ -128,10 +129,10 @@ export class CueIndex {
       if (!entries) continue;
       for (let index = 0; index < entries.length; index++) {
         const entry = entries[index] as Entry;
-        if (((codes[at + entry.last] as number) | 0x20) === entry.lastCode && holdsCue(at, end, entry.cue)) {
-          onCue(entry.number, at - MARGIN);
-        }
+        const mayHold = ((codes[at + entry.last] as number) | 0x20) === entry.lastCode;
+        if (mayHold && holdsCue(at, end, entry.cue) && stopsAt(entry.number, at)) return at;
       }
     }
+    return Number.POSITIVE_INFINITY;
   }
 }

@@ -12,8 +12,9 @@ function hitsIn(search, bytes) {
   prefilter.buffer.fill(10, 0, bytes.length + 128).set(bytes);
   const hits = [];
   for (let at = 0; at < bytes.length; at++) {
-    at = search.findCue(at, bytes.length);
-    hits.push([at, search.newlines()]);
+    const from = at;
+    at = search.findCue(from, bytes.length);
+    hits.push([at, search.countNewlines(from, at)]);
   }
   return hits;
 }

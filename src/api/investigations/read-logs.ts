@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { Sampling } from '../../logs/digest.js';
 import { isOfOneRank } from '../../logs/lines/splitter.js';
 import { groupBy, maxBy } from '../../model/collections.js';
 import type { LogDigest } from '../../model/event.js';
@@ -16,6 +17,7 @@ const MOST_READ_AGAIN = 16;
 interface Read {
   file: EvidenceFile;
   log: LogDigest;
+  sampling: Sampling;
 }
 
 /** Digests the logs among some files. One that cannot be read is missing evidence. */
@@ -26,7 +28,7 @@ export async function readLogs(
   const areMany = files.length > MANY_LOGS;
   const scout = areMany ? await (await import('../scan-ahead/scout.js')).sendScout(files, context) : undefined;
   const { reads, missing } = await readEach(files, context, scout).finally(() => scout?.stop());
-  const skimmed = areMany ? reads.filter(({ file }) => isOfOneRank(file.name)) : [];
+  const skimmed = reads.filter(({ sampling }) => sampling === 'skim');
   for (const read of worthReadingInFull(skimmed)) {
     read.log = await context.read(read.file).catch(() => read.log);
     context.options.signal?.throwIfAborted();
@@ -46,7 +48,8 @@ async function readEach(
       const sampling = files.length <= MANY_LOGS ? 'full' : isOfOneRank(file.name) ? 'skim' : 'brief';
       const cueMap = scout?.maps.get(file.path);
       try {
-        reads.push({ file, log: await context.digest(file, { sampling, cueMap, keepAs: placeInFolder(file) }) });
+        const log = await context.digest(file, { sampling, cueMap, keepAs: placeInFolder(file) });
+        reads.push({ file, log, sampling });
       } catch (error) {
         context.options.signal?.throwIfAborted();
         missing.push({ what: describeUnreadable(file.name, error) });

@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os';
 import { scanCues } from '../../logs/digest.js';
 import type { CueMap } from '../../logs/scan/cue-map.js';
 import { BUFFER_BYTES } from '../../logs/scan/prefilter.js';
+import { sum } from '../../model/collections.js';
 import type { EvidenceFile } from '../../model/evidence.js';
 import { startWorker } from '../../sources/assets.js';
 import type { Context } from '../context.js';
@@ -23,7 +24,7 @@ export async function sendScout(files: readonly EvidenceFile[], context: Context
   const small = files.filter(
     ({ kind, isPlain, size = BUFFER_BYTES }) => kind === 'log' && isPlain && size < BUFFER_BYTES,
   );
-  if (small.reduce((bytes, { size = 0 }) => bytes + size, 0) < LEAST_BYTES) return undefined;
+  if (sum(small.map(({ size = 0 }) => size)) < LEAST_BYTES) return undefined;
   const work: Work = { cues: scanCues(context.rulebook), paths: small.map(({ path }) => path) };
   const worker = await startWorker('dist/assets/scan-worker.cjs', work).catch(() => undefined);
   const maps = new Map<string, CueMap>();

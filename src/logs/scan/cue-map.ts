@@ -26,14 +26,5 @@ export async function mapCues(reader: ByteReader, { buffer, search }: Prefilter)
 
 /** Answers as `search` would, and has only to count lines. */
 export function mappedSearch({ offsets }: CueMap, search: Search): Search {
-  let newlines = 0;
-  return {
-    ...search,
-    findCue(from, to) {
-      const found = Math.min(to, offsets.find((offset) => offset >= from) ?? to);
-      newlines = search.countNewlines(from, found);
-      return found;
-    },
-    newlines: () => newlines,
-  };
+  return { ...search, findCue: (from, to) => Math.min(to, offsets.find((offset) => offset >= from) ?? to) };
 }

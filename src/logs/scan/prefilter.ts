@@ -10,8 +10,6 @@ export const OVERREAD_BYTES = 128;
 export interface Search {
   /** Where the first cue that starts in [from, to) does, or `to`. */
   findCue(from: number, to: number): number;
-  /** The newlines that the last search passed. */
-  newlines(): number;
   countNewlines(from: number, to: number): number;
 }
 
@@ -19,13 +17,10 @@ interface Memory {
   buffer: ArrayBuffer;
 }
 
-interface Kernel {
+interface Kernel extends Search {
   ENTRIES: { value: number };
   ENTRY_BYTES: { value: number };
-  newlines: { value: number };
   indexCues(count: number): void;
-  findCue(from: number, to: number): number;
-  countNewlines(from: number, to: number): number;
 }
 
 /** The part of the WebAssembly API in use, which Node's types leave to the DOM's. */
@@ -68,10 +63,9 @@ export class Prefilter {
       entries[number * entryBytes + 2] = entries.write(cue, number * entryBytes + 4, 'latin1');
     }
     kernel.indexCues(cues.length);
-    const { findCue, newlines, countNewlines } = kernel;
+    const { findCue, countNewlines } = kernel;
     return {
       findCue: (from, to) => findCue(TEXT + from, TEXT + to) - TEXT,
-      newlines: () => newlines.value,
       countNewlines: (from, to) => countNewlines(TEXT + from, TEXT + to),
     };
   }
@@ -79,27 +73,22 @@ export class Prefilter {
   plainSearch(): Search {
     const { buffer } = this;
     const index = new CueIndex(tabulateCues([this.cues()]));
-    let newlines = 0;
-    function countNewlines(from: number, to: number): number {
-      let count = 0;
-      for (let at = from; at < to; at++) if (buffer[at] === 10) count++;
-      return count;
-    }
     return {
       findCue(from, to) {
-        newlines = 0;
         for (let start = from; start < to; start += WINDOW_BYTES) {
           const end = Math.min(to, start + WINDOW_BYTES);
           const base = Math.max(0, start - 2);
           const found =
             base + index.first(buffer.toString('latin1', base, end + OVERREAD_BYTES), start - base, end - base);
-          newlines += countNewlines(start, found);
           if (found < end) return found;
         }
         return to;
       },
-      newlines: () => newlines,
-      countNewlines,
+      countNewlines(from, to) {
+        let count = 0;
+        for (let at = from; at < to; at++) if (buffer[at] === 10) count++;
+        return count;
+      },
     };
   }
 }

@@ -93,7 +93,7 @@ export class LineSelector {
   private seek(limit: number): boolean {
     const stop = Math.min(limit, this.nextSample - this.base);
     const found = this.search.findCue(this.at, stop);
-    this.line += this.search.newlines();
+    this.line += this.search.countNewlines(this.at, found);
     this.at = segmentStart(this.bytes, found, this.at);
     if (found < stop) this.offer();
     else if (stop < limit) this.nextSample = this.base + this.at;
