@@ -14,7 +14,7 @@ function load(name: string): unknown {
   let chunk = chunks.get(name);
   if (!chunk) {
     const filename = `${FOLDER}/${name.slice(2)}`;
-    const cachedData = fs.readFileSync(`${filename}.cache`);
+    const cachedData = fs.existsSync(`${filename}.cache`) ? fs.readFileSync(`${filename}.cache`) : undefined;
     chunk = { exports: {} };
     chunks.set(name, chunk);
     const script = new Script(fs.readFileSync(filename, 'latin1'), { filename, cachedData });

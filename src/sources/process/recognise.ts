@@ -9,7 +9,7 @@ const LINES_OF_HEADING = 8;
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: an escape sequence begins with one
 const COLOUR = /\x1b\[[\d;?]{0,32}[mhlK]/g;
-const PY_SPY = /^(?: *\d+: )?(?:Python v\d+\.\d+\S* \(|Thread (?:0x)?[\dA-F]+ \((?:idle|active)(?:\+gil)?\))/;
+const PY_SPY = /^(?: *\d+: )?(?:Python v\d+\.\d+\S* \(|Thread (?:0x)?[\dA-F]+ \((?:idle|active)(?:\+gil)?\))/m;
 const PY_SPY_JSON = /^\s*\[\s*\{(?=[\s\S]*"owns_gil")(?=[\s\S]*"thread_id")/;
 const GDB_START =
   /^\s*(?:GNU gdb|gdb: |\S{0,80} ?gdb |\(gdb\)|warning: |BFD: |Reading symbols|\[New (?:LWP|Thread|process)|\[Thread debugging|Core was generated|Program (?:terminated with|received) signal \w+,|Thread \d+ [("]|#0 )/;
@@ -34,7 +34,6 @@ export function withoutColours(text: string): string {
 export function stackFormat(text: string): StackFormat | undefined {
   if (/^\s*\{\s*"firstfaultProcesses"/.test(text)) return 'snapshot';
   if (PY_SPY_JSON.test(text)) return 'py-spy-json';
-  const heading = text.split('\n', LINES_OF_HEADING);
-  if (heading.some((line) => PY_SPY.test(line))) return 'py-spy';
+  if (PY_SPY.test(text.split('\n', LINES_OF_HEADING).join('\n'))) return 'py-spy';
   return GDB_START.test(text) && GDB_BODY.test(text) ? 'gdb' : undefined;
 }
