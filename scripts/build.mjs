@@ -16,7 +16,7 @@ await buildCommand();
 
 await build({
   ...SHARED_OPTIONS,
-  entryPoints: ['src/api/index.ts'],
+  entryPoints: ['src/index.ts'],
   outdir: 'dist/library',
   format: 'esm',
   splitting: true,

@@ -22,6 +22,6 @@ export const COMMONJS_OPTIONS = {
 
 /** Built for the package, and again for the single executable with its dependencies inside. */
 export const WORKERS = [
-  { entryPoints: ['src/api/sweep/worker.ts'], outfile: 'dist/assets/sweep-worker.cjs' },
-  { entryPoints: ['src/api/scan-ahead/worker.ts'], outfile: 'dist/assets/scan-worker.cjs' },
+  { entryPoints: ['src/features/sweep/worker.ts'], outfile: 'dist/assets/sweep-worker.cjs' },
+  { entryPoints: ['src/gather/scan-ahead/worker.ts'], outfile: 'dist/assets/scan-worker.cjs' },
 ];

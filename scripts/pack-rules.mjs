@@ -13,7 +13,7 @@ export const withPackedRules = {
   name: 'with-packed-rules',
   setup(bundler) {
     const contents = `
-      import { readAsset } from '../sources/assets.ts';
+      import { readAsset } from '../io/assets.ts';
       import { packedShelf } from './packed-shelf.ts';
       const chunkOf = (family) => './rules-' + family + '.js';
       let shelf;
@@ -64,7 +64,7 @@ async function bundled(contents) {
 
 /** The built-in rules, their catalogue, and every list that a family's file exports. */
 async function evaluateRules() {
-  const files = globSync('families/**/*.ts', { cwd: FOLDER }).sort();
+  const files = globSync(['families/**/*.ts', '../platforms/*/rules/*.ts'], { cwd: FOLDER }).sort();
   const code = await bundled(`
     export { BUILT_IN_RULES } from './index.ts';
     export { shelve } from './shelf.ts';

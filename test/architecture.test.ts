@@ -3,7 +3,21 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { VERSION } from '../src/model/version.js';
 
-const LAYERS = ['model', 'sources', 'rules', 'logs', 'diagnosis', 'render', 'api', 'mcp', 'cli'];
+const LAYERS = [
+  'model',
+  'io',
+  'rules',
+  'logs',
+  'diagnosis',
+  'privacy',
+  'render',
+  'gather',
+  'platforms',
+  'features',
+  'index.ts',
+  'mcp',
+  'cli',
+];
 const PURE = ['model', 'rules', 'logs', 'diagnosis', 'render'];
 
 const IMPORT = /(?:(import type [^;']+)?from |import\()'([^']+)'/g;
@@ -35,7 +49,7 @@ test('one module starts programs', () => {
   const starters = imports
     .filter(({ name, typeOnly }) => name === 'node:child_process' && !typeOnly)
     .map(({ file }) => file);
-  expect([...new Set(starters)]).toEqual([path.join('sources', 'programs', 'runner.ts')]);
+  expect([...new Set(starters)]).toEqual([path.join('io', 'programs', 'runner.ts')]);
 });
 
 test("the version is the package's", () => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { diagnose } from '../src/api/diagnose.js';
+import { diagnose } from '../src/features/diagnose/diagnose.js';
 import { corpusCases } from './support/corpus.js';
 import { mistakesIn } from './support/labels.js';
 

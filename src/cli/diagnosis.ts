@@ -1,5 +1,5 @@
-import { diagnose } from '../api/diagnose.js';
-import type { DiagnoseOptions } from '../api/options.js';
+import { diagnose } from '../features/diagnose/diagnose.js';
+import type { DiagnoseOptions } from '../gather/options.js';
 import { renderReport } from '../render/formats.js';
 import type { OutputFlags, TargetFlags } from './flags.js';
 import { isSmallJob } from './small-job.js';

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { DiagnoseOptions } from '../api/options.js';
+import type { DiagnoseOptions } from '../gather/options.js';
 import { FORMATS } from '../render/formats.js';
 
 /** What `addTargetFlags` parses. Each flag is the library's option of the same name. */

@@ -1,6 +1,6 @@
 import { errorMessage, FirstfaultError } from '../model/errors.js';
+import { maskSecrets } from '../privacy/secrets.js';
 import { printable } from '../render/printable.js';
-import { maskSecrets } from '../render/privacy/secrets.js';
 import { printDiagnosis } from './diagnosis.js';
 
 const EXIT = { usage: 2, 'no-evidence': 3, internal: 70, interrupted: 130 };

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
-import type { DiagnoseOptions } from '../api/options.js';
+import type { DiagnoseOptions } from '../gather/options.js';
 import { sum } from '../model/collections.js';
-import { mayBelongToJob } from '../sources/slurm/recognise.js';
+import { mayBelongToJob } from '../platforms/slurm/records/recognise.js';
 
 const MOST_BYTES = 256 << 10;
 /** An archive may unpack to any size, and metadata may name logs of any size. */

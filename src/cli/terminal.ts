@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import type { DiagnoseOptions, Progress } from '../api/options.js';
+import type { DiagnoseOptions, Progress } from '../gather/options.js';
 import { errorCode, errorMessage, FirstfaultError } from '../model/errors.js';
 import type { Format, RenderOptions } from '../render/formats.js';
 import { printable } from '../render/printable.js';

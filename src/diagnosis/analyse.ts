@@ -1,5 +1,5 @@
 import { isDefined } from '../model/collections.js';
-import type { FaultEvent, LogDigest } from '../model/event.js';
+import type { LogDigest, Observation } from '../model/event.js';
 import type { Cause } from '../model/report.js';
 import type { Unit } from '../model/unit.js';
 import type { Outcome } from '../model/vocabulary.js';
@@ -97,7 +97,7 @@ function admitUnknown({ report }: Analysis, scene: Scene, logs: readonly LogDige
 }
 
 /** Everyday words count only as a log's last. */
-function isBadNews(event: FaultEvent, log: LogDigest | undefined): boolean {
+function isBadNews(event: Observation, log: LogDigest | undefined): boolean {
   if (event.force === 'omen' || event.handled || isHousekeeping(event)) return false;
   return !event.tentative || (log !== undefined && !log.success && log.output - (event.outputBefore ?? 0) <= 2);
 }

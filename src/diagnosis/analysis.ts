@@ -1,12 +1,12 @@
-import type { FaultEvent, LogDigest, ProgressMark, TimedCitation } from '../model/event.js';
+import type { LogDigest, Observation, ProgressMark, TimedCitation } from '../model/event.js';
 import type { Details, Report } from '../model/report.js';
-import type { Job } from '../model/slurm.js';
+import type { Job } from '../platforms/slurm/job.js';
 
 /** A report, with the findings that a platform needs to sharpen its advice. */
 export interface Analysis {
   report: Report & { details: Details };
   /** The event behind `report.cause`; absent when there is no cause, or it is unknown. */
-  fault?: FaultEvent;
+  fault?: Observation;
   pace: Pace;
   logs: LogDigest[];
   /** Slurm's records of the job, or of an array's tasks. */

@@ -1,4 +1,4 @@
-import type { FaultEvent } from '../model/event.js';
+import type { Observation } from '../model/event.js';
 import { signatureOf } from '../model/signature.js';
 
 type Required = 'category' | 'citation' | 'summary';
@@ -7,7 +7,7 @@ type Required = 'category' | 'citation' | 'summary';
  * An event for a verdict, made from a record rather than a log line. It is a scheduler's ruling unless `fields` say
  * otherwise: give a bare exit status role `follow` and a `code` or `signal` capture, and the engine reads the signal.
  */
-export function recordEvent(fields: Pick<FaultEvent, Required> & Partial<FaultEvent>): FaultEvent {
+export function recordEvent(fields: Pick<Observation, Required> & Partial<Observation>): Observation {
   return {
     role: 'start',
     force: 'verdict',

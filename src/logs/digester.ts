@@ -1,4 +1,4 @@
-import type { FaultEvent, LogDigest } from '../model/event.js';
+import type { LogDigest, Observation } from '../model/event.js';
 import { LONGEST_MATCHED_TEXT, type Rulebook, type RuleMatch } from '../rules/rulebook.js';
 import { Activity } from './activity.js';
 import { EventTable } from './event-table.js';
@@ -37,7 +37,7 @@ export class Digester implements LineSink {
   private tail: Line[] = [];
   private lastNumber = 0;
   private sinceError = Number.POSITIVE_INFINITY;
-  private lastEvent?: FaultEvent;
+  private lastEvent?: Observation;
   private sighted?: { line: Line; sighting: Sighting };
   private readonly headMatches = new WeakMap<Line, RuleMatch | undefined>();
 
@@ -163,7 +163,7 @@ export class Digester implements LineSink {
   }
 
   /** No fault, but a retry that may make one good, or a slower path that `verify` must be able to warn of. */
-  private addNotice(line: Line, handled: FaultEvent['handled']): void {
+  private addNotice(line: Line, handled: Observation['handled']): void {
     const event = interpret({ links: [linkOf(line)], handled }, this.rulebook, () => undefined);
     this.events.add({ ...event, rule: undefined, role: 'noise', category: 'unknown' }, line);
   }

@@ -1,10 +1,10 @@
-import type { FaultEvent, Origin } from '../model/event.js';
+import type { Observation, Origin } from '../model/event.js';
 import type { Line } from './lines/line.js';
 import type { Repeats } from './scan/repeats.js';
 
 /** Repeats of one message with no progress between them. */
 interface Episode {
-  event: FaultEvent;
+  event: Observation;
   progressBefore: number;
   /** The writers already in `event.origins`. */
   writers: Set<string>;
@@ -18,10 +18,10 @@ const MOST_ORIGINS = 8192;
 /** A log's events, merged by message and bounded in number. */
 export class EventTable {
   private readonly kinds = new Map<string, { keys: string[]; episodes: Map<string, Episode[]> }>();
-  private readonly skipped = new Map<Repeats, FaultEvent>();
+  private readonly skipped = new Map<Repeats, Observation>();
 
   /** Returns the event that now stands for this one. */
-  add(event: FaultEvent, line: Line): FaultEvent {
+  add(event: Observation, line: Line): Observation {
     const episodes = this.episodesOf(event);
     let episode = episodes.at(-1);
     if (episode?.progressBefore === line.progressBefore) merge(episode, event);
@@ -38,12 +38,12 @@ export class EventTable {
   }
 
   /** In the log's order. */
-  finish(): FaultEvent[] {
+  finish(): Observation[] {
     for (const [{ skipped, lastLine }, event] of this.skipped) {
       event.count += skipped;
       if (event.lastLine !== null) event.lastLine = Math.max(event.lastLine, lastLine);
     }
-    const events: FaultEvent[] = [];
+    const events: Observation[] = [];
     for (const { episodes } of this.kinds.values()) {
       for (const some of episodes.values()) for (const { event } of some) events.push(event);
     }
@@ -52,7 +52,7 @@ export class EventTable {
     );
   }
 
-  private episodesOf({ rule, force, tentative, signature, handled, captures }: FaultEvent): Episode[] {
+  private episodesOf({ rule, force, tentative, signature, handled, captures }: Observation): Episode[] {
     const name = `${rule} ${force} ${tentative}`;
     const kind = this.kinds.get(name) ?? { keys: [] as string[], episodes: new Map<string, Episode[]>() };
     this.kinds.set(name, kind);
@@ -74,7 +74,7 @@ function writerOf({ rank, localRank, task, host, pid }: Origin): string {
   return rank === undefined ? `${task} ${host} ${localRank ?? pid}` : `${rank}`;
 }
 
-function merge({ event, writers }: Episode, repeat: FaultEvent): void {
+function merge({ event, writers }: Episode, repeat: Observation): void {
   event.count++;
   event.lastLine = Math.max(event.lastLine ?? 0, repeat.lastLine ?? 0) || null;
   event.outputBefore = repeat.outputBefore;

@@ -1,4 +1,4 @@
-import type { FaultEvent, Frame, Origin } from '../model/event.js';
+import type { Frame, Observation, Origin } from '../model/event.js';
 import { parseRanges } from '../model/format.js';
 import type { Citation } from '../model/report.js';
 import type { Captures, Force, Rule } from '../model/rule.js';
@@ -38,7 +38,7 @@ export function interpret(
   record: ErrorRecord,
   rulebook: Rulebook,
   recognise: (line: Line, text: string) => RuleMatch | undefined,
-): FaultEvent {
+): Observation {
   const readings = record.links.map((link) => read(link, recognise));
   const chosen = chooseCause(readings);
   const { link, line } = chosen;
@@ -161,7 +161,7 @@ function forceOf({ marker, preamble, links }: ErrorRecord, line: Line, rule: Rul
   return marker === 'error' && own === 'omen' && line.level !== 'error' ? 'error' : (own ?? 'error');
 }
 
-function handlingIn({ marker, preamble }: ErrorRecord, link: Link): FaultEvent['handled'] {
+function handlingIn({ marker, preamble }: ErrorRecord, link: Link): Observation['handled'] {
   const said = preamble && handlingOf(preamble.text);
   // The line before an uncaught exception is most often about something else.
   const announced = marker !== 'fatal' || said === 'retried' || preamble?.level === 'error' ? said : undefined;

@@ -1,4 +1,4 @@
-import type { FaultEvent } from '../model/event.js';
+import type { Observation } from '../model/event.js';
 import { cite, type Line, originOf } from './lines/line.js';
 
 export const NON_FINITE_CUES = ['nan', 'inf', 'infinity'];
@@ -98,7 +98,7 @@ export class NonFiniteTracker {
     }
   }
 
-  finish(): FaultEvent | undefined {
+  finish(): Observation | undefined {
     const streaks = [...this.streaks.values()];
     const [earliest] = streaks.some((streak) => !ASIDE.test(streak.name))
       ? streaks.filter((streak) => !ASIDE.test(streak.name))

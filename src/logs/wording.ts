@@ -1,5 +1,5 @@
 // How a line's own words mark it, whatever program printed it.
-import type { FaultEvent } from '../model/event.js';
+import type { Observation } from '../model/event.js';
 import type { Line } from './lines/line.js';
 
 /** `fatal`: the program says that it stops. `hint`: everyday words that may or may not mean an error. */
@@ -100,13 +100,13 @@ const ADVISED =
   /\b(?:you (?:can|may|could)|please|consider|to (?:fall|retry|ignore))\b(?! (?:safely )?ignore)|\bnot (?:retrying|continuing|falling)|giving up|no fallback/i;
 
 /** Whether a line announces that the program carries on. */
-export function handlingOf(text: string): FaultEvent['handled'] {
+export function handlingOf(text: string): Observation['handled'] {
   if (!MAY_CARRY_ON.test(text)) return undefined;
   const handling = announcedBy(text);
   return handling && !ADVISED.test(text) ? handling : undefined;
 }
 
-function announcedBy(text: string): FaultEvent['handled'] {
+function announcedBy(text: string): Observation['handled'] {
   const [, attempt, attempts] = ATTEMPT.exec(text) ?? [];
   if (RETRY.test(text) || Number(attempt) < Number(attempts)) return 'retried';
   if (FALLBACK.test(text)) return 'fallback';

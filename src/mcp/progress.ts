@@ -1,5 +1,5 @@
 import type { ServerContext } from '@modelcontextprotocol/server';
-import type { Progress } from '../api/options.js';
+import type { Progress } from '../gather/options.js';
 
 const EVERY_MS = 250;
 /** A client that hears nothing gives up, even while a slow service is about to answer. */

@@ -1,11 +1,11 @@
 import { Console } from 'node:console';
 import { type CallToolResult, McpServer, type ServerContext } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import { Session, type SessionOptions } from '../api/session.js';
+import { Session, type SessionOptions } from '../features/session/session.js';
 import { errorMessage, FirstfaultError } from '../model/errors.js';
 import { clip } from '../model/format.js';
 import { VERSION } from '../model/version.js';
-import { mapStrings } from '../render/privacy/strings.js';
+import { mapStrings } from '../privacy/strings.js';
 import { progressSender } from './progress.js';
 import { repeater, type Tool } from './tool.js';
 import { chooseTools } from './tools/index.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { SessionCall } from '../api/session.js';
+import type { SessionCall } from '../features/session/session.js';
 import { BUDGET, type Reply } from './budget.js';
 import { estimateTokens } from './tokens.js';
 

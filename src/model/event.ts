@@ -23,7 +23,7 @@ export interface Origin {
 }
 
 /** Something that may have gone wrong: a record in a log, or a ruling in a scheduler's records. */
-export interface FaultEvent extends Origin {
+export interface Observation extends Origin {
   /** The rule that gave it meaning; absent when structure alone found it. */
   rule?: string;
   /** That rule knows only its everyday words, not the message itself. */
@@ -98,7 +98,7 @@ export interface LogDigest {
   file: string;
   lines: number;
   bytes: number;
-  events: FaultEvent[];
+  events: Observation[];
   progress: ProgressMark[];
   /** The first and the latest lines that announce a saved checkpoint. */
   checkpoints: TimedCitation[];

@@ -1,6 +1,6 @@
+import type { Job } from '../platforms/slurm/job.js';
 import type { Identity } from './evidence.js';
 import type { MissingEvidence } from './report.js';
-import type { Job } from './slurm.js';
 import type { Category, Confidence, Outcome } from './vocabulary.js';
 
 /** The diagnosis of many jobs. Later releases may add fields; they keep these. */

@@ -1,4 +1,4 @@
-import type { FaultEvent, LogDigest } from './event.js';
+import type { LogDigest, Observation } from './event.js';
 import type { MissingEvidence, Subject } from './report.js';
 import type { Outcome } from './vocabulary.js';
 
@@ -15,7 +15,7 @@ export interface Verdict {
   /** As recorded. The engine overrules `succeeded` when a fault was never made good. */
   outcome: Outcome;
   /** Rulings and exits as events: an OUT_OF_MEMORY step starts a failure, a plain exit code follows one. */
-  events: FaultEvent[];
+  events: Observation[];
   /** On the clock of `Origin.time`. For a running unit, `endTime` is now. */
   startTime?: number;
   endTime?: number;

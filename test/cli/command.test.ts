@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import Ajv from 'ajv';
 import { describe, expect, test } from 'vitest';
-import { diagnose, listRules } from '../../src/api/index.js';
+import { diagnose, listRules } from '../../src/index.js';
 import { BIN, firstfault, scratchFolder } from '../support/cli.js';
 import { corpusCases } from '../support/corpus.js';
 import { steps, traceback } from '../support/engine.js';

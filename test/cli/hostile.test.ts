@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { diagnose } from '../../src/api/index.js';
+import { diagnose } from '../../src/index.js';
 import { BIN, firstfault, scratchFolder } from '../support/cli.js';
 import { singleLogCases } from '../support/corpus.js';
 import { reportOf, steps, traceback } from '../support/engine.js';

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { diagnose } from '../../src/api/index.js';
-import { jobIdInName } from '../../src/sources/slurm/recognise.js';
+import { diagnose } from '../../src/index.js';
+import { jobIdInName } from '../../src/platforms/slurm/records/recognise.js';
 import { scratchFolder } from '../support/cli.js';
 import { steps, traceback } from '../support/engine.js';
 

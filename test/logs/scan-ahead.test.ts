@@ -1,12 +1,12 @@
 import os from 'node:os';
 import { expect, test, vi } from 'vitest';
-import { withContext } from '../../src/api/context.js';
-import { sendScout } from '../../src/api/scan-ahead/scout.js';
+import { withContext } from '../../src/gather/context.js';
+import { sendScout } from '../../src/gather/scan-ahead/scout.js';
+import { chunkReader } from '../../src/io/bytes.js';
+import { takeInventory } from '../../src/io/files/inventory.js';
 import { digestLog, scanCues } from '../../src/logs/digest.js';
 import { mapCues } from '../../src/logs/scan/cue-map.js';
 import { Prefilter } from '../../src/logs/scan/prefilter.js';
-import { chunkReader } from '../../src/sources/bytes.js';
-import { takeInventory } from '../../src/sources/files/inventory.js';
 import { scratchFolder } from '../support/cli.js';
 import { singleLogCases } from '../support/corpus.js';
 import { rulebook, steps, traceback } from '../support/engine.js';

@@ -2,8 +2,8 @@ import { generateKeyPairSync } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { chunkReader } from '../../src/sources/bytes.js';
-import { lineBlocks } from '../../src/sources/line-blocks.js';
+import { chunkReader } from '../../src/io/bytes.js';
+import { lineBlocks } from '../../src/io/line-blocks.js';
 import { scratchFolder } from '../support/cli.js';
 import { connect } from './client.js';
 

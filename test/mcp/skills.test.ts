@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { SKILLS } from '../../src/api/skills.js';
 import { createProgram } from '../../src/cli/program.js';
+import { SKILLS } from '../../src/features/skills.js';
 import { firstfault, scratchFolder } from '../support/cli.js';
 import { connect } from './client.js';
 

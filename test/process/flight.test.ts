@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { diagnose } from '../../src/api/diagnose.js';
-import { examineFlight } from '../../src/diagnosis/process/flight.js';
-import { memorySource } from '../../src/sources/bytes.js';
-import { asJson, readFlightDump } from '../../src/sources/process/flight-dump.js';
+import { diagnose } from '../../src/features/diagnose/diagnose.js';
+import { memorySource } from '../../src/io/bytes.js';
+import { examineFlight } from '../../src/platforms/process/diagnosis/flight.js';
+import { asJson, readFlightDump } from '../../src/platforms/process/records/flight-dump.js';
 import { diagnoseFiles, FIXTURES } from './support.js';
 
 const GROUPS = { 0: [0, 1, 2, 3], 1: [0, 1], 2: [2, 3], 3: [0, 2], 4: [1, 3] };

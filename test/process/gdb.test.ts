@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { diagnose } from '../../src/api/diagnose.js';
-import { processEvidenceKind } from '../../src/sources/process/recognise.js';
+import { diagnose } from '../../src/features/diagnose/diagnose.js';
+import { processEvidenceKind } from '../../src/platforms/process/records/recognise.js';
 import { firstfault, scratchFolder } from '../support/cli.js';
 import { diagnoseFiles, FIXTURES } from './support.js';
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { PickleError, unpickle } from '../../src/sources/process/pickle.js';
+import { PickleError, unpickle } from '../../src/platforms/process/records/pickle.js';
 import { firstfault, scratchFolder } from '../support/cli.js';
 import { FIXTURES } from './support.js';
 

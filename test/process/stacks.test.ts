@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { diagnose } from '../../src/api/diagnose.js';
+import { diagnose } from '../../src/features/diagnose/diagnose.js';
 import { firstfault } from '../support/cli.js';
 import { diagnoseFiles, FIXTURES } from './support.js';
 

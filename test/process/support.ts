@@ -1,4 +1,4 @@
-import { diagnose } from '../../src/api/diagnose.js';
+import { diagnose } from '../../src/features/diagnose/diagnose.js';
 import { scratchFolder } from '../support/cli.js';
 
 export const FIXTURES = 'test/fixtures/process';

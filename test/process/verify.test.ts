@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { verify } from '../../src/api/verify.js';
+import { verify } from '../../src/features/verify/verify.js';
 import { firstfault, scratchFolder } from '../support/cli.js';
 
 function steps(to, { from = 1, seconds = 2, loss = (step) => (2 / step).toFixed(4) } = {}) {

@@ -2,11 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
-import { writeFolder } from '../../src/api/evidence-folder.js';
-import { collect, diagnose } from '../../src/api/index.js';
-import { memorySource } from '../../src/sources/bytes.js';
-import { readLines } from '../../src/sources/excerpts.js';
-import { textBlocks } from '../../src/sources/text-blocks.js';
+import { writeFolder } from '../../src/features/collect/evidence-folder.js';
+import { collect, diagnose } from '../../src/index.js';
+import { memorySource } from '../../src/io/bytes.js';
+import { readLines } from '../../src/io/excerpts.js';
+import { textBlocks } from '../../src/io/text-blocks.js';
 import { firstfault, scratchFolder } from '../support/cli.js';
 
 const FAILURE = "FileNotFoundError: [Errno 2] No such file or directory: '/home/okafor/atlas/counts.csv'";

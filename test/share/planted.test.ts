@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { collect, diagnose, renderReport } from '../../src/api/index.js';
+import { collect, diagnose, renderReport } from '../../src/index.js';
 import { FORMATS } from '../../src/render/formats.js';
 import { scratchFolder } from '../support/cli.js';
 

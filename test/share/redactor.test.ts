@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { expandHostlist } from '../../src/model/hostlist.js';
-import { Redactor } from '../../src/render/privacy/redactor.js';
-import { maskSecrets } from '../../src/render/privacy/secrets.js';
+import { Redactor } from '../../src/privacy/redactor.js';
+import { maskSecrets } from '../../src/privacy/secrets.js';
 import { BUILT_IN_RULES } from '../../src/rules/index.js';
 
 function redactor(identities = {}, always = []) {

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { collect, diagnose } from '../../src/api/index.js';
+import { collect, diagnose } from '../../src/index.js';
 import { scratchFolder } from '../support/cli.js';
 import { corpusCases } from '../support/corpus.js';
 

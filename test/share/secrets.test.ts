@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { maskSecrets } from '../../src/render/privacy/secrets.js';
+import { maskSecrets } from '../../src/privacy/secrets.js';
 
 // Made up, and joined at run time so that no scanner takes this file for a leak.
 const BODY = 'Zq7Lm2Xw9Rt4Vb6Nk1Jh8Gf3Dc5Sa0PyUe';

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
-import { diagnose } from '../../src/api/diagnose.js';
+import { diagnose } from '../../src/features/diagnose/diagnose.js';
 import { diagnoseSaved, factOf, sacct, timedLines } from './support.js';
 
 const corpus = (name, options) => diagnose(`test/corpus/slurm/${name}`, { offline: true, ...options });

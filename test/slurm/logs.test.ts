@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { localMachine } from '../../src/sources/local-machine.js';
-import { LogFinder } from '../../src/sources/slurm/log-finder.js';
-import { lookAtPath } from '../../src/sources/slurm/path-look.js';
-import { parseJobs } from '../../src/sources/slurm/records.js';
+import { localMachine } from '../../src/io/local-machine.js';
+import { LogFinder } from '../../src/platforms/slurm/gather/log-finder.js';
+import { lookAtPath } from '../../src/platforms/slurm/gather/path-look.js';
+import { parseJobs } from '../../src/platforms/slurm/records/records.js';
 import { scratchFolder } from '../support/cli.js';
 import { sacct } from './support.js';
 

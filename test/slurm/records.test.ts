@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { isJobId, isSlurmRecord, jobIdInName } from '../../src/sources/slurm/recognise.js';
-import { parseJobs, Records } from '../../src/sources/slurm/records.js';
+import { isJobId, isSlurmRecord, jobIdInName } from '../../src/platforms/slurm/records/recognise.js';
+import { parseJobs, Records } from '../../src/platforms/slurm/records/records.js';
 import { sacct } from './support.js';
 
 const G = 1024 ** 3;

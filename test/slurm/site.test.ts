@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { loadSite } from '../../src/api/site.js';
+import { loadSite } from '../../src/gather/site.js';
 import { cuesOf } from '../../src/rules/site/pattern.js';
 import { firstfault, scratchFolder } from '../support/cli.js';
 import { diagnoseSaved, factOf } from './support.js';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { diagnose } from '../../src/api/diagnose.js';
+import { diagnose } from '../../src/features/diagnose/diagnose.js';
 import { firstfault, scratchFolder } from '../support/cli.js';
 
 const JOB = {

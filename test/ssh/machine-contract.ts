@@ -3,9 +3,9 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
-import { readBytes } from '../../src/sources/bytes.js';
-import { localMachine } from '../../src/sources/local-machine.js';
-import { sshMachine } from '../../src/sources/ssh/ssh-machine.js';
+import { readBytes } from '../../src/io/bytes.js';
+import { localMachine } from '../../src/io/local-machine.js';
+import { sshMachine } from '../../src/io/ssh/ssh-machine.js';
 import { scratchFolder } from '../support/cli.js';
 
 const ODD_NAMES = ["it's", '$(touch x)', '`touch x`', 'a b', 'two\nlines\n', '-rf', '-', '*', '.hidden', 'é!\\', 'a;b'];

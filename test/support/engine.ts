@@ -1,10 +1,10 @@
 import { analyse } from '../../src/diagnosis/analyse.js';
+import { chunkReader, memorySource } from '../../src/io/bytes.js';
+import { openText } from '../../src/io/text.js';
 import { digestLog } from '../../src/logs/digest.js';
 import { BUILT_IN_RULES } from '../../src/rules/index.js';
 import { Rulebook } from '../../src/rules/rulebook.js';
 import { shelve } from '../../src/rules/shelf.js';
-import { chunkReader, memorySource } from '../../src/sources/bytes.js';
-import { openText } from '../../src/sources/text.js';
 
 export const rulebook = new Rulebook(shelve(BUILT_IN_RULES));
 

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
-import { diagnose, sweep } from '../../src/api/index.js';
+import { diagnose, sweep } from '../../src/index.js';
 import { putOnPath } from '../ssh/fake-ssh.js';
 import { firstfault, scratchFolder } from '../support/cli.js';
 import { countsOf, jsonOf, LOGS, logFiles } from './support.js';

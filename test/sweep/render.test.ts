@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { renderSweep } from '../../src/api/index.js';
-import { summarise } from '../../src/diagnosis/sweep/summarise.js';
+import { summarise } from '../../src/features/sweep/summary/summarise.js';
+import { renderSweep } from '../../src/index.js';
 import { failures, rows } from './support.js';
 
 const ODD = '<img src=x> | [a](b) \x1b[31m```';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { mergeParts, ShardPicker } from '../../src/diagnosis/sweep/shards.js';
-import { summarise } from '../../src/diagnosis/sweep/summarise.js';
+import { mergeParts, ShardPicker } from '../../src/features/sweep/summary/shards.js';
+import { summarise } from '../../src/features/sweep/summary/summarise.js';
 import { countsOf, failures, rows } from './support.js';
 
 const report = (...lists) => summarise('jobs', lists.flat());

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { NUMBER, pickJson, TEXT } from '../../src/sources/pick-json.js';
+import { NUMBER, pickJson, TEXT } from '../../src/io/pick-json.js';
 
 const ANYTHING = { scalar: (value) => value };
 ANYTHING.items = ANYTHING;

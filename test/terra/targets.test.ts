@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { isCromwellMetadata } from '../../src/sources/cromwell/recognise.js';
-import { parseTerraTarget } from '../../src/sources/terra/target.js';
+import { parseTerraTarget } from '../../src/platforms/cromwell/gather/terra/target.js';
+import { isCromwellMetadata } from '../../src/platforms/cromwell/records/recognise.js';
 import { uuid } from '../support/terra-stand-in.mjs';
 
 const [submissionId, workflowId] = [uuid(10), uuid(11)];

@@ -19,7 +19,7 @@ export function addCollectCommand(program: Command): void {
 }
 
 async function run(targets: string[], flags: Flags): Promise<void> {
-  const { collect } = await import('../../api/collect.js');
+  const { collect } = await import('../../features/collect/collect.js');
   const { renderCollection } = await import('../../render/text/collection.js');
   const { manifest, report } = await runCancellable((controls) => collect(targets, { ...flags, ...controls }));
   emit(flags.json ? renderJson(manifest) : renderCollection(flags.output, manifest, report, terminalStyle({})));

@@ -13,7 +13,7 @@ export function addRulesCommand(program: Command): void {
 }
 
 async function run(id: string | undefined, flags: { json?: boolean; config?: string }): Promise<void> {
-  const { explainRule, listRules } = await import('../../api/rules.js');
+  const { explainRule, listRules } = await import('../../features/rules.js');
   const { renderRule, renderRuleList } = await import('../../render/rules.js');
   const family = (await listRules(flags)).filter((rule) => id === undefined || rule.id.startsWith(`${id}/`));
   const found = id === undefined || family.length > 0 ? family : await explainRule(id, flags);

@@ -16,7 +16,7 @@ export function addSkillsCommand(program: Command): void {
 }
 
 async function install({ dir, force }: { dir: string; force?: boolean }): Promise<void> {
-  const { installSkills } = await import('../../api/skills.js');
+  const { installSkills } = await import('../../features/skills.js');
   const skills = installSkills(dir, { force });
   for (const { file, result, backup } of skills) {
     emit(printable(`${result.padEnd(10)} ${file}${backup ? ` (the old one is ${backup})` : ''}\n`));

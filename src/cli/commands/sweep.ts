@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { SweepOptions } from '../../api/sweep.js';
+import type { SweepOptions } from '../../features/sweep/sweep.js';
 import type { SweepReport } from '../../model/sweep.js';
 import { printableLine } from '../../render/printable.js';
 import { renderSweep, SWEEP_FORMATS, type SweepFormat } from '../../render/sweep/formats.js';
@@ -52,17 +52,17 @@ function addReportFlags(command: Command): Command {
 async function runSweep(target: string | undefined, flags: Flags): Promise<void> {
   const { savePlan, shard, format } = flags;
   if (savePlan !== undefined) {
-    const { savePlan: save } = await import('../../api/sweep/save-plan.js');
+    const { savePlan: save } = await import('../../features/sweep/save-plan.js');
     return runCancellable((controls) => save(savePlan, target, { ...flags, ...controls }));
   }
-  const { sweep } = await import('../../api/sweep.js');
+  const { sweep } = await import('../../features/sweep/sweep.js');
   await limitGarbage();
   const report = await runCancellable((controls) => sweep(target, { ...flags, ...controls }));
   await print(report, shard !== undefined && format === undefined ? { ...flags, json: true } : flags);
 }
 
 async function runMerge(parts: string[], flags: Flags): Promise<void> {
-  const { merge } = await import('../../api/sweep.js');
+  const { merge } = await import('../../features/sweep/sweep.js');
   await limitGarbage();
   await print(await runCancellable((controls) => merge(parts, { ...flags, ...controls })), flags);
 }

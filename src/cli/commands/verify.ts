@@ -17,7 +17,7 @@ export function addVerifyCommand(program: Command): void {
 }
 
 async function run(before: string, after: string, flags: Flags): Promise<void> {
-  const { verify } = await import('../../api/verify.js');
+  const { verify } = await import('../../features/verify/verify.js');
   const { renderVerification } = await import('../../render/verify.js');
   const verification = await runCancellable((controls) => verify(before, after, { ...flags, ...controls }));
   const format = chosenFormat<'text' | 'json'>(flags);

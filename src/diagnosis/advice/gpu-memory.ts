@@ -1,4 +1,4 @@
-import type { FaultEvent } from '../../model/event.js';
+import type { Observation } from '../../model/event.js';
 import { formatBytes, parseBytes } from '../../model/format.js';
 import type { Hypothesis } from '../../model/report.js';
 import type { Stage } from '../../model/vocabulary.js';
@@ -37,7 +37,7 @@ function figuresIn(message: string) {
 }
 
 /** Tells a true shortfall from fragmentation and from a GPU that is shared, and picks the knob. */
-export function gpuMemoryNotes({ message }: FaultEvent, stage: Stage | null, cost: string): Notes {
+export function gpuMemoryNotes({ message }: Observation, stage: Stage | null, cost: string): Notes {
   const stated = figuresIn(message);
   const { asked, capacity, free = 0, held, unused = 0 } = stated;
   if (asked === undefined) return {};

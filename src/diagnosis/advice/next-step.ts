@@ -1,4 +1,4 @@
-import type { FaultEvent } from '../../model/event.js';
+import type { Observation } from '../../model/event.js';
 import { formatDuration, plural } from '../../model/format.js';
 import type { Cause, NextStep } from '../../model/report.js';
 import { type Advice, word } from '../../model/rule.js';
@@ -51,7 +51,7 @@ export function smallestRerun(
 }
 
 /** The rule's advice in this job's words; for an error that no rule knows, the way to its code. */
-export function nextStepFor(event: FaultEvent, cause: Cause, rerun: string, rulebook: Rulebook): NextStep {
+export function nextStepFor(event: Observation, cause: Cause, rerun: string, rulebook: Rulebook): NextStep {
   const rule = rulebook.get(event.rule);
   const advice = rule?.role === 'start' ? rule.advice : cause.category === 'hang' ? DUMP_STACKS : readTheError(cause);
   const { captures } = event;

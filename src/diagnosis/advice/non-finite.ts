@@ -1,4 +1,4 @@
-import type { FaultEvent, LogDigest } from '../../model/event.js';
+import type { LogDigest, Observation } from '../../model/event.js';
 import type { Fact } from '../../model/report.js';
 import type { Notes } from './notes.js';
 
@@ -15,7 +15,7 @@ const PATH: [place: string, metric: RegExp, look: string][] = [
 
 /** For a measurement that turned NaN: its place on the path from rollout to weights, and the last good checkpoint. */
 export function nonFiniteNotes(
-  { captures: { metrics, step }, citation }: FaultEvent,
+  { captures: { metrics, step }, citation }: Observation,
   log: LogDigest | undefined,
   cost: string,
 ): Notes {

@@ -1,5 +1,5 @@
 import { isDefined, uniqueBy } from '../../model/collections.js';
-import type { FaultEvent, Frame } from '../../model/event.js';
+import type { Frame, Observation } from '../../model/event.js';
 import { clip } from '../../model/format.js';
 import type { Cause, Citation } from '../../model/report.js';
 import { word } from '../../model/rule.js';
@@ -27,7 +27,7 @@ const MOST_CITATIONS = 4;
 const LONGEST_SUMMARY = 200;
 
 /** A rule's words where it knows the message; otherwise the message speaks for itself. */
-export function summaryOf(event: FaultEvent, rulebook: Rulebook): string {
+export function summaryOf(event: Observation, rulebook: Rulebook): string {
   const rule = rulebook.get(event.rule);
   return (
     event.summary ??
@@ -88,7 +88,7 @@ function suspectsOf(own: Finding[], effects: Finding[], exit: Finding | undefine
 }
 
 /** Null when all ranks fail alike. A launcher stops the rest at the first exit, so half of them is as good as all. */
-function blamedRank(event: FaultEvent, suspects: number[], twins: Finding[], ranks: Ranks): number | null {
+function blamedRank(event: Observation, suspects: number[], twins: Finding[], ranks: Ranks): number | null {
   if (suspects.length <= 1) return suspects[0] ?? null;
   if (event.category === 'hang' || 2 * suspects.length >= ranks.all.length) return null;
   return ranks.ofEvent(event)[0] ?? twins.flatMap((twin) => ranks.ofEvent(twin.event))[0] ?? null;
@@ -154,7 +154,7 @@ function confidenceOf(
 }
 
 /** A symptom often stands for a cause that left no line. These few speak for themselves. */
-function isTelling(event: FaultEvent, culprits: Culprits | undefined): boolean {
+function isTelling(event: Observation, culprits: Culprits | undefined): boolean {
   if (event.category === 'hang')
     return event.rule === undefined || (culprits?.citation ?? culprits?.lastLine) !== undefined;
   if (event.category === 'native-crash') return signalOf(event) !== SIGABRT;

@@ -1,4 +1,4 @@
-import type { FaultEvent, LogDigest, WorkerExit } from '../../model/event.js';
+import type { LogDigest, Observation, WorkerExit } from '../../model/event.js';
 import type { Rulebook } from '../../rules/rulebook.js';
 import { recordEvent } from '../record-event.js';
 
@@ -26,7 +26,7 @@ export const SIGKILL = 9;
 export const SIGTERM = 15;
 
 /** The signal that an exit reports: by name or number, as Python's negative status, or as a shell's 128 + N. */
-export function signalOf({ captures: { signal, code } }: FaultEvent): number | undefined {
+export function signalOf({ captures: { signal, code } }: Observation): number | undefined {
   if (signal !== undefined && signal !== '0') {
     // Longest name first, as KILL holds ILL.
     return /^\d+$/.test(signal) ? Number(signal) : SIGNALS.findLast(([, , names]) => names.test(signal))?.[0];
@@ -36,12 +36,12 @@ export function signalOf({ captures: { signal, code } }: FaultEvent): number | u
   return status > 128 && status < 160 ? status - 128 : undefined;
 }
 
-export function isExit({ captures }: FaultEvent): boolean {
+export function isExit({ captures }: Observation): boolean {
   return captures.code !== undefined || captures.signal !== undefined;
 }
 
 /** An exit is fallout, unless its signal or status tells a kind of fault. Then it is a symptom of that kind. */
-export function readExit(event: FaultEvent, rulebook: Rulebook): FaultEvent {
+export function readExit(event: Observation, rulebook: Rulebook): Observation {
   if (event.role !== 'follow' || !isExit(event) || event.force === 'omen') return event;
   const signal = signalOf(event);
   const [, name, , ruleId = STATUS_RULES[event.captures.code ?? '']] =
@@ -61,7 +61,7 @@ export function readExit(event: FaultEvent, rulebook: Rulebook): FaultEvent {
 }
 
 /** The entries of a launcher's summary, as events. */
-export function eventsOfExits({ exits }: LogDigest): FaultEvent[] {
+export function eventsOfExits({ exits }: LogDigest): Observation[] {
   return exits.map(({ code, citation, blamed: _, outputBefore, ...origin }: WorkerExit) =>
     recordEvent({
       ...origin,

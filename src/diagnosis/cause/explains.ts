@@ -1,4 +1,4 @@
-import type { FaultEvent } from '../../model/event.js';
+import type { Observation } from '../../model/event.js';
 import type { Category } from '../../model/vocabulary.js';
 import { distance, type Finding, isEnding, isKnown } from './finding.js';
 import { isHousekeeping } from './recovery.js';
@@ -56,7 +56,7 @@ export function isLastWord({ event, log }: Finding): boolean {
   return (log?.output ?? 0) - (event.outputBefore ?? 0) <= ADJACENT;
 }
 
-export function explainsItself(event: FaultEvent): boolean {
+export function explainsItself(event: Observation): boolean {
   return isKnown(event) && DEPENDS_ON[event.category] === undefined;
 }
 
@@ -101,13 +101,13 @@ export function explains(earlier: Finding, later: Finding): boolean {
 }
 
 /** An error with no rule and no stack to tell its kind. */
-function isBare({ category, frames, rule }: FaultEvent): boolean {
+function isBare({ category, frames, rule }: Observation): boolean {
   return category === 'application' && frames.length === 0 && rule === undefined;
 }
 
 /** Libraries only warn that the GPU cannot be used. The program then fails in its own words, wherever it needs one. */
-function isMissingGpu(cause: FaultEvent, effect: FaultEvent): boolean {
-  const isAboutGpu = ({ message }: FaultEvent): boolean => /cuda|gpu|nccl|hip\b/i.test(message);
+function isMissingGpu(cause: Observation, effect: Observation): boolean {
+  const isAboutGpu = ({ message }: Observation): boolean => /cuda|gpu|nccl|hip\b/i.test(message);
   const mayFollow = ['environment', 'application', 'config'].includes(effect.category) && effect.force !== 'omen';
   return cause.category === 'environment' && isKnown(cause) && mayFollow && isAboutGpu(cause) && isAboutGpu(effect);
 }
@@ -148,11 +148,11 @@ function symptomExplains(earlier: Finding, later: Finding, mayDepend: boolean): 
   );
 }
 
-function sharePath(a: FaultEvent, b: FaultEvent): boolean {
+function sharePath(a: Observation, b: Observation): boolean {
   return namesFileOf(a, b) || namesFileOf(b, a);
 }
 
-function namesFileOf({ captures: { path } }: FaultEvent, { message }: FaultEvent): boolean {
+function namesFileOf({ captures: { path } }: Observation, { message }: Observation): boolean {
   const name = path?.split('/').findLast((part) => part !== '');
   return name !== undefined && name.length >= 4 && message.includes(name);
 }

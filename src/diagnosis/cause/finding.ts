@@ -1,4 +1,4 @@
-import type { FaultEvent, LogDigest } from '../../model/event.js';
+import type { LogDigest, Observation } from '../../model/event.js';
 import { secondsBetween } from '../../model/time.js';
 
 /**
@@ -10,7 +10,7 @@ export type Fate = 'live' | 'outlived' | 'cleared';
 
 /** An event, with what became of it. */
 export interface Finding {
-  event: FaultEvent;
+  event: Observation;
   /** Absent for a scheduler's record. */
   log?: LogDigest;
   fate: Fate;
@@ -22,13 +22,13 @@ export interface Finding {
 const SKEW_SECONDS = 2;
 
 /** It shows that a process or a job ended badly. */
-export function isEnding({ role, rule, witness, force, lasting, handled }: FaultEvent): boolean {
+export function isEnding({ role, rule, witness, force, lasting, handled }: Observation): boolean {
   if (handled !== undefined || lasting || role === 'noise' || force === 'omen') return false;
   return force !== 'error' || (role === 'follow' && (rule !== undefined || witness === 'scheduler'));
 }
 
 /** A rule knows the message itself, not just its everyday words. */
-export function isKnown({ rule, vague }: FaultEvent): boolean {
+export function isKnown({ rule, vague }: Observation): boolean {
   return rule !== undefined && !vague;
 }
 

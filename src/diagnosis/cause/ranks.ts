@@ -1,5 +1,5 @@
 import { groupBy, isDefined, maxBy } from '../../model/collections.js';
-import type { FaultEvent, LogDigest, Origin, TimedCitation } from '../../model/event.js';
+import type { LogDigest, Observation, Origin, TimedCitation } from '../../model/event.js';
 import { sortedSet } from '../../model/format.js';
 import { isExit, SIGTERM, signalOf } from './exits.js';
 import type { Finding } from './finding.js';
@@ -42,7 +42,7 @@ export class Ranks {
     return known ?? (this.hasLauncher ? localRank : task);
   }
 
-  ofEvent(event: FaultEvent): number[] {
+  ofEvent(event: Observation): number[] {
     if (this.hasLauncher && event.witness === 'scheduler') return [];
     return (event.origins.length > 0 ? event.origins : [event]).map((origin) => this.of(origin)).filter(isDefined);
   }

@@ -1,5 +1,5 @@
 import { maxBy } from '../../model/collections.js';
-import type { FaultEvent, LogDigest, ProgressMark } from '../../model/event.js';
+import type { LogDigest, Observation, ProgressMark } from '../../model/event.js';
 import { formatDuration } from '../../model/format.js';
 import { secondsBetween } from '../../model/time.js';
 import { SIGTERM, signalOf } from './exits.js';
@@ -27,7 +27,7 @@ const HOUSEKEEPING =
 const STOPPED_MONITOR =
   /(?:Killed|Terminated) {2,}(?:\S*\/)?(?:nvidia-smi|tensorboard|sleep|tail|watch|top|vmstat|iostat|while|Xvfb)\b/;
 
-export function isHousekeeping({ fromCommand, message }: FaultEvent): boolean {
+export function isHousekeeping({ fromCommand, message }: Observation): boolean {
   return fromCommand === true && (HOUSEKEEPING.test(message) || STOPPED_MONITOR.test(message));
 }
 
@@ -37,7 +37,7 @@ const lineOf = ({ citation }: { citation: { line: number | null } }): number => 
  * A shell's notice of SIGTERM or SIGKILL, beside the line that says the work finished. The shell lived to print it, so the
  * signal was aimed at that one process, as when a script stops a helper of its own.
  */
-export function isSignalAtFinish(event: FaultEvent, log: LogDigest | undefined): boolean {
+export function isSignalAtFinish(event: Observation, log: LogDigest | undefined): boolean {
   const isStop = event.category === 'killed' || signalOf(event) === SIGTERM;
   if (!log?.success || !event.fromCommand || !isStop) return false;
   const finish = lineOf(log.success);
@@ -45,7 +45,7 @@ export function isSignalAtFinish(event: FaultEvent, log: LogDigest | undefined):
 }
 
 /** What became of each event of one log. `others` are the job's other logs, where its progress may be. */
-export function judge(all: readonly FaultEvent[], log: LogDigest, others: readonly LogDigest[]): Finding[] {
+export function judge(all: readonly Observation[], log: LogDigest, others: readonly LogDigest[]): Finding[] {
   const events = all.map((event) => withoutFalseHope(event, log));
   const endings = events.filter((event) => isEnding(event) && !isHousekeeping(event));
   const last = maxBy(endings, ({ lastLine }) => lastLine ?? 0);
@@ -54,7 +54,7 @@ export function judge(all: readonly FaultEvent[], log: LogDigest, others: readon
 }
 
 /** A retry that was announced just before a fatal error, with no work after it, was the one that failed. */
-function withoutFalseHope(event: FaultEvent, log: LogDigest): FaultEvent {
+function withoutFalseHope(event: Observation, log: LogDigest): Observation {
   if (
     event.handled === undefined ||
     event.handled === 'ignored' ||
@@ -68,7 +68,11 @@ function withoutFalseHope(event: FaultEvent, log: LogDigest): FaultEvent {
     : { ...event, handled: undefined };
 }
 
-function fateOf(event: FaultEvent, after: Aftermath, events: readonly FaultEvent[]): Pick<Finding, 'fate' | 'reason'> {
+function fateOf(
+  event: Observation,
+  after: Aftermath,
+  events: readonly Observation[],
+): Pick<Finding, 'fate' | 'reason'> {
   if (event.role === 'noise') return { fate: 'cleared', reason: event.handled ? HANDLING[event.handled] : undefined };
   if (event.lasting) return { fate: 'live' };
   if (isSignalAtFinish(event, after.log) && event.category !== 'killed')
@@ -96,11 +100,11 @@ class Aftermath {
   private readonly from: number;
   private readonly firstLater: number;
   /** The log's last ending, unless ordinary output lies between it and this later event. */
-  private readonly horizon?: FaultEvent;
+  private readonly horizon?: Observation;
 
   constructor(
-    private readonly event: FaultEvent,
-    ending: FaultEvent | undefined,
+    private readonly event: Observation,
+    ending: Observation | undefined,
     readonly log: LogDigest,
     private readonly others: readonly LogDigest[],
   ) {
@@ -138,7 +142,7 @@ class Aftermath {
   }
 
   /** Carrying on is not recovering: the work that it ended must be seen again. */
-  wasRedone(events: readonly FaultEvent[]): boolean {
+  wasRedone(events: readonly Observation[]): boolean {
     const { event, log } = this;
     const later = this.later();
     if (event.force === 'verdict' && event.category !== 'host-oom') {
@@ -147,7 +151,7 @@ class Aftermath {
     const finished =
       later.length >= 2 && log.success !== undefined && lineOf(log.success) >= lineOf(later[1] as ProgressMark);
     const resumed = this.resumed(later);
-    const isRetry = (each: FaultEvent): boolean =>
+    const isRetry = (each: Observation): boolean =>
       each.handled === 'retried' &&
       lineOf(each) > this.from &&
       (each.outputBefore ?? 0) - (event.outputBefore ?? 0) <= RETRY_REACH;

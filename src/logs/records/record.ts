@@ -1,4 +1,4 @@
-import type { FaultEvent, Frame } from '../../model/event.js';
+import type { Frame, Observation } from '../../model/event.js';
 import type { Line } from '../lines/line.js';
 import type { Marker } from '../wording.js';
 
@@ -24,7 +24,7 @@ export interface ErrorRecord {
   marker?: Marker;
   /** The logger's line that introduces it. */
   preamble?: Line;
-  handled?: FaultEvent['handled'];
+  handled?: Observation['handled'];
 }
 
 /** A record whose end has not been seen yet. */

@@ -1,5 +1,5 @@
+import { readFully } from '../../io/bytes.js';
 import type { ByteReader } from '../../model/evidence.js';
-import { readFully } from '../../sources/bytes.js';
 import { BUFFER_BYTES, OVERREAD_BYTES, type Prefilter, type Search } from './prefilter.js';
 import { NEWLINE } from './segments.js';
 

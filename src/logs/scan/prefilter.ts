@@ -1,5 +1,5 @@
+import { readAsset } from '../../io/assets.js';
 import { CueIndex, tabulateCues } from '../../rules/cues.js';
-import { readAsset } from '../../sources/assets.js';
 
 /** Small enough to stay in a core's cache between the read and the search. */
 export const BUFFER_BYTES = 512 << 10;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { diagnoseIn } from '../../api/diagnose.js';
-import type { DiagnoseOptions } from '../../api/options.js';
-import type { Session } from '../../api/session.js';
+import { diagnoseIn } from '../../features/diagnose/diagnose.js';
+import type { Session } from '../../features/session/session.js';
+import type { DiagnoseOptions } from '../../gather/options.js';
 import type { Report } from '../../model/report.js';
 import { BUDGET } from '../budget.js';
 import { defineTool, maxTokens, type ToolCall } from '../tool.js';

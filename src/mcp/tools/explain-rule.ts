@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { explainRule as explain } from '../../api/rules.js';
+import { explainRule as explain } from '../../features/rules.js';
 import { renderRule } from '../../render/rules.js';
 import { BUDGET, budgetFor, fit } from '../budget.js';
 import { prune } from '../prune.js';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { LineReading, LogLine } from '../../api/masked-lines.js';
-import { type Page, readRange, readTail, searchLines } from '../../api/read-log.js';
+import type { LineReading, LogLine } from '../../features/session/masked-lines.js';
+import { type Page, readRange, readTail, searchLines } from '../../features/session/read-log.js';
 import { FirstfaultError } from '../../model/errors.js';
 import type { ByteSource } from '../../model/evidence.js';
 import { formatCount, plural } from '../../model/format.js';

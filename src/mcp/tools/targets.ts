@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { DiagnoseOptions } from '../../api/options.js';
+import type { DiagnoseOptions } from '../../gather/options.js';
 
 const target = z
   .string()

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { verifyIn } from '../../api/verify.js';
+import { verifyIn } from '../../features/verify/verify.js';
 import { renderVerification } from '../../render/verify.js';
 import { BUDGET, budgetFor, fit } from '../budget.js';
 import { prune } from '../prune.js';

@@ -1,10 +1,10 @@
+import { memorySource } from '../../io/bytes.js';
+import type { ConfigFile } from '../../io/site/files.js';
+import { Setting } from '../../io/site/setting.js';
+import { readText } from '../../io/text.js';
 import type { Rule } from '../../model/rule.js';
 import type { SiteConfig } from '../../model/site.js';
 import { CATEGORIES } from '../../model/vocabulary.js';
-import { memorySource } from '../../sources/bytes.js';
-import type { ConfigFile } from '../../sources/site/files.js';
-import { Setting } from '../../sources/site/setting.js';
-import { readText } from '../../sources/text.js';
 import { builtInShelf } from '../built-in.js';
 
 /** Adds a file to what the files before it set. Lists grow; a contact, an advice or a rule of the same name is replaced. */

@@ -1,8 +1,8 @@
+import type { Setting } from '../../io/site/setting.js';
 import { errorMessage } from '../../model/errors.js';
 import { shellQuote } from '../../model/format.js';
 import type { Advice, Captures, Rule, Wording } from '../../model/rule.js';
 import { CATEGORIES } from '../../model/vocabulary.js';
-import type { Setting } from '../../sources/site/setting.js';
 import { isValidCue } from '../cues.js';
 import { Rulebook } from '../rulebook.js';
 import { shelve } from '../shelf.js';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { formatCount } from '../../../model/format.js';
-import type { TerraPlace } from '../../../sources/terra/client.js';
+import type { TerraPlace } from '../../../platforms/cromwell/gather/terra/client.js';
 import { BUDGET, budgetFor, fit, type Reply } from '../../budget.js';
 import { type Limits, prune } from '../../prune.js';
 import { cutField, NOTICE, type ToolCall } from '../../tool.js';

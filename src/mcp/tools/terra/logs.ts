@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { askTerra } from '../../../api/terra-tools/access.js';
-import { showExcerpt } from '../../../api/terra-tools/excerpt.js';
-import { type TaskLog, type TaskLogs, workflowLogs } from '../../../api/terra-tools/logs.js';
 import { formatCount } from '../../../model/format.js';
+import { askTerra } from '../../../platforms/cromwell/tools/access.js';
+import { showExcerpt } from '../../../platforms/cromwell/tools/excerpt.js';
+import { type TaskLog, type TaskLogs, workflowLogs } from '../../../platforms/cromwell/tools/logs.js';
 import { fit, type Reply } from '../../budget.js';
 import { type Cut, cutField, defineTool, NOTICE, resultOf, type ToolCall } from '../../tool.js';
 import { ATTEMPT, budgetOf, MAX_TOKENS, OFFSET, placeOf, TASK, WORKFLOW } from './common.js';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { askTerra } from '../../../api/terra-tools/access.js';
-import * as api from '../../../api/terra-tools/submissions.js';
 import { formatCount } from '../../../model/format.js';
+import { askTerra } from '../../../platforms/cromwell/tools/access.js';
+import * as api from '../../../platforms/cromwell/tools/submissions.js';
 import { BUDGET } from '../../budget.js';
 import { defineTool, maxTokens, resultOf } from '../../tool.js';
 import { budgetOf, fitRows, isAbove, MAX_TOKENS, OFFSET, placeOf, SUBMISSION, WORKSPACE } from './common.js';

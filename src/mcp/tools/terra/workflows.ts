@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { askTerra, screen } from '../../../api/terra-tools/access.js';
-import { batchJobStatus } from '../../../api/terra-tools/batch.js';
-import { extractMetadata } from '../../../api/terra-tools/extract.js';
-import { summariseWorkflow } from '../../../api/terra-tools/summary.js';
 import { FirstfaultError } from '../../../model/errors.js';
+import { askTerra, screen } from '../../../platforms/cromwell/tools/access.js';
+import { batchJobStatus } from '../../../platforms/cromwell/tools/batch.js';
+import { extractMetadata } from '../../../platforms/cromwell/tools/extract.js';
+import { summariseWorkflow } from '../../../platforms/cromwell/tools/summary.js';
 import { BUDGET } from '../../budget.js';
 import { estimateTokens } from '../../tokens.js';
 import { defineTool, maxTokens, resultOf, type Tool } from '../../tool.js';

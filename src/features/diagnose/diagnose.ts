@@ -1,0 +1,20 @@
+import { type Context, withContext } from '../../gather/context.js';
+import type { DiagnoseOptions } from '../../gather/options.js';
+import { withSiteAdvice } from '../../gather/site.js';
+import type { Report } from '../../model/report.js';
+import { investigate } from './investigate.js';
+import { publish } from './publish.js';
+
+/**
+ * Names the first fault of one job. A target is a file, a folder, a glob, `-`, a Slurm job id, a Terra link or a
+ * `gs://` log; with none, it is the user's latest failed Slurm job. Rejects with a `FirstfaultError` for a wrong
+ * call, or when no evidence can be read.
+ */
+export function diagnose(targets: string | readonly string[] = [], options: DiagnoseOptions = {}): Promise<Report> {
+  return withContext(options, (context) => diagnoseIn(context, [targets].flat()));
+}
+
+export async function diagnoseIn(context: Context, targets: readonly string[]): Promise<Report> {
+  const { report } = await investigate(targets, context);
+  return publish(withSiteAdvice(report, context.site), context);
+}

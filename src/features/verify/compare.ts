@@ -1,0 +1,207 @@
+import type { Analysis } from '../../diagnosis/analysis.js';
+import { groupKey } from '../../diagnosis/groups.js';
+import { FirstfaultError } from '../../model/errors.js';
+import { formatDuration } from '../../model/format.js';
+import type { Cause, NextStep } from '../../model/report.js';
+import type { Verification, VerifiedRun } from '../../model/verification.js';
+import { CATEGORY_LABELS, type Category } from '../../model/vocabulary.js';
+import { warningsAbout } from './warnings.js';
+
+/** These end a run from outside, so they say nothing of a fix. */
+const INTERRUPTIONS: readonly Category[] = ['cancelled', 'preempted', 'node-failure', 'time-limit'];
+/** These are met at whatever line comes next, so the frame does not tell one from another. */
+const WANDERING: readonly Category[] = [
+  'host-oom',
+  'gpu-oom',
+  'gpu-memory-access',
+  'gpu-hardware',
+  'disk-full',
+  'killed',
+  'communication',
+  'numerical',
+];
+
+/** Runs vary in speed, so only one that has lasted this many times as long is surely further on. */
+const WELL_PAST = 2;
+
+type Ruling = Pick<Verification, 'result' | 'summary' | 'next'>;
+
+/** How a later run stands to the step at which an earlier one failed. */
+interface Reach {
+  /** Undefined when the two runs' progress cannot be compared. */
+  isPast?: boolean;
+  /** `step 12, and the fault came at step 40`. */
+  words: string;
+}
+
+/** What became of the first run's fault in the second. */
+export function compareRuns(before: Analysis, after: Analysis): Verification {
+  const old = before.report.cause;
+  if (!old) {
+    const remedy = after.report.cause ? 'the second has one, so swap them' : 'give the failed run first';
+    throw new FirstfaultError('usage', `${before.report.subject.label} shows no fault to verify; ${remedy}.`);
+  }
+  const runs = { before: describeRun(before), after: describeRun(after) };
+  const reach = reachByTime(runs, reachOf(before, after, runs));
+  const ruling = after.report.cause ? ruleOnFault(old, after.report.cause, after, reach) : ruleOnPass(after, reach);
+  const warnings =
+    ruling.result === 'fixed' || !after.report.cause ? warningsAbout(before, after, runs.before.step) : [];
+  const isPropped = ruling.result === 'fixed' && warnings.some(({ kind }) => kind === 'fallback');
+  return {
+    schemaVersion: 1,
+    result: ruling.result,
+    summary: isPropped ? `${ruling.summary}, but only after a fallback` : ruling.summary,
+    ...runs,
+    warnings,
+    next: isPropped ? WITHOUT_THE_FALLBACK : ruling.next,
+  };
+}
+
+function describeRun(analysis: Analysis): VerifiedRun {
+  const { subject, outcome, cause } = analysis.report;
+  return { subject, outcome, cause, step: stepOf(analysis) };
+}
+
+/** A run can go on long after its first NaN, which is the step that counts. */
+function stepOf({ report, pace }: Analysis): number | null {
+  const firstNan = report.details.series.find(({ mark }) => mark === 'first-nan');
+  return (report.cause?.category === 'numerical' ? firstNan?.step : undefined) ?? pace.last?.step ?? null;
+}
+
+function reachOf(before: Analysis, after: Analysis, runs: Pick<Verification, 'before' | 'after'>): Reach {
+  const [failedAt, reached] = [runs.before.step, runs.after.step];
+  const counter = after.pace.last?.counter ?? before.pace.last?.counter ?? 'step';
+  if (failedAt === null) {
+    // It failed before its work began, so any counted work is beyond that.
+    const isPast = reached !== null && before.pace.last === undefined ? true : undefined;
+    return { isPast, words: reached === null ? '' : `${counter} ${reached}` };
+  }
+  const earlier = `the earlier run failed at ${before.pace.last?.counter ?? 'step'} ${failedAt}`;
+  const isOtherCount = reached !== null && before.pace.last?.counter !== after.pace.last?.counter;
+  if (isOtherCount || (reached === null && after.report.outcome === 'succeeded')) return { words: '' };
+  if (reached === null) return { isPast: false, words: `no ${counter} yet; ${earlier}` };
+  // A run that failed after its last step, in saving say, is passed by one that finishes at that same step.
+  const wasLastStep = failedAt >= (before.pace.last?.total ?? after.pace.last?.total ?? failedAt) - 1;
+  const isPast = reached > failedAt || (reached === failedAt && wasLastStep && after.report.outcome === 'succeeded');
+  return { isPast, words: `${counter} ${reached}; ${earlier}` };
+}
+
+/** Where the earlier log counts no steps, a run that has not finished is measured by the clock. */
+function reachByTime({ before, after }: Pick<Verification, 'before' | 'after'>, bySteps: Reach): Reach {
+  const [failedAfter, elapsed] = [before.subject.elapsedSeconds, after.subject.elapsedSeconds];
+  if (before.step !== null || after.outcome === 'succeeded' || !failedAfter || elapsed === undefined) return bySteps;
+  const words = `${formatDuration(elapsed)}; the earlier run failed after ${formatDuration(failedAfter)}`;
+  if (elapsed > WELL_PAST * failedAfter) return { isPast: true, words };
+  return elapsed < failedAfter ? { isPast: false, words } : bySteps;
+}
+
+function ruleOnFault(old: Cause, cause: Cause, { report }: Analysis, { isPast, words }: Reach): Ruling {
+  const { next } = report;
+  const label = CATEGORY_LABELS[cause.category];
+  const inGroup = report.groups.find((group) => group.category === old.category && group.summary === old.summary);
+  if (old.category === 'unknown' || cause.category === 'unknown') {
+    return {
+      result: 'inconclusive',
+      summary: "It failed again, but one run's cause is unknown, so the two cannot be compared",
+      next,
+    };
+  }
+  if (isSameFault(old, cause)) {
+    return {
+      result: 'same-fault',
+      summary: `It failed in the same way (${label})${isPast ? `, but later: ${words}` : ''}`,
+      next,
+    };
+  }
+  if (inGroup) {
+    return {
+      result: 'same-fault',
+      summary: `The old fault remains in ${inGroup.count} of its parts, beside another (${label})`,
+      next: inGroup.next,
+    };
+  }
+  if (report.outcome === 'pending') return notReached(`It has not started (${label})`, next);
+  if (INTERRUPTIONS.includes(cause.category) && !isPast) {
+    return notReached(`It was ended from outside (${label}) before it could show a fix${words && `: ${words}`}`, next);
+  }
+  const standing =
+    isPast === undefined
+      ? ''
+      : isPast
+        ? ', after it got past the old one'
+        : ', before it got past the old one, so the fix is untested';
+  return { result: 'new-fault', summary: `It failed in another way (${label})${standing}`, next };
+}
+
+/** A message may quote other data each time, and one message may come from two places, so both message and place count. */
+function isSameFault(old: Cause, cause: Cause): boolean {
+  if (old.category !== cause.category) return false;
+  const [oldPlace, place] = [old, cause].map(({ owner }) => owner?.frame?.replace(/:\d+ /, ' '));
+  const isSameMessage = groupKey(old) === groupKey(cause);
+  if (WANDERING.includes(old.category)) return isSameMessage || old.category === 'numerical' || isSameRule(old, cause);
+  if (old.category === 'hang') return isSameMessage || !old.stage || !cause.stage || old.stage === cause.stage;
+  if (!oldPlace || !place) return isSameMessage;
+  const isSameLine = old.owner?.frame === cause.owner?.frame && kindOf(old) === kindOf(cause);
+  return (isSameMessage && oldPlace === place) || (isSameLine && old.category !== 'environment');
+}
+
+function isSameRule(old: Cause, cause: Cause): boolean {
+  return old.rule !== null && old.rule === cause.rule;
+}
+
+/** The exception's name, where the message begins with one. */
+function kindOf({ signature }: Cause): string {
+  return signature.split(':', 1)[0] ?? '';
+}
+
+function ruleOnPass({ report }: Analysis, { isPast, words }: Reach): Ruling {
+  const { outcome } = report;
+  const at = words && ` (${words})`;
+  if (outcome === 'succeeded') {
+    if (isPast === false) return notReached(`It finished short of the failing step${at}`, RUN_FURTHER);
+    return { result: 'fixed', summary: `It finished with no fault${at}`, next: null };
+  }
+  if (isPast) return { result: 'fixed', summary: `It got past the failing step with no fault so far${at}`, next: null };
+  if (outcome === 'pending') return notReached('It has not started', WAIT);
+  if (isPast === false)
+    return notReached(`It has not got past the failing step${at}`, outcome === 'running' ? WAIT : RUN_FURTHER);
+  if (outcome === 'running')
+    return notReached('It is still running, and its log does not show how far it has got', WAIT);
+  return {
+    result: 'inconclusive',
+    summary: 'It shows no fault, but neither an ending nor steps to compare',
+    next: GIVE_THE_JOB,
+  };
+}
+
+function notReached(summary: string, next: NextStep | null): Ruling {
+  return { result: 'not-reached', summary, next };
+}
+
+const WAIT: NextStep = {
+  kind: 'wait',
+  action: 'Let it run past the failing step, then verify again.',
+  expect: 'Fixed, or the same fault.',
+  cost: 'Nothing more than the run.',
+};
+
+const RUN_FURTHER: NextStep = {
+  ...WAIT,
+  kind: 'check',
+  action: 'Run the same workload past the failing step (if it is still running, wait), then verify again.',
+  cost: 'One run, up to that step.',
+};
+
+const GIVE_THE_JOB: NextStep = {
+  kind: 'fetch',
+  action: "Give the later run's job id, or its whole log once it has ended.",
+  expect: 'Its ending settles the matter.',
+  cost: 'Seconds.',
+};
+
+const WITHOUT_THE_FALLBACK: NextStep = {
+  kind: 'check',
+  action: 'Turn the fallback off, or mend what set it off, and run past the failing step again.',
+  expect: 'No fault, no fallback, and the speed of the earlier run.',
+  cost: 'One run, up to that step.',
+};

@@ -1,0 +1,33 @@
+import { type Context, withContext } from '../../gather/context.js';
+import type { DiagnoseOptions } from '../../gather/options.js';
+import { FirstfaultError } from '../../model/errors.js';
+import type { Verification } from '../../model/verification.js';
+import { investigate } from '../diagnose/investigate.js';
+import { sanitise } from '../diagnose/publish.js';
+
+export type { Verification, VerificationWarning, VerifiedRun } from '../../model/verification.js';
+
+export type VerifyOptions = Omit<DiagnoseOptions, 'details' | 'pid'>;
+
+type Targets = string | readonly string[];
+
+/**
+ * Says what became of one run's fault in a later run. Each takes the targets that `diagnose` does. Rejects with a
+ * `FirstfaultError` when the earlier run shows no fault, or when either cannot be read.
+ */
+export function verify(before: Targets, after: Targets, options: VerifyOptions = {}): Promise<Verification> {
+  return withContext(options, (context) => verifyIn(context, before, after));
+}
+
+/** For a caller that keeps the record of what was read. */
+export async function verifyIn(context: Context, before: Targets, after: Targets): Promise<Verification> {
+  const [earlier, later] = [[before].flat(), [after].flat()];
+  if (earlier.length === 0 || later.length === 0) {
+    throw new FirstfaultError('usage', 'Give two runs to compare: the one that failed, then the later one.');
+  }
+  if (earlier.includes('-') && later.includes('-')) {
+    throw new FirstfaultError('usage', 'Only one run can come from standard input; give the other as a file.');
+  }
+  const { compareRuns } = await import('./compare.js');
+  return sanitise(compareRuns(await investigate(earlier, context), await investigate(later, context)), context);
+}

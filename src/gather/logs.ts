@@ -1,0 +1,30 @@
+import { analyse } from '../diagnosis/analyse.js';
+import type { Analysis } from '../diagnosis/analysis.js';
+import type { Inventory } from '../io/files/inventory.js';
+import { describeUnusable } from '../io/files/problems.js';
+import { FirstfaultError } from '../model/errors.js';
+import type { LogDigest } from '../model/event.js';
+import type { EvidenceFile } from '../model/evidence.js';
+import { plural } from '../model/format.js';
+import type { Context } from './context.js';
+import { readLogs } from './read-logs.js';
+
+export async function investigateLogs({ files, problems }: Inventory, context: Context): Promise<Analysis> {
+  const { logs, missing } = await readLogs(files, context);
+  if (logs.length === 0) throw new FirstfaultError('no-evidence', missing[0]?.what ?? problems[0] ?? noLogsIn(files));
+  return analyse({ subject: { kind: 'log', label: labelOf(files, logs) }, logs, missing }, context.rulebook);
+}
+
+function noLogsIn(files: readonly EvidenceFile[]): string {
+  const named = files.find((file) => file.folder === undefined);
+  if (named) return describeUnusable(named.name, named.kind);
+  return `${files[0]?.folder ?? 'The folder'} holds no log; give the folder with the job's output, or name a file in it.`;
+}
+
+function labelOf(files: readonly EvidenceFile[], logs: readonly LogDigest[]): string {
+  return logs.length === 1 && logs[0] ? logs[0].file : `The run (${plural(logs.length, 'log')}${inFolder(files)})`;
+}
+
+function inFolder([first]: readonly EvidenceFile[]): string {
+  return first?.folder === undefined ? '' : ` in ${first.folder}`;
+}

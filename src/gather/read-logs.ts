@@ -1,0 +1,78 @@
+import path from 'node:path';
+import { describeUnreadable, describeUnusable } from '../io/files/problems.js';
+import type { Sampling } from '../logs/digest.js';
+import { isOfOneRank } from '../logs/lines/splitter.js';
+import { groupBy, maxBy } from '../model/collections.js';
+import type { LogDigest } from '../model/event.js';
+import type { EvidenceFile } from '../model/evidence.js';
+import type { MissingEvidence } from '../model/report.js';
+import type { Context } from './context.js';
+import type { Scout } from './scan-ahead/scout.js';
+
+/** Past this many logs, each is sampled more thinly. */
+const MANY_LOGS = 64;
+const FEW_RANKS = 4;
+const MOST_READ_AGAIN = 16;
+
+interface Read {
+  file: EvidenceFile;
+  log: LogDigest;
+  sampling: Sampling;
+}
+
+/** Digests the logs among some files. One that cannot be read is missing evidence. */
+export async function readLogs(
+  files: readonly EvidenceFile[],
+  context: Context,
+): Promise<{ logs: LogDigest[]; missing: MissingEvidence[] }> {
+  const areMany = files.length > MANY_LOGS;
+  const scout = areMany ? await (await import('./scan-ahead/scout.js')).sendScout(files, context) : undefined;
+  const { reads, missing } = await readEach(files, context, scout).finally(() => scout?.stop());
+  const skimmed = reads.filter(({ sampling }) => sampling === 'skim');
+  for (const read of worthReadingInFull(skimmed)) {
+    read.log = await context.read(read.file).catch(() => read.log);
+    context.options.signal?.throwIfAborted();
+  }
+  return { logs: reads.map(({ log }) => log), missing };
+}
+
+async function readEach(
+  files: readonly EvidenceFile[],
+  context: Context,
+  scout: Scout | undefined,
+): Promise<{ reads: Read[]; missing: MissingEvidence[] }> {
+  const reads: Read[] = [];
+  const missing: MissingEvidence[] = [];
+  for (const file of files) {
+    if (file.kind === 'log') {
+      const sampling = files.length <= MANY_LOGS ? 'full' : isOfOneRank(file.name) ? 'skim' : 'brief';
+      const cueMap = scout?.maps.get(file.path);
+      try {
+        const log = await context.digest(file, { sampling, cueMap, keepAs: placeInFolder(file) });
+        reads.push({ file, log, sampling });
+      } catch (error) {
+        context.options.signal?.throwIfAborted();
+        missing.push({ what: describeUnreadable(file.name, error) });
+      }
+    } else if (file.folder === undefined && (file.kind === 'empty' || file.kind === 'binary')) {
+      missing.push({ what: describeUnusable(file.name, file.kind) });
+    }
+  }
+  return { reads, missing };
+}
+
+/** Ranks that went alike need only one to speak for them, the longest. The rarest come first: a fault starts there. */
+function worthReadingInFull(skimmed: readonly Read[]): Read[] {
+  const courseOf = ({ log }: Read): string =>
+    log.events.map(({ role, signature }) => (role === 'noise' ? '' : signature)).join('') + Boolean(log.success);
+  const groups = [...groupBy(skimmed, courseOf).values()].sort((a, b) => a.length - b.length);
+  return groups
+    .flatMap((group) => (group.length <= FEW_RANKS ? group : (maxBy(group, ({ log }) => log.bytes) ?? [])))
+    .slice(0, MOST_READ_AGAIN);
+}
+
+/** Keeps the folders that tell a torchrun log's attempt and rank. */
+export function placeInFolder({ name, folder }: EvidenceFile): string {
+  if (folder !== undefined) return name;
+  return /attempt_\d+\/\d+\/[^/]+$/.exec(name)?.[0] ?? path.basename(name);
+}

@@ -1,0 +1,35 @@
+import { readConfigFiles } from '../io/site/files.js';
+import type { Fact, Report } from '../model/report.js';
+import type { SiteConfig } from '../model/site.js';
+import type { Category } from '../model/vocabulary.js';
+
+/** The causes that a user can seldom mend alone. */
+const FOR_SUPPORT: readonly Category[] = ['node-failure', 'gpu-hardware', 'communication', 'killed', 'unknown'];
+
+/** The system's file, the user's, then `file`. */
+export async function loadSite(file: string | undefined): Promise<SiteConfig> {
+  let site: SiteConfig = { logs: [], advice: {}, rules: [], redact: [] };
+  for (const config of readConfigFiles(file)) {
+    site = await (await import('../rules/site/config.js')).withConfigFile(site, config);
+  }
+  return site;
+}
+
+/** Adds the site's advice and support contact. */
+export function withSiteAdvice(report: Report, { advice, support }: SiteConfig): Report {
+  const { cause } = report;
+  if (!cause) return report;
+  const adviceOn = (...keys: (string | null)[]): Fact[] => {
+    const value = keys.map((key) => advice[key ?? '']).find(Boolean);
+    return value ? [{ label: 'Site advice', value }] : [];
+  };
+  const groups = report.groups.map((group, index) => ({
+    ...group,
+    facts: [...adviceOn(index === 0 ? cause.rule : null, group.category), ...group.facts],
+  }));
+  const facts = [...(groups.length > 0 ? [] : adviceOn(cause.rule, cause.category)), ...report.facts];
+  // A short report drops its last facts first.
+  if (support)
+    facts.splice(FOR_SUPPORT.includes(cause.category) ? 0 : facts.length, 0, { label: 'Support', value: support });
+  return { ...report, groups, facts };
+}

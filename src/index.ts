@@ -1,0 +1,22 @@
+export {
+  type Collection,
+  type CollectOptions,
+  collect,
+  type Manifest,
+  type SavedFile,
+} from './features/collect/collect.js';
+export { diagnose } from './features/diagnose/diagnose.js';
+export { explainRule, listRules, type RuleDescription } from './features/rules.js';
+export * from './features/sweep/sweep.js';
+export {
+  type Verification,
+  type VerificationWarning,
+  type VerifiedRun,
+  type VerifyOptions,
+  verify,
+} from './features/verify/verify.js';
+export type { DiagnoseOptions, Progress } from './gather/options.js';
+export { FirstfaultError } from './model/errors.js';
+export type * from './model/report.js';
+export type { Category, Confidence, Layer, Outcome, Stage } from './model/vocabulary.js';
+export { type Format, type RenderOptions, renderReport } from './render/formats.js';

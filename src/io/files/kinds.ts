@@ -1,0 +1,50 @@
+import path from 'node:path';
+import type { FileKind } from '../../model/evidence.js';
+import { isCromwellMetadata } from '../../platforms/cromwell/records/recognise.js';
+import { processEvidenceKind } from '../../platforms/process/records/recognise.js';
+import { isSlurmRecord } from '../../platforms/slurm/records/recognise.js';
+
+/** How much of a file's unpacked start decides its kind. */
+export const HEAD_BYTES = 8192;
+
+const SCRIPT_EXTENSION =
+  /^\.(sh|bash|zsh|csh|sbatch|slurm|pbs|lsf|py|r|jl|pl|m|c|cc|cpp|cu|h|hpp|f|f90|java|scala|go|rs|js|ts|wdl|nf|smk|cwl)$/;
+const DATA_EXTENSION =
+  /^\.(json|ya?ml|toml|ini|cfg|conf|config|xml|html?|md|rst|tex|ipynb|lock|csv|tsv|dat|fa|fasta|fna|faa|fq|fastq|fai|dict|sam|vcf|bed|gtf|gff3?|pdb|gro|xyz|cif|mdp|top|itp|svg|env|pem|key)$/;
+const SCRIPT_NAME = /^(Makefile|Dockerfile|Snakefile|LICENSE|README)/;
+/** A JSON line is a log record, rather than a row of a data set, if it has a message beside a time or a level. */
+const JSON_MESSAGE = /"(?:log|message|msg|MESSAGE|textPayload|event)"\s*:/;
+const JSON_STAMP = /"(?:@?timestamp|time|ts|asctime|level|levelname|severity|stream|PRIORITY|extraInfo)"\s*:/;
+const NUL_RUN = /\0{16,}|\0{1,15}$/g;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: those that no terminal output holds
+const CONTROL = /[\0-\x06\x0e-\x1a\x1c-\x1f]/g;
+
+/** Content decides. A name only tells scripts and data from logs, and only for a file that was found in a folder. */
+export function kindOf(head: Buffer, name: string, isFound: boolean): FileKind {
+  if (head.length === 0) return 'empty';
+  const processKind = processEvidenceKind(head);
+  if (processKind) return processKind;
+  if (isBinary(head)) return 'binary';
+  const text = head.toString();
+  if (/^\s*\{\s*"firstfaultEvidence"/.test(text)) return 'manifest';
+  if (isCromwellMetadata(text)) return 'cromwell-metadata';
+  if (isSlurmRecord(text)) return 'slurm-record';
+  if (text.startsWith('#!') && (isFound || text.includes('\n#SBATCH'))) return 'script';
+  return isFound ? kindByName(path.basename(name).replace(/\.(gz|zst|xz)$/, ''), text) : 'log';
+}
+
+function kindByName(name: string, text: string): FileKind {
+  const extension = path.extname(name).toLowerCase();
+  if (SCRIPT_EXTENSION.test(extension) || SCRIPT_NAME.test(name)) return 'script';
+  if (/^\.(jsonl?|ndjson)$/.test(extension)) return JSON_MESSAGE.test(text) && JSON_STAMP.test(text) ? 'log' : 'data';
+  return DATA_EXTENSION.test(extension) ? 'data' : 'log';
+}
+
+/** A log may quote a few lines of raw bytes, and a crashed node leaves long runs of NULs in one. */
+function isBinary(head: Buffer): boolean {
+  const start = head.toString('latin1', 0, 2048);
+  const text = start.includes('\0') ? start.replace(NUL_RUN, '') : start;
+  if ((text.match(CONTROL)?.length ?? 0) <= Math.max(2, text.length / 50)) return false;
+  const clean = text.split('\n').filter((line) => line.search(CONTROL) < 0);
+  return clean.join('').length < text.length / 4;
+}

@@ -1,0 +1,128 @@
+import type { Analysis } from '../../../diagnosis/analysis.js';
+import { combineParts, type GroupedParts, groupParts, type Part } from '../../../diagnosis/groups.js';
+import { isDefined, maxBy, sum, uniqueBy } from '../../../model/collections.js';
+import { formatCount, formatDuration, plural, shellQuote } from '../../../model/format.js';
+import type { Fact, Group, MissingEvidence, NextStep, Subject } from '../../../model/report.js';
+import { signatureOf } from '../../../model/signature.js';
+import type { Outcome } from '../../../model/vocabulary.js';
+import type { Call } from '../workflow.js';
+import { memoryOf, RERUN_COST } from './advice.js';
+import { elapsedSeconds, lastAttempt } from './calls.js';
+import type { Finding } from './finding.js';
+import { filesToCheck, ownNames } from './inputs.js';
+
+const MOST_LISTED = 3;
+const MOST_MISSING = 10;
+
+/** A shard or a workflow, with the failures in it that share one cause. */
+export interface FailedPart extends Part {
+  findings?: Finding[];
+}
+
+/** A part for some findings with one cause. Its signature has the sample's own names masked. */
+export function partOf(member: Omit<Part, 'task' | 'analysis'>, findings: Finding[]): FailedPart {
+  const [{ culprit, analysis }] = findings as [Finding];
+  const { cause } = analysis.report;
+  const names = new Set(ownNames(culprit, member.sample));
+  const mask = (word: string): string =>
+    names.has(word) || word.split(/[._]/).some((piece) => piece === member.sample) ? '#' : word;
+  const signature = cause?.signature.replace(/\w[\w.+-]*\w|\w/g, mask) ?? '';
+  const report = { ...analysis.report, cause: cause && { ...cause, signature } };
+  return { ...member, task: culprit.task, analysis: { ...analysis, report }, findings };
+}
+
+/** The report of a workflow's shards or a submission's workflows. */
+export function combine(subject: Subject, outcome: Outcome, noun: string, parts: readonly FailedPart[]): Analysis {
+  const grouped = groupParts(parts).map(describeGroup);
+  const analysis = combineParts(subject, outcome, { noun, parts, grouped });
+  const { report } = analysis;
+  const failed = parts.flatMap((part) => part.findings ?? []);
+  const facts = [resubmitFact(report.groups, noun), costFact(failed), ...report.facts].filter(isDefined);
+  const missing = summariseMissing(failed.flatMap((finding) => finding.analysis.report.missing));
+  return { ...analysis, report: { ...report, facts, missing } };
+}
+
+function describeGroup(grouped: GroupedParts): GroupedParts {
+  const parts: FailedPart[] = grouped.parts;
+  const findings = parts.flatMap((part) => part.findings ?? []);
+  // Advice that suits the hungriest member suits them all, and a retry is safe only if it is for each.
+  const hungriest = maxBy(findings, ({ culprit }) => memoryOf(lastAttempt(culprit)) ?? 0);
+  const stubborn = findings.find(({ analysis }) => analysis.report.next?.kind !== 'retry');
+  const isMixed = grouped.group.next?.kind === 'retry' && stubborn;
+  const lead = isMixed || (/host-oom|killed/.test(grouped.group.category) ? hungriest : findings[0]);
+  const files = suspectFiles(grouped.group, parts);
+  const next = dataStep(grouped.group, findings, files) ?? lead?.analysis.report.next ?? grouped.group.next;
+  const facts = [files.length > 0 ? { label: 'Files', value: files.join(', ') } : undefined, costFact(findings)].filter(
+    isDefined,
+  );
+  return { ...grouped, group: { ...grouped.group, next, facts, safeToRetry: findings.length > 0 && !stubborn } };
+}
+
+function suspectFiles({ category }: Group, parts: readonly FailedPart[]): string[] {
+  if (category !== 'input-data') return [];
+  const files = parts.flatMap(({ sample, findings = [] }) =>
+    findings.flatMap(({ culprit, analysis }) => filesToCheck(culprit, sample, analysis.report.cause?.evidence ?? [])),
+  );
+  return [...new Set(files)];
+}
+
+function dataStep(group: Group, findings: readonly Finding[], files: readonly string[]): NextStep | undefined {
+  if (files.length === 0 || findings.some(({ shard, culprit }) => shard !== culprit)) return undefined;
+  const samples = group.members.map((member) => member.sample).filter(isDefined);
+  const listed = files.slice(0, MOST_LISTED);
+  const lister = listed.every((file) => file.startsWith('gs://')) ? 'gcloud storage ls -l' : 'ls -lL';
+  const isListable = listed.every((file) => file.startsWith(lister === 'ls -lL' ? '/' : 'gs://'));
+  const names = samples.length > 0 ? ` of ${list(samples)}` : '';
+  const specific = group.next?.kind === 'fix' ? `${group.next.action} ` : '';
+  return {
+    kind: specific ? 'fix' : 'check',
+    action: `${specific}Check the ${files.length === 1 ? 'input' : 'inputs'}${names}; a rerun on the same data will fail alike.`,
+    command: isListable ? `${lister} ${listed.map(shellQuote).join(' ')}` : undefined,
+    expect: 'The file has the defect that the message describes. Mend or replace it, or leave the sample out.',
+    cost: RERUN_COST,
+  };
+}
+
+function list(names: readonly string[]): string {
+  const rest = names.length - MOST_LISTED;
+  return names.slice(0, MOST_LISTED).join(', ') + (rest > 0 ? ` and ${formatCount(rest)} more` : '');
+}
+
+function resubmitFact(groups: readonly Group[], noun: string): Fact | undefined {
+  const safe = groups.flatMap((group, index) => (group.safeToRetry ? [index + 1] : []));
+  if (groups.length < 2) return undefined;
+  if (safe.length === 0) return { label: 'Resubmit', value: 'no group is known to be safe to resubmit unchanged' };
+  const count = sum(safe.map((number) => groups[number - 1]?.count ?? 0));
+  const named = `${safe.length === 1 ? 'group' : 'groups'} ${safe.join(', ')}`;
+  const how = groups[0]?.members[0]?.sampleType ? `; --samples ${safe[0]} prints a set to run` : '';
+  return { label: 'Resubmit', value: `${named} (${plural(count, noun)}) can be resubmitted unchanged${how}` };
+}
+
+function costFact(findings: readonly Finding[]): Fact | undefined {
+  const attempts = findings.flatMap(({ shard }) => shard.attempts);
+  const vmSeconds = (call: Call): number | undefined => elapsedSeconds(call.vmStartTime, call.vmEndTime ?? call.end);
+  const priced = attempts.filter((call) => (call.vmCostPerHour ?? -1) >= 0 && vmSeconds(call) !== undefined);
+  if (priced.length === 0) return undefined;
+  const dollars = sum(priced.map((call) => ((vmSeconds(call) ?? 0) / 3600) * (call.vmCostPerHour ?? 0)));
+  const time = formatDuration(sum(priced.map((call) => vmSeconds(call) ?? 0)));
+  const unpriced =
+    attempts.length > priced.length ? `; ${formatCount(attempts.length - priced.length)} more had no price` : '';
+  const amount = dollars < 0.005 ? 'under $0.01' : `$${dollars.toFixed(2)}`;
+  return {
+    label: 'Spent',
+    value: `${amount} on ${plural(priced.length, 'failed attempt')} (${time} of VM time)${unpriced}`,
+  };
+}
+
+/** Five hundred unreadable logs are one piece of news. */
+function summariseMissing(missing: readonly MissingEvidence[]): MissingEvidence[] {
+  const distinct = uniqueBy(missing, ({ what }) => what);
+  const counts = new Map<string, number>();
+  for (const { what } of distinct) counts.set(signatureOf(what), (counts.get(signatureOf(what)) ?? 0) + 1);
+  return uniqueBy(distinct, ({ what }) => signatureOf(what))
+    .slice(0, MOST_MISSING)
+    .map((item) => {
+      const others = (counts.get(signatureOf(item.what)) ?? 1) - 1;
+      return others > 0 ? { ...item, what: `${item.what} (And ${formatCount(others)} more like it.)` } : item;
+    });
+}

@@ -1,0 +1,216 @@
+import { analyse } from '../../../diagnosis/analyse.js';
+import type { Analysis } from '../../../diagnosis/analysis.js';
+import { groupKey } from '../../../diagnosis/groups.js';
+import { recordEvent } from '../../../diagnosis/record-event.js';
+import { groupBy, sum } from '../../../model/collections.js';
+import { formatCount, plural } from '../../../model/format.js';
+import type { Clue, Fact, MissingEvidence, Subject } from '../../../model/report.js';
+import type { Outcome } from '../../../model/vocabulary.js';
+import type { Rulebook } from '../../../rules/rulebook.js';
+import type { Submission, SubmissionRow, Workflow } from '../workflow.js';
+import { RERUN_COST } from './advice.js';
+import { elapsedSeconds, isFailed, lastAttempt, messagesOf, type Shard, shardName, shardPath } from './calls.js';
+import type { Finding } from './finding.js';
+import { combine, type FailedPart, partOf } from './groups.js';
+import { sampleOf } from './inputs.js';
+
+/** One workflow, as far as it was read. */
+export interface WorkflowResult {
+  workflow: Workflow;
+  /** The name that citations of its metadata use. */
+  file: string;
+  row?: SubmissionRow;
+  shards: Shard[];
+  findings: Finding[];
+}
+
+/** Past this many, a shard is listed in the details only if its failure was read. */
+const MOST_GRID_CELLS = 20_000;
+
+const OUTCOMES: [RegExp, Outcome][] = [
+  [/^(Failed|Abort)/, 'failed'],
+  [/^Succeeded$/, 'succeeded'],
+  [/^Running$/, 'running'],
+  [/^(Submitt|On Hold|Queued|Launching|Accepted|Evaluating)/, 'pending'],
+];
+
+function outcomeOf(status = ''): Outcome {
+  return OUTCOMES.find(([pattern]) => pattern.test(status))?.[1] ?? 'unknown';
+}
+
+function isAborted(status: string | undefined): boolean {
+  return status === 'Aborted' || status === 'Aborting';
+}
+
+/** Terra's own account of a workflow, which is all there is when Cromwell never ran it or saw nothing wrong. */
+export function terraMessages({ inputResolutions = [], messages = [] }: SubmissionRow): string[] {
+  const unresolved = inputResolutions.map(({ inputName, error }) =>
+    inputName ? `${inputName}: ${error}` : `${error}`,
+  );
+  return [...unresolved, ...messages];
+}
+
+export function workflowReport(result: WorkflowResult, rulebook: Rulebook): Analysis {
+  const { workflow, file, row, shards, findings } = result;
+  const { id, status, start, end } = workflow;
+  const { entityName, entityType } = row?.workflowEntity ?? {};
+  const subject = subjectOf(workflow, entityName);
+  const failed = shards.filter(isFailed);
+  const found = new Map(findings.map((finding) => [finding.shard, finding]));
+  const drawn = shards.filter((shard, index) => index < MOST_GRID_CELLS || found.has(shard));
+  const parts = drawn.map((shard): FailedPart => {
+    const member = { id: shardName(shard), status: shard.status };
+    const finding = found.get(shard);
+    return finding
+      ? partOf({ ...member, sample: entityName ?? sampleOf(shard), sampleType: entityType }, [finding])
+      : member;
+  });
+  const noun = nounFor(shards, failed);
+  const whole = combine(subject, failed.length > 0 ? 'failed' : outcomeOf(status), noun, parts);
+  whole.report.subject.members = countByStatus(noun, shards);
+  const halt = failed.length === 0 ? haltOf(whole.report.subject, file, status, shards, rulebook) : undefined;
+  const { report } = halt ?? whole;
+  report.details.grid = whole.report.details.grid;
+  if (failed.length > 0 && status === 'Running')
+    report.facts.unshift({ label: 'Status', value: 'still running, but it cannot succeed' });
+  if (failed.length === 0) report.ruledOut.push(...retriesMadeGood(shards, file));
+  report.missing.unshift(...unread(failed.length - findings.length, `failed ${noun}`));
+  report.details.checklist.unshift(
+    ...checklist({ Workflow: id, Status: status, Started: start, Ended: end, Root: workflow.workflowRoot }),
+  );
+  return halt ?? whole;
+}
+
+function subjectOf({ id, workflowName, start, end }: Workflow, sample: string | undefined): Subject {
+  const words = ['Workflow', workflowName, id && (workflowName ? `(${id.slice(0, 8)})` : id), sample && `on ${sample}`];
+  return { kind: 'workflow', label: words.filter(Boolean).join(' '), elapsedSeconds: elapsedSeconds(start, end) };
+}
+
+function countByStatus(noun: string, members: readonly { status?: string }[]): Subject['members'] {
+  const counts = new Map<string, number>();
+  for (const { status = 'Unknown' } of members) counts.set(status, (counts.get(status) ?? 0) + 1);
+  return { noun, byStatus: Object.fromEntries(counts) };
+}
+
+function nounFor(shards: readonly Shard[], failed: readonly Shard[]): string {
+  if (shards.length === 1 && shards[0]?.attempts.length === 0) return 'workflow';
+  return failed.some((shard) => shardPath(shard).length > 0) ? 'shard' : 'call';
+}
+
+/** Why a workflow in which nothing failed is not getting on. */
+function haltOf(
+  subject: Subject,
+  file: string,
+  status: string | undefined,
+  shards: readonly Shard[],
+  rulebook: Rulebook,
+): Analysis | undefined {
+  if (isAborted(status)) return abortedAnalysis(subject, file, status, rulebook);
+  const active = shards.filter((shard) => shard.status === 'Running');
+  if (active.length === 0 || !active.every((shard) => lastAttempt(shard).backendStatus === 'AwaitingCloudQuota'))
+    return undefined;
+  const citation = { file, line: null, text: '"backendStatus": "AwaitingCloudQuota"' };
+  const summary = `${plural(active.length, 'call')} cannot get a VM within the project's quota yet.`;
+  const events = [recordEvent({ category: 'resource-limit', citation, summary })];
+  const analysis = analyse({ subject, logs: [], verdict: { outcome: 'pending', events } }, rulebook);
+  const action = 'Wait for other jobs to free the quota, or ask Google for a higher one.';
+  analysis.report.next = { kind: 'wait', action, expect: 'The calls start by themselves.', cost: 'Time only.' };
+  return analysis;
+}
+
+function abortedAnalysis(subject: Subject, file: string, status: string | undefined, rulebook: Rulebook): Analysis {
+  const citation = { file, line: null, text: `"status": "${status}"` };
+  const events = [
+    recordEvent({ category: 'cancelled', citation, summary: 'The workflow was aborted; nothing in it had failed.' }),
+  ];
+  const analysis = analyse({ subject, logs: [], verdict: { outcome: 'failed', events } }, rulebook);
+  analysis.report.next = {
+    kind: 'check',
+    action:
+      'Find out who aborted it, or whether a cost cap or a server shutdown did. If it was not meant, resubmit unchanged.',
+    expect: 'It runs to the end.',
+    cost: RERUN_COST,
+  };
+  return analysis;
+}
+
+function retriesMadeGood(shards: readonly Shard[], file: string): Clue[] {
+  const retried = shards.filter((shard) => shard.attempts.length > 1 && shard.status === 'Done');
+  return [...groupBy(retried, (shard) => shard.task).values()].map((same) => {
+    const [shard] = same as [Shard];
+    const [text] = messagesOf(shard.attempts[0]?.failures);
+    const summary = `${shardName(shard)} ${/preempt/i.test(text ?? '') ? 'was preempted' : 'failed'}, then passed on attempt ${lastAttempt(shard).attempt ?? shard.attempts.length}`;
+    return { summary, count: same.length, ranks: [], evidence: text ? { file, line: null, text } : null };
+  });
+}
+
+function unread(count: number, noun: string): MissingEvidence[] {
+  if (count <= 0) return [];
+  return [
+    {
+      what: `${plural(count, noun)} ${count === 1 ? 'was' : 'were'} left unread, and ${count === 1 ? 'is' : 'are'} in no group; raise --max-failures to read more.`,
+    },
+  ];
+}
+
+function checklist(values: Record<string, string | undefined>): Fact[] {
+  return Object.entries(values).flatMap(([label, value]) => (value ? [{ label, value }] : []));
+}
+
+/** A workflow that failed in two ways is in both groups, and is safe to resubmit in neither unless in both. */
+function partsOfWorkflow(member: FailedPart, { findings }: WorkflowResult): FailedPart[] {
+  const keyOf = (finding: Finding): string => {
+    const { task, analysis } = partOf({ ...member, sample: sampleOf(finding.shard) ?? member.sample }, [finding]);
+    return `${task} ${analysis?.report.cause && groupKey(analysis.report.cause)}`;
+  };
+  const lasting = findings.filter(({ analysis }) => analysis.report.next?.kind !== 'retry');
+  return [...groupBy(lasting.length > 0 ? lasting : findings, keyOf).values()].map((same) => partOf(member, same));
+}
+
+export interface SubmissionResult {
+  submission: Submission;
+  file: string;
+  results: Map<SubmissionRow, WorkflowResult>;
+}
+
+export function submissionReport({ submission, file, results }: SubmissionResult, rulebook: Rulebook): Analysis {
+  const { submissionId, methodConfigurationName: name, workflows: rows = [] } = submission;
+  const label = submissionId
+    ? `Submission ${submissionId.slice(0, 8)}${name ? ` (${name})` : ''}`
+    : 'The set of workflows';
+  const subject: Subject = { kind: 'submission', label };
+  const hasFailures = results.size > 0;
+  const aborted = !hasFailures && rows.find((row) => isAborted(row.status));
+  const abort = aborted ? abortedAnalysis(subject, file, aborted.status, rulebook) : undefined;
+  const parts = rows.flatMap((row, index): FailedPart[] => {
+    const { entityName: sample, entityType: sampleType } = row.workflowEntity ?? {};
+    const member = { id: row.workflowId ?? `row ${index + 1}`, status: row.status ?? 'Unknown', sample, sampleType };
+    const result = results.get(row);
+    if (result?.findings.length) return partsOfWorkflow(member, result);
+    return [isAborted(row.status) ? { ...member, analysis: abort } : member];
+  });
+  const outcomes = rows.map((row) => outcomeOf(row.status));
+  const outcome = (['failed', 'running', 'pending', 'unknown', 'succeeded'] as const).find((each) =>
+    outcomes.includes(each),
+  );
+  const analysis = combine(subject, outcome ?? outcomeOf(submission.status), 'workflow', parts);
+  const { report } = analysis;
+  report.subject.members = countByStatus('workflow', rows);
+  const unreadShards = sum(
+    [...results.values()].map(({ shards, findings }) => shards.filter(isFailed).length - findings.length),
+  );
+  report.missing.unshift(
+    ...unread(rows.filter((row) => row.status === 'Failed' && !results.has(row)).length, 'failed workflow'),
+    ...(unreadShards > 0
+      ? [
+          {
+            what: `${formatCount(unreadShards)} more failed shards were left unread; give one workflow to read all of its shards.`,
+          },
+        ]
+      : []),
+  );
+  report.details.checklist.unshift(
+    ...checklist({ Submission: submissionId, Submitted: submission.submissionDate, Status: submission.status }),
+  );
+  return analysis;
+}

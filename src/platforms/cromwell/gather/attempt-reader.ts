@@ -1,0 +1,98 @@
+import type { Context } from '../../../gather/context.js';
+import { memorySource } from '../../../io/bytes.js';
+import { describeUnreadable } from '../../../io/files/problems.js';
+import { readText } from '../../../io/text.js';
+import { digestMessages } from '../../../logs/digest.js';
+import { errorCode, FirstfaultError } from '../../../model/errors.js';
+import type { LogDigest } from '../../../model/event.js';
+import { shellQuote } from '../../../model/format.js';
+import type { MissingEvidence } from '../../../model/report.js';
+import type { AttemptEvidence } from '../diagnosis/attempt.js';
+import type { Workflow } from '../workflow.js';
+import { mirrorOf } from './files.js';
+import { batchRecords, type Origin } from './origin.js';
+import { keepRecord } from './record.js';
+
+const RC_BYTES = 32;
+
+/** Reads what one workflow's attempts left behind. What cannot be read is missing evidence, never an error. */
+export class AttemptReader {
+  constructor(
+    private readonly context: Context,
+    private readonly origin: Origin,
+    private readonly workflow: Workflow,
+    private readonly brief: boolean,
+  ) {}
+
+  /** `ifAbsent` is added to `missing` when the log was never written. */
+  log(location: string | undefined, missing: MissingEvidence[], ifAbsent?: string): Promise<LogDigest | undefined> {
+    if (location === undefined) return Promise.resolve(undefined);
+    const command = `${location.startsWith('gs://') ? 'gcloud storage cat' : 'cat --'} ${shellQuote(location)}`;
+    const read = async (): Promise<LogDigest> =>
+      this.context.digest(await this.origin.file(location, this.workflow), {
+        sampling: this.brief ? 'brief' : 'full',
+        keepAs: mirrorOf(location),
+      });
+    return this.tolerate(read, { name: location, missing, ifAbsent, command });
+  }
+
+  exit(location: string | undefined): Promise<AttemptEvidence['exit']> {
+    if (location === undefined) return Promise.resolve(undefined);
+    const read = async (): Promise<AttemptEvidence['exit']> => {
+      const source = await this.origin.file(location, this.workflow);
+      const text = (await readText(source, RC_BYTES)).trim();
+      if (!/^-?\d+$/.test(text)) return undefined;
+      this.context.keep({ path: mirrorOf(location), source: memorySource(source.name, `${text}\n`) });
+      return { code: Number(text), citation: { file: source.name, line: 1, text } };
+    };
+    return this.tolerate(read, { name: location, missing: [] });
+  }
+
+  batchJob(jobId: string, missing: MissingEvidence[]): Promise<AttemptEvidence['batch']> {
+    const path = batchRecords(jobId).job;
+    const read = async (): Promise<AttemptEvidence['batch']> => {
+      const job = await this.origin.batchJob(jobId);
+      keepRecord(this.context, path, job);
+      return { file: this.origin.nameOf(path), job };
+    };
+    const ifAbsent = 'Google Batch has no record of the job; it keeps one for about 60 days.';
+    return this.tolerate(read, { name: path, missing, ifAbsent });
+  }
+
+  async batchLogs(jobId: string, { batch, missing }: AttemptEvidence): Promise<LogDigest | undefined> {
+    if (!batch || batch.job.logsPolicy?.destination === 'PATH') return undefined;
+    const path = batchRecords(jobId).logs;
+    const ifAbsent = 'Cloud Logging holds no entries for the job.';
+    const logs = await this.tolerate(() => this.origin.batchLogs(jobId, batch.job), { name: path, missing, ifAbsent });
+    if (!logs) return undefined;
+    keepRecord(this.context, path, logs);
+    if (logs.entries.length === 0) missing.push({ what: ifAbsent });
+    if (logs.truncated) missing.push({ what: "Only the job's newest entries in Cloud Logging were read." });
+    const lines = logs.entries.map((entry) => entry.textPayload);
+    return digestMessages(this.origin.nameOf(path), lines, this.context.rulebook);
+  }
+
+  private async tolerate<Result>(
+    read: () => Promise<Result>,
+    {
+      name,
+      missing,
+      ifAbsent,
+      command,
+    }: { name: string; missing: MissingEvidence[]; ifAbsent?: string; command?: string },
+  ): Promise<Result | undefined> {
+    try {
+      return await read();
+    } catch (error) {
+      this.context.options.signal?.throwIfAborted();
+      const isAbsent = /^ENO(ENT|TDIR)$/.test(errorCode(error) ?? '') || (error as { status?: number }).status === 404;
+      if (!isAbsent)
+        missing.push({
+          what: error instanceof FirstfaultError ? error.message : describeUnreadable(name, error),
+          command,
+        });
+      else if (ifAbsent) missing.push({ what: ifAbsent });
+      return undefined;
+    }
+  }
+}

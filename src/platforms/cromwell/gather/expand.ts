@@ -1,0 +1,39 @@
+import { FirstfaultError } from '../../../model/errors.js';
+import type { MissingEvidence } from '../../../model/report.js';
+import { lastAttempt, shardsOf } from '../diagnosis/calls.js';
+import type { Call, Workflow } from '../workflow.js';
+
+/** A running or aborted subworkflow may hold a failed call too. */
+const WORTH_OPENING = ['Failed', 'Running', 'Aborting', 'Aborted'];
+const DEEPEST = 32;
+
+/** Fills in the subworkflows that may hold a failure, a level at a time and at most `limit` to a level. */
+export async function expandFailed(
+  workflow: Workflow,
+  fetchById: (id: string) => Promise<Workflow>,
+  limit = Number.POSITIVE_INFINITY,
+): Promise<Map<Call, MissingEvidence>> {
+  const problems = new Map<Call, MissingEvidence>();
+  const asked = new Set([workflow.id]);
+  const open = async (call: Call): Promise<void> => {
+    const id = call.subWorkflowId as string;
+    if (asked.has(id)) return;
+    asked.add(id);
+    try {
+      call.subWorkflowMetadata = await fetchById(id);
+    } catch (error) {
+      if (!(error instanceof FirstfaultError)) throw error;
+      problems.set(call, { what: error.message });
+    }
+  };
+  for (let depth = 0; depth < DEEPEST; depth++) {
+    const closed = shardsOf(workflow).filter((shard) => lastAttempt(shard).subWorkflowId !== undefined);
+    const fresh = WORTH_OPENING.flatMap((status) => closed.filter((shard) => shard.status === status))
+      .map(lastAttempt)
+      .filter((call) => !asked.has(call.subWorkflowId));
+    if (fresh.length === 0) break;
+    await Promise.all(fresh.slice(0, limit).map(open));
+    for (const call of fresh) asked.add(call.subWorkflowId);
+  }
+  return problems;
+}

@@ -1,0 +1,92 @@
+import { analyse } from '../../../diagnosis/analyse.js';
+import type { Analysis } from '../../../diagnosis/analysis.js';
+import type { Context } from '../../../gather/context.js';
+import { FirstfaultError } from '../../../model/errors.js';
+import type { EvidenceFile } from '../../../model/evidence.js';
+import { plural } from '../../../model/format.js';
+import { baseName } from '../diagnosis/inputs.js';
+import { isUuid, UUID } from '../workflow.js';
+import { cloudOf } from './cloud.js';
+import { liveOrigin } from './origin.js';
+import { identifyBucket } from './record.js';
+import { investigateSaved } from './saved.js';
+import { type OpenWorkflow, Survey } from './survey.js';
+import { parseTerraTarget } from './terra/target.js';
+
+/** A Terra link, `terra:…`, a workflow id on a Cromwell server, or logs in Cloud Storage. */
+export async function investigateWorkflow(targets: readonly string[], context: Context): Promise<Analysis> {
+  const { cromwell } = context.options;
+  if (cromwell === undefined && targets.every((target) => target.startsWith('gs://'))) {
+    return investigateObjects([...new Set(targets)], context);
+  }
+  if (targets.length > 1) {
+    throw new FirstfaultError(
+      'usage',
+      'Give one submission or workflow at a time, with no other target; quote a link or name that has a space.',
+    );
+  }
+  return cromwell === undefined
+    ? investigateTerra(targets[0] ?? '', context)
+    : investigateServer(cromwell, targets[0], context);
+}
+
+export function investigateMetadata(files: readonly EvidenceFile[], context: Context): Promise<Analysis> {
+  const all = files.filter((file) => file.kind === 'cromwell-metadata');
+  // A task's own output may be metadata too.
+  const outer = all.filter((file) => file.folder === undefined || !/^files\//.test(file.name));
+  const others = files.filter((file) => file.kind !== 'cromwell-metadata');
+  return investigateSaved(outer.length > 0 ? outer : all, others, context);
+}
+
+async function investigateTerra(target: string, context: Context): Promise<Analysis> {
+  const named = parseTerraTarget(target);
+  const { terra } = await cloudOf(context);
+  context.identify('project', named.namespace);
+  context.identify('workspace', named.workspace);
+  context.identify('workspace', encodeURIComponent(named.workspace));
+  context.progress({ message: 'Asking Terra' });
+  const place = { ...named, submissionId: named.submissionId ?? (await terra.latestFailedSubmission(named)) };
+  const open = async (workflowId: string): Promise<OpenWorkflow> => ({
+    workflow: await terra.metadata({ ...place, workflowId }),
+    file: 'metadata',
+    origin: liveOrigin(context),
+    subworkflow: (id) => terra.subworkflow({ ...place, workflowId: id }),
+  });
+  const survey = new Survey(context);
+  const submission = await terra.submission(place);
+  if (place.workflowId === undefined) return survey.ofSubmission({ submission, file: 'Terra', open });
+  return survey.ofWorkflow(await open(place.workflowId), { submission, file: 'Terra' });
+}
+
+async function investigateServer(url: string, target: string | undefined, context: Context): Promise<Analysis> {
+  const given = target?.trim() ?? UUID.exec(url)?.[0];
+  if (given !== undefined && !isUuid(given)) {
+    throw new FirstfaultError(
+      'usage',
+      `${given} is not a workflow id; give all 36 characters of it, or none for the latest failed workflow.`,
+    );
+  }
+  const server = (await cloudOf(context)).cromwell(url);
+  context.identify('host', /^(?:\w+:\/\/)?(?:.*@)?([^/:]+)/.exec(url)?.[1]);
+  context.progress({ message: 'Asking Cromwell' });
+  const workflow = await server.metadata(given?.toLowerCase() ?? (await server.latestFailed()));
+  const subworkflow: OpenWorkflow['subworkflow'] = (id) => server.metadata(id);
+  return new Survey(context).ofWorkflow({ workflow, file: 'metadata', origin: liveOrigin(context), subworkflow });
+}
+
+async function investigateObjects(urls: readonly string[], context: Context): Promise<Analysis> {
+  const { storage } = await cloudOf(context);
+  for (const url of urls) identifyBucket(context, url);
+  const sources = urls.map((url) => storage.source(url));
+  if (urls.every((url) => /metadata[^/]*\.json(\.gz)?$/i.test(url))) return investigateSaved(sources, [], context);
+  const keepAs = (url: string): string => (urls.length === 1 ? baseName(url) : url.slice('gs://'.length));
+  const logs = await Promise.all(sources.map((source) => context.digest(source, { keepAs: keepAs(source.name) })));
+  if (logs.every((log) => log.bytes === 0)) {
+    throw new FirstfaultError(
+      'no-evidence',
+      `${urls[0]} is empty; give the workflow's link instead, so that the backend's logs are read too.`,
+    );
+  }
+  const label = urls.length === 1 ? (urls[0] as string) : `The run (${plural(urls.length, 'log')})`;
+  return analyse({ subject: { kind: 'log', label }, logs }, context.rulebook);
+}

@@ -1,0 +1,65 @@
+import path from 'node:path';
+import type { Context } from '../../../gather/context.js';
+import { FirstfaultError } from '../../../model/errors.js';
+import type { ByteSource } from '../../../model/evidence.js';
+import { readJson } from '../records/saved.js';
+import type { BatchJob, BatchLogs, Workflow } from '../workflow.js';
+import { cloudOf } from './cloud.js';
+import { fileOfWorkflow, fileWithin, mirrorOf } from './files.js';
+import { BATCH_JOB, batchLogsShape } from './google/batch-shapes.js';
+
+/** Where the evidence that a workflow's metadata names is to be had. What does not exist rejects with ENOENT or 404. */
+export interface Origin {
+  /** Whether each read of a `gs://` object is a request. */
+  isRemote: boolean;
+  /** The name that citations use for a record, from its path in an evidence folder. */
+  nameOf(record: string): string;
+  file(location: string, workflow: Workflow): Promise<ByteSource>;
+  batchJob(jobId: string): Promise<BatchJob>;
+  batchLogs(jobId: string, job: BatchJob): Promise<BatchLogs>;
+}
+
+/** The paths of a Batch job's records in an evidence folder. */
+export function batchRecords(jobId: string): { job: string; logs: string } {
+  const stem = `batch/${path.posix.basename(jobId)}`;
+  return { job: `${stem}.json`, logs: `${stem}.logs.json` };
+}
+
+/** The places themselves: buckets, Google Batch and this machine's disk. */
+export function liveOrigin(context: Context): Origin {
+  const cloud = (what: string) =>
+    context.options.offline
+      ? Promise.reject(new FirstfaultError('no-evidence', `${what} was not read (--offline).`))
+      : cloudOf(context);
+  return {
+    isRemote: true,
+    nameOf: (record) => (record.endsWith('.logs.json') ? 'Cloud Logging' : 'Google Batch'),
+    async file(location, workflow) {
+      if (location.startsWith('gs://')) return (await cloud(location)).storage.source(location);
+      if (!location.includes('://')) return fileOfWorkflow(context.machine, workflow, location);
+      throw new FirstfaultError(
+        'no-evidence',
+        `${location} is neither local nor in Cloud Storage; download it and give its path.`,
+      );
+    },
+    batchJob: async (jobId) => (await cloud("Google Batch's record of the job")).batch.job(jobId),
+    batchLogs: async (jobId, job) => (await cloud('Cloud Logging')).batch.logs(jobId, job),
+  };
+}
+
+/** An evidence folder, which stands for the whole world: what it lacks does not exist. `name` is how citations call it. */
+export function folderOrigin({ machine }: Context, folder: string, name: string): Origin {
+  const nameOf = (relative: string): string => path.join(name, relative);
+  const open = (relative: string): Promise<ByteSource> =>
+    fileWithin(machine, folder, path.join(folder, relative), nameOf(relative));
+  return {
+    isRemote: false,
+    nameOf,
+    file: (location) => open(mirrorOf(location)),
+    batchJob: async (jobId) => (await readJson<BatchJob>(await open(batchRecords(jobId).job), BATCH_JOB)) ?? {},
+    async batchLogs(jobId, job) {
+      const source = await open(batchRecords(jobId).logs);
+      return (await readJson<BatchLogs>(source, batchLogsShape(job))) ?? { entries: [] };
+    },
+  };
+}

@@ -1,0 +1,158 @@
+import pLimit from 'p-limit';
+import type { Analysis } from '../../../diagnosis/analysis.js';
+import type { Context } from '../../../gather/context.js';
+import { FirstfaultError } from '../../../model/errors.js';
+import type { LogDigest } from '../../../model/event.js';
+import type { MissingEvidence } from '../../../model/report.js';
+import { chooseFailures, isFailed, lastAttempt, lineage, type Shard, shardsOf } from '../diagnosis/calls.js';
+import { submissionReport, terraMessages, type WorkflowResult, workflowReport } from '../diagnosis/report.js';
+import { refuseArchived } from '../records/archived.js';
+import type { Submission, SubmissionRow, Workflow } from '../workflow.js';
+import { expandFailed } from './expand.js';
+import { liveOrigin, type Origin } from './origin.js';
+import { identifyBucket, identifyShard, keepRecord } from './record.js';
+import { Walk } from './walk.js';
+
+const MOST_FAILURES = 1000;
+const MANY_FAILURES = 64;
+/** Within a submission, a few shards tell a workflow's causes well enough. */
+const SHARDS_PER_WORKFLOW = 12;
+/** How many workflows, and how many shards, are being read at once. */
+const AT_ONCE = 32;
+
+/** A workflow's metadata, and the way to the rest of its evidence. */
+export interface OpenWorkflow {
+  workflow: Workflow;
+  /** The name that citations of the metadata use. */
+  file: string;
+  origin: Origin;
+  subworkflow(id: string): Promise<Workflow>;
+  givenLogs?: LogDigest[];
+}
+
+export interface OpenSubmission {
+  submission: Submission;
+  file: string;
+  open(workflowId: string): Promise<OpenWorkflow>;
+}
+
+/** Reads the failures of a workflow or a submission, a bounded number at a time. */
+export class Survey {
+  private readonly inTurn = pLimit(AT_ONCE);
+  private readonly limit: number;
+  private failedWorkflows = 0;
+
+  constructor(private readonly context: Context) {
+    this.limit = context.options.maxFailures ?? MOST_FAILURES;
+  }
+
+  /** `terra` is the submission that lists it, which knows its sample and may have failed it afterwards. */
+  async ofWorkflow(opened: OpenWorkflow, terra?: Omit<OpenSubmission, 'open'>): Promise<Analysis> {
+    const { context } = this;
+    const { id } = refuseArchived(opened.workflow);
+    const row = terra?.submission.workflows?.find((each) => each.workflowId === id);
+    keepRecord(context, 'metadata.json', opened.workflow);
+    if (terra && row) this.keepSubmission({ ...terra.submission, onlyWorkflow: id, workflows: [row] });
+    let result = await this.read(opened, this.limit, true);
+    if (terra && row?.status === 'Failed' && !result.shards.some(isFailed)) {
+      const { shards, findings } = await this.readRow(row, terra.file);
+      result = { ...result, shards: [...result.shards, ...shards], findings };
+    }
+    return workflowReport({ ...result, row }, context.rulebook);
+  }
+
+  async ofSubmission({ submission, file, open }: OpenSubmission): Promise<Analysis> {
+    const { context } = this;
+    this.keepSubmission(submission);
+    const failed = (submission.workflows ?? []).filter((row) => row.status === 'Failed');
+    const launched = new Set(failed.filter((row) => row.workflowId).slice(0, this.limit));
+    const rows = failed.filter((row) => launched.has(row) || !row.workflowId);
+    this.failedWorkflows = rows.length;
+    let done = 0;
+    const results = await pLimit(AT_ONCE).map(rows, async (row, index) => {
+      const result = await this.readListed(row, `metadata-${index + 1}.json`, { file, open });
+      context.progress({ message: 'Reading failed workflows', done: ++done, total: rows.length });
+      return [row, result] as const;
+    });
+    return submissionReport({ submission, file, results: new Map(results) }, context.rulebook);
+  }
+
+  private keepSubmission(submission: Submission): void {
+    keepRecord(this.context, 'submission.json', { methodConfigurationName: '', ...submission });
+    this.context.identify('user', submission.submitter);
+    for (const row of submission.workflows ?? []) this.context.identify('sample', row.workflowEntity?.entityName);
+  }
+
+  private async readListed(
+    row: SubmissionRow,
+    keepAs: string,
+    { file, open }: Omit<OpenSubmission, 'submission'>,
+  ): Promise<WorkflowResult> {
+    if (!row.workflowId) return this.readRow(row, file);
+    try {
+      const opened = await open(row.workflowId);
+      keepRecord(this.context, keepAs, opened.workflow);
+      refuseArchived(opened.workflow);
+      const result = await this.read(opened, SHARDS_PER_WORKFLOW, false);
+      return result.findings.length > 0 ? result : this.readRow(row, file);
+    } catch (error) {
+      if (!(error instanceof FirstfaultError)) throw error;
+      return this.readRow(row, file, [{ what: error.message }]);
+    }
+  }
+
+  /** Diagnoses Terra's messages as it would those of a workflow that failed before its first call. */
+  private readRow(row: SubmissionRow, file: string, missing: MissingEvidence[] = []): Promise<WorkflowResult> {
+    const workflow = {
+      id: row.workflowId,
+      status: 'Failed',
+      failures: terraMessages(row).map((message) => ({ message })),
+    };
+    return this.read(
+      { workflow, file, origin: liveOrigin(this.context), subworkflow: async () => ({}) },
+      1,
+      false,
+      missing,
+    );
+  }
+
+  private async read(
+    opened: OpenWorkflow,
+    limit: number,
+    isAlone: boolean,
+    missing: MissingEvidence[] = [],
+  ): Promise<WorkflowResult> {
+    const { context } = this;
+    const { workflow, file } = opened;
+    const problems = await expandFailed(workflow, (id) => this.inTurn(opened.subworkflow, id), limit);
+    const shards = shardsOf(workflow);
+    const failures = chooseFailures(shards.filter(isFailed), limit);
+    const walk = new Walk(context, {
+      ...opened,
+      shards,
+      brief: Math.max(failures.length, this.failedWorkflows) > MANY_FAILURES,
+      givenLogs: failures.length === 1 ? opened.givenLogs : undefined,
+    });
+    identifyBucket(context, workflow.workflowRoot ?? '');
+    let done = 0;
+    const findings = await this.inTurn.map(failures, async (shard) => {
+      context.options.signal?.throwIfAborted();
+      identifyShard(context, shard);
+      const finding = await walk.diagnose(shard, [...missing, ...[problems.get(lastAttempt(shard)) ?? []].flat()]);
+      if (isAlone) context.progress({ message: 'Reading failed shards', done: ++done, total: failures.length });
+      return finding;
+    });
+    if (!isAlone) forgetOtherTasks(shards, [...failures, ...walk.consulted]);
+    return { workflow, file, shards, findings };
+  }
+}
+
+/** A submission holds all its failed workflows until the end, so each keeps only the tasks that bear on its failure. */
+function forgetOtherTasks(shards: readonly Shard[], used: readonly Shard[]): void {
+  const tasks = new Set(used.flatMap(lineage).map((shard) => shard.task));
+  const unused = shards.filter((shard) => shard.status === 'Done' && !tasks.has(shard.task));
+  for (const call of unused.flatMap((shard) => shard.attempts)) {
+    for (const key of ['inputs', 'outputs', 'commandLine', 'runtimeAttributes', 'stdout', 'backendLogs'] as const)
+      delete call[key];
+  }
+}

@@ -1,0 +1,197 @@
+import { maxBy } from '../../../model/collections.js';
+import { formatBytes, formatDuration, plural } from '../../../model/format.js';
+import type { Hypothesis, MemoryUse, NextStep } from '../../../model/report.js';
+import type { Job, Run, Step } from '../job.js';
+import { optionOf } from '../records/script.js';
+import { type Case, type Findings, fact, formatTime, told } from './findings.js';
+import { describeChanges, rerun } from './rerun.js';
+import {
+  describeUsage,
+  formatLimit,
+  formatMemory,
+  limitsOf,
+  memoryPerNode,
+  roundUpMemory,
+  timeToFail,
+} from './resources.js';
+import { deadSteps, hasFailed, ranOutOfMemory } from './steps.js';
+
+/** A killed job's peak is only a lower bound, so the next try must be well above it. */
+const GROWTH = 2;
+/** Below this share of the limit, the samples missed what used the memory. */
+const NEAR_LIMIT = 0.75;
+const FAN_OUT =
+  /BrokenProcessPool|DataLoader worker|multiprocessing|joblib|loky|TerminatedWorker|mclapply|xargs.* -P|\bparallel\b|--(?:num[-_])?workers|\s-j ?\d/;
+
+/** Each step's peak against the limit on its node. */
+export function memoryUses(job: Job): MemoryUse[] {
+  return measured(job).flatMap((run) => {
+    const limitBytes = limitOf(run, job);
+    return limitBytes && run.peakBytes ? [{ label: run.id, peakBytes: run.peakBytes, limitBytes }] : [];
+  });
+}
+
+function measured(job: Job): (Job | Step)[] {
+  const steps = job.steps.filter((step) => step.step !== 'extern');
+  return steps.some((step) => step.peakBytes) ? steps : [job];
+}
+
+/** srun can give a step less than the job has. */
+function limitOf(run: Job | Step, job: Job): number | undefined {
+  const own = 'step' in run && run.allocatedBytes ? run.allocatedBytes / (run.nodeCount ?? 1) : undefined;
+  return own ?? memoryPerNode(job);
+}
+
+function hungriest(job: Job): Job | Step {
+  return deadSteps(job).find(ranOutOfMemory) ?? maxBy(measured(job), (run) => run.peakBytes ?? 0) ?? job;
+}
+
+function tasksPerNode({ tasks = 1, nodeCount = 1 }: Run): number {
+  return Math.ceil(tasks / nodeCount);
+}
+
+/** `Step 7.0 peaked at 58.9G of 60G per node.` */
+function describePeak(job: Job): string | undefined {
+  const run = hungriest(job);
+  const limit = limitOf(run, job);
+  const asked = job.memory?.per === 'cpu' ? ` (${formatBytes(job.memory.bytes)} per CPU)` : '';
+  const allowed = limit && `${formatBytes(limit)} per node${asked}`;
+  if (!run.peakBytes) return allowed ? `The limit was ${allowed}; no peak was sampled.` : undefined;
+  const who = 'step' in run ? `Step ${run.id}` : 'The job';
+  const shared = 'step' in run && tasksPerNode(run) > 1;
+  const which = shared ? ` in its largest task${run.peakTask === undefined ? '' : ` (task ${run.peakTask})`}` : '';
+  const sharing = shared ? `, which ${tasksPerNode(run)} tasks share` : '';
+  return `${who} peaked at ${formatBytes(run.peakBytes)}${which}${allowed ? ` of ${allowed}${sharing}` : ''}.`;
+}
+
+function peakShare(job: Job): number | undefined {
+  const run = hungriest(job);
+  const limit = limitOf(run, job);
+  return run.peakBytes && limit && (run.peakBytes * ('step' in run ? tasksPerNode(run) : 1)) / limit;
+}
+
+export function hostMemoryFindings(found: Case): Findings {
+  const { job, analysis } = found;
+  const share = peakShare(job);
+  const wasKilled = [job, ...job.steps].some(ranOutOfMemory) || analysis.fault?.force === 'verdict';
+  if (!wasKilled) {
+    const hasRoom = share !== undefined && share < NEAR_LIMIT;
+    const note = 'Slurm killed nothing: the program met a limit of its own or was refused one large request.';
+    return { facts: [fact('Memory', describePeak(job), hasRoom && note)] };
+  }
+  const sampling =
+    share !== undefined && share < NEAR_LIMIT
+      ? 'The peak is sampled, and missed the spike that the kernel saw.'
+      : share !== undefined && 'The peak is sampled, and the kill cut it short: the need is higher.';
+  const witnesses = new Set(
+    analysis.report.cause?.evidence.map(({ file }) => analysis.logs.some((log) => log.file === file)),
+  );
+  return {
+    cause: witnesses.size > 1 ? { confidence: 'confirmed' } : {},
+    facts: [
+      fact('Memory', describePeak(job), sampling, !!job.gpus && 'This is host memory, not GPU memory.'),
+      siblingsFact(found),
+    ],
+    hypotheses: [fanOut(found)],
+    next: moreMemory(found),
+  };
+}
+
+function siblingsFact({ job, around }: Case): ReturnType<typeof fact> {
+  if (job.task === undefined) return undefined;
+  const finished = around.jobs.filter((other) => other.family === job.family && other.state === 'COMPLETED');
+  const most = maxBy(finished.map(hungriest), (run) => run.peakBytes ?? 0)?.peakBytes;
+  return fact(
+    'Other tasks',
+    !!most && `The ${plural(finished.length, 'task')} that completed peaked at ${formatBytes(most)}.`,
+  );
+}
+
+function fanOut({ job, logs, script }: Case): Hypothesis | undefined {
+  const texts = logs.flatMap((log) =>
+    log.events.flatMap((event) => [event.message, ...event.frames.map(({ file }) => file)]),
+  );
+  const sign = [...texts, script?.text ?? ''].map((text) => FAN_OUT.exec(text.slice(0, 20_000))?.[0]).find(Boolean);
+  if (!sign) return undefined;
+  return {
+    claim: 'Worker processes used the memory together, so fewer workers would also fit.',
+    for: told(`The job runs workers (${sign.trim()}).`, (job.cpus ?? 1) > 1 && `Its ${job.cpus} CPUs share one limit.`),
+    against: ['One worker with an unusually large input ends the same way.'],
+  };
+}
+
+function moreMemory(found: Case): NextStep | undefined {
+  const { job, script, around } = found;
+  const limit = memoryPerNode(job);
+  if (limit === undefined) return undefined;
+  const run = hungriest(job);
+  const expect = (bytes: number): string =>
+    `MaxRSS levels off below ${formatBytes(bytes)}. If it keeps climbing, memory is leaking.`;
+  const stepLimit = limitOf(run, job) ?? limit;
+  if (stepLimit < 0.9 * limit) {
+    const action = `Raise the memory on the srun line of step ${run.id}: it had ${formatBytes(stepLimit)} of the job's ${formatBytes(limit)}.`;
+    return { kind: 'fix', action, expect: expect(limit), ...rerun(found) };
+  }
+  const largest = limitsOf(job, around).memoryBytes ?? Number.POSITIVE_INFINITY;
+  if (limit >= 0.95 * largest) {
+    const action = `Run fewer processes on each node, or move to larger nodes: those of ${job.partition} have at most ${formatBytes(largest)}.`;
+    return {
+      kind: 'fix',
+      action,
+      command: "sinfo -e -o '%P %m %c %D'",
+      expect: expect(largest),
+      cost: rerun(found).cost,
+    };
+  }
+  const bytesPerNode = Math.min(largest, roundUpMemory(GROWTH * limit));
+  const perNode = (amount: number | undefined): number => (amount ?? 1) / (job.nodeCount ?? 1);
+  // sbatch refuses two kinds of memory request at once.
+  const [option, divisor] = optionOf(job, script, '--mem-per-gpu')
+    ? ['--mem-per-gpu', perNode(job.gpus)]
+    : job.memory?.per === 'cpu' || optionOf(job, script, '--mem-per-cpu')
+      ? ['--mem-per-cpu', perNode(job.cpus)]
+      : ['--mem', 1];
+  const changes = { [option]: formatMemory(bytesPerNode / divisor) };
+  const { command, cost } = rerun(found, changes, { bytesPerNode });
+  const action = `Submit it again with ${describeChanges(changes)}.`;
+  return { kind: 'fix', action, command, expect: expect(bytesPerNode), cost: told(cost, shortTest(job)).join(' ') };
+}
+
+function shortTest(job: Job): string | undefined {
+  const seconds = timeToFail(job);
+  if (seconds === undefined) return undefined;
+  const failed = formatDuration(job.elapsedSeconds || 1);
+  return `It failed within ${failed}, so one run with --time=${formatLimit(seconds)} tests it for ${describeUsage(job, { seconds })}.`;
+}
+
+export function gpuMemoryFindings({ job }: Case): Findings {
+  return {
+    facts: [
+      fact(
+        'Memory',
+        "The GPU's own memory ran out, so a larger --mem will not help.",
+        !!job.gpus && `The job had ${plural(job.gpus, 'GPU')}.`,
+      ),
+    ],
+  };
+}
+
+/** A bare SIGKILL reads the same whoever sent it, so the job's peak weighs for or against memory. */
+export function killedFindings({ job, analysis }: Case): Findings {
+  const share = peakShare(job);
+  const memory = analysis.report.hypotheses.find(({ claim }) => claim.includes('memory'));
+  const side = (share ?? 0) >= NEAR_LIMIT ? 'for' : 'against';
+  const node = analysis.report.cause?.host ?? job.nodes ?? 'its node';
+  const next: NextStep = {
+    kind: 'check',
+    action: `Ask support for the kernel's and slurmd's logs on ${node}${job.end ? ` up to ${formatTime(job.end)}` : ''}, and check whether a script or watchdog of yours sends signals.`,
+    expect: "An oom-kill line means that the node's memory ran out. With none, a person or a program sent the signal.",
+    cost: 'No compute time.',
+  };
+  return {
+    // A script may have meant to kill it.
+    cause: hasFailed(job) || job.state !== 'COMPLETED' ? {} : { confidence: 'possible' },
+    hypotheses: memory && share !== undefined ? [{ ...memory, [side]: told(describePeak(job), ...memory[side]) }] : [],
+    next: job.sources.length > 0 ? next : undefined,
+  };
+}

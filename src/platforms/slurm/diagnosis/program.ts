@@ -1,0 +1,146 @@
+import type { Fact, Hypothesis, NextStep } from '../../../model/report.js';
+import type { Category } from '../../../model/vocabulary.js';
+import { type Case, type Findings, fact } from './findings.js';
+import { arrayList, type Changes, describeChanges, rerun } from './rerun.js';
+import { costOf, formatLimit, type Sizing, timeToFail } from './resources.js';
+import { deadSteps, describeEnd, neverStarted } from './steps.js';
+
+const STOPS_AT_ERRORS = /^\s*set\s+(?:-\w+\s+)*(?:-[a-zA-Z]*e|-o\s+errexit)|^#!\S*sh\s+-\w*e/m;
+/** These fail alike on one node and on many. */
+const AT_ANY_SIZE: readonly Category[] = ['environment', 'missing-file', 'permission', 'compilation'];
+const IN_THE_PROGRAM: readonly Category[] = [
+  ...AT_ANY_SIZE,
+  'config',
+  'input-data',
+  'application',
+  'native-crash',
+  'numerical',
+  'gpu-memory-access',
+  'gpu-oom',
+];
+
+/** What the statuses that sacct shows for a shell's 128 + N would mean. */
+const FOLDED_SIGNALS: Record<number, string> = {
+  4: 'SIGILL',
+  6: 'SIGABRT',
+  7: 'SIGBUS',
+  8: 'SIGFPE',
+  9: 'SIGKILL',
+  11: 'SIGSEGV',
+  15: 'SIGTERM',
+};
+
+/** How the job's own record relates to the fault, whatever its kind. */
+export function endingFindings(found: Case): Findings {
+  return {
+    facts: [hiddenStep(found), laterRuling(found), exitFact(found), ranOn(found)],
+    hypotheses: [foldedSignal(found)],
+  };
+}
+
+function hiddenStep({ job, analysis }: Case): Fact | undefined {
+  const [dead] = deadSteps(job);
+  if (job.state !== 'COMPLETED' || !analysis.report.cause) return undefined;
+  const step = dead && ` Step ${dead.id}${dead.name ? ` (${dead.name})` : ''} is ${describeEnd(dead)}.`;
+  return fact('State', `Slurm says COMPLETED only because the script's last command succeeded.${step ?? ''}`);
+}
+
+/** The states that a job comes to when it lingers after its fault. */
+const LINGERED: Record<string, Category> = { TIMEOUT: 'time-limit', CANCELLED: 'cancelled' };
+
+function laterRuling({ job, analysis: { report } }: Case): Fact | undefined {
+  const ruled = LINGERED[job.state];
+  const category = report.cause?.category ?? 'unknown';
+  if (!ruled || neverStarted(job) || [ruled, 'hang', 'unknown', 'preempted'].includes(category)) return undefined;
+  return fact(
+    'State',
+    `Slurm says ${job.state}, but the fault came first.`,
+    job.state === 'TIMEOUT' && 'More time will not help.',
+  );
+}
+
+function exitFact({ job: { exit, state }, analysis }: Case): Fact | undefined {
+  const category = analysis.report.cause?.category;
+  if (state !== 'FAILED' || !exit) return undefined;
+  if (exit.code === 255) return fact('Exit', 'The status was 255. sacct shows it as 127, but no command was missing.');
+  if (exit.code === 126)
+    return fact('Exit', "Status 126 is the shell's for a file that it found and could not execute.");
+  if (exit.code !== 127) return undefined;
+  const meaning = "Status 127 is the shell's for a command or a shared library that was not found.";
+  return fact('Exit', meaning, !exit.isExact && category !== 'environment' && 'sacct also shows 255 as 127.');
+}
+
+function foldedSignal({ job: { exit }, analysis }: Case): Hypothesis | undefined {
+  const signal = exit && !exit.isExact ? FOLDED_SIGNALS[exit.code] : undefined;
+  if (!exit || !signal || analysis.report.cause?.category !== 'unknown') return undefined;
+  return {
+    claim: `A command died of ${signal}.`,
+    for: [`The shell then exits with ${128 + exit.code}, which sacct shows as ${exit.code}.`],
+    against: [`A plain exit ${exit.code} looks the same; scontrol and seff show which it was.`],
+  };
+}
+
+function ranOn({ job, script, logs, analysis: { fault } }: Case): Fact | undefined {
+  if (!script || !fault || STOPS_AT_ERRORS.test(script.text) || !/^#!.*sh\b/.test(script.text)) return undefined;
+  const lines = logs.find(({ file }) => file === fault.citation.file)?.lines ?? 0;
+  const wentOn =
+    job.state === 'COMPLETED' ||
+    (fault.fromCommand &&
+      !/srun: |slurmstepd/.test(fault.citation.text) &&
+      lines > (fault.lastLine ?? fault.citation.line ?? lines) + 2);
+  return fact(
+    'Script',
+    wentOn && 'It has no `set -e`, so it ran on after the fault. Add `set -eo pipefail` below the #SBATCH lines.',
+  );
+}
+
+/** The records and the log are all there, and the program gave no reason. */
+export function silentExitFindings(found: Case): Findings {
+  const { job, logs } = found;
+  const saysMore = logs.some(({ events }) =>
+    events.some(({ role, rule }) => role === 'follow' && !rule?.startsWith('slurm/')),
+  );
+  if (logs.length === 0 || saysMore || !job.sources.includes('sacct')) return {};
+  const seconds = timeToFail(job);
+  const next: NextStep = {
+    kind: 'check',
+    action: `Look for a log of the program's own${job.workDir ? ` in ${job.workDir}` : ''}, and give it after the job id. If there is none, add \`set -x\` to the script, undo any redirection of stderr, and run it again.`,
+    expect: 'The last command traced is the one that failed.',
+    ...rerun(found, seconds === undefined ? {} : { '--time': formatLimit(seconds) }, { seconds }),
+  };
+  return { next };
+}
+
+/** The smallest run that should still reach the fault. Undefined when that is the job as it was. */
+function smallestRun({ job, alike, analysis }: Case): { changes: Changes; sizing: Sizing } | undefined {
+  const { cause, outcome } = analysis.report;
+  if (!cause || outcome !== 'failed' || !IN_THE_PROGRAM.includes(cause.category)) return undefined;
+  const seconds = timeToFail(job);
+  const fitsOneNode = (job.nodeCount ?? 1) > 1 && AT_ANY_SIZE.includes(cause.category) && cause.rank === null;
+  const tasks = job.steps.reduce((most, step) => Math.max(most, step.tasks ?? 1), job.tasks ?? 1);
+  const changes: Changes = {
+    ...(alike.length > 1 && job.task !== undefined && { '--array': String(job.task) }),
+    ...(fitsOneNode && { '--nodes': '1', '--ntasks': String(Math.ceil(tasks / (job.nodeCount ?? 1))) }),
+    ...(seconds !== undefined && { '--time': formatLimit(seconds) }),
+  };
+  return Object.keys(changes).length > 0
+    ? { changes, sizing: { seconds, nodes: fitsOneNode ? 1 : undefined } }
+    : undefined;
+}
+
+/** Keeps the engine's step, and prices the rerun that it leads to. In an array its command runs the tasks again. */
+export function rerunFindings(found: Case): Findings {
+  const { job, analysis } = found;
+  const { next, cause } = analysis.report;
+  if (!next || !cause) return {};
+  const small = smallestRun(found);
+  const test =
+    small && `${describeChanges(small.changes)} should be enough to reach the fault. ${costOf(job, small.sizing)}`;
+  const list = arrayList(found);
+  if (list !== undefined) {
+    const { command = `sbatch --array=${list} SCRIPT`, cost } = rerun(found);
+    return { facts: [fact('Reproduce', test)], next: { ...next, command, cost } };
+  }
+  if (!next.cost.startsWith('One rerun')) return { facts: [fact('Reproduce', test)] };
+  return { next: { ...next, cost: test ? `One rerun, for which ${test}` : costOf(job) } };
+}

@@ -1,0 +1,105 @@
+import { isDefined, sum } from '../../../model/collections.js';
+import { formatBytes, formatCount, formatDuration, plural } from '../../../model/format.js';
+import type { Job, Partition, Surroundings } from '../job.js';
+import { MEBIBYTE } from '../records/values.js';
+import { told } from './findings.js';
+
+/** How a rerun differs from the job. */
+export interface Sizing {
+  seconds?: number;
+  bytesPerNode?: number;
+  nodes?: number;
+  /** Array tasks. */
+  count?: number;
+}
+
+/** The limit that the kernel enforces, whichever way it was asked for. */
+export function memoryPerNode({ memory, cpus, nodeCount = 1 }: Job): number | undefined {
+  if (memory?.per === 'cpu') return cpus && (memory.bytes * cpus) / nodeCount;
+  return memory?.per === 'job' ? memory.bytes / nodeCount : memory?.bytes;
+}
+
+/** What the job's partition allows at most. */
+export function limitsOf({ partition }: Job, { partitions }: Surroundings): Omit<Partition, 'name'> {
+  const own = partitions.filter(({ name }) => partition?.split(',').includes(name));
+  const most = (values: (number | undefined)[]): number | undefined =>
+    values.length > 0 && values.every(isDefined) ? Math.max(...values) : undefined;
+  return {
+    maxSeconds: most(own.map((each) => each.maxSeconds)),
+    memoryBytes: most(own.map((each) => each.memoryBytes)),
+  };
+}
+
+/** As `--mem` takes it: whole gibibytes where that adds little. */
+export function formatMemory(bytes: number): string {
+  const mebibytes = Math.ceil(bytes / MEBIBYTE);
+  return mebibytes % 1024 === 0 ? `${mebibytes / 1024}G` : `${mebibytes}M`;
+}
+
+export function roundUpMemory(bytes: number): number {
+  const unit = bytes >= 4096 * MEBIBYTE ? 1024 * MEBIBYTE : 10 * MEBIBYTE;
+  return bytes % (1024 * MEBIBYTE) === 0 ? bytes : Math.ceil(bytes / unit) * unit;
+}
+
+/** As `--time` takes it. */
+export function formatLimit(seconds: number): string {
+  const minutes = Math.ceil(seconds / 60);
+  const pad = (amount: number): string => String(amount).padStart(2, '0');
+  const days = Math.floor(minutes / 1440);
+  return `${days > 0 ? `${days}-` : ''}${pad(Math.floor(minutes / 60) % 24)}:${pad(minutes % 60)}:00`;
+}
+
+export function roundUpTime(seconds: number): number {
+  const unit = seconds > 6 * 3600 ? 3600 : seconds > 3600 ? 900 : seconds > 600 ? 300 : 60;
+  return Math.ceil(seconds / unit) * unit;
+}
+
+/** A limit long enough to reach the point where the job failed, if that is well under the job's own. */
+export function timeToFail({ elapsedSeconds, timeLimitSeconds }: Job): number | undefined {
+  if (elapsedSeconds === undefined || timeLimitSeconds === undefined) return undefined;
+  const seconds = roundUpTime(Math.max(300, 2 * elapsedSeconds));
+  return seconds <= timeLimitSeconds / 2 ? seconds : undefined;
+}
+
+/** `4 core-hours and 1 GPU-hour` */
+export function describeUsage(job: Job, { seconds = 0, nodes, count = 1 }: Sizing): string {
+  const hours = (seconds / 3600) * count * share(job, nodes);
+  const amount = (value: number, unit: string): string =>
+    value >= 10
+      ? `${formatCount(Math.round(value))} ${unit}s`
+      : plural(Number(value.toPrecision(2)), unit).replaceAll(',', '');
+  return told(amount(hours * (job.cpus ?? 1), 'core-hour'), !!job.gpus && amount(hours * job.gpus, 'GPU-hour')).join(
+    ' and ',
+  );
+}
+
+function share({ nodeCount = 1 }: Job, nodes = nodeCount): number {
+  return nodes / nodeCount;
+}
+
+/** `4 CPUs, 240M of memory, no GPU` */
+export function describeShape(
+  job: Job,
+  { bytesPerNode = memoryPerNode(job), nodes = job.nodeCount ?? 1 }: Sizing = {},
+): string {
+  const part = share(job, nodes);
+  return told(
+    nodes > 1 && plural(nodes, 'node'),
+    job.cpus !== undefined && plural(Math.ceil(job.cpus * part), 'CPU'),
+    bytesPerNode !== undefined && `${formatBytes(bytesPerNode)} of memory${nodes > 1 ? ' per node' : ''}`,
+    job.gpus ? plural(Math.ceil(job.gpus * part), 'GPU') : job.gpus === 0 && 'no GPU',
+  ).join(', ');
+}
+
+/** A rerun's CPUs, memory, GPUs, wall time and storage. */
+export function costOf(job: Job, sizing: Sizing = {}): string {
+  const { seconds = job.timeLimitSeconds, count = 1 } = sizing;
+  const shape = describeShape(job, sizing) || "the job's own resources";
+  const each = count > 1 ? `${plural(count, 'task')}, each with ${shape}` : shape;
+  const written = sum(job.steps.map((step) => (step.writtenBytes ?? 0) * (step.tasks ?? 1)));
+  const storage =
+    written >= MEBIBYTE ? `Storage: it wrote up to ${formatBytes(written)} last time.` : 'Storage as before.';
+  if (seconds === undefined) return `One more run: ${each}, for up to its time limit. ${storage}`;
+  const usage = job.cpus === undefined ? 'one run' : describeUsage(job, { ...sizing, seconds });
+  return `At most ${usage}: ${each}, for ${formatDuration(seconds)}. ${storage}`;
+}

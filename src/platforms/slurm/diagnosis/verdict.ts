@@ -1,0 +1,125 @@
+import { recordEvent } from '../../../diagnosis/record-event.js';
+import type { Observation } from '../../../model/event.js';
+import type { Verdict } from '../../../model/unit.js';
+import type { Category, Outcome } from '../../../model/vocabulary.js';
+import { isActive, isWaiting, type Job, type Run, type Step } from '../job.js';
+import { expectedLogs } from '../records/log-names.js';
+import { clockShift, endOf } from './clock.js';
+import type { JobEvidence } from './findings.js';
+import {
+  deadSteps,
+  failedToLaunch,
+  hasBadExit,
+  hasFailed,
+  mayBeRedone,
+  neverStarted,
+  ranOutOfMemory,
+} from './steps.js';
+import { obstacleEvent } from './waiting.js';
+import { diedOfTimeWarning } from './warning-signal.js';
+
+export { hasFailed };
+
+const RULINGS: Record<string, [Category, string]> = {
+  TIMEOUT: ['time-limit', 'Slurm ended the job at its time limit.'],
+  DEADLINE: ['time-limit', 'Slurm ended the job because it could not finish before its --deadline.'],
+  NODE_FAIL: ['node-failure', 'Slurm ended the job because one of its nodes failed.'],
+  BOOT_FAIL: ['node-failure', 'A node of the job did not boot.'],
+  PREEMPTED: ['preempted', 'Slurm took the nodes for a job of higher priority.'],
+  REQUEUED: ['preempted', 'Slurm stopped this attempt and put the job back in the queue.'],
+  CANCELLED: ['cancelled', 'The job was cancelled.'],
+};
+
+const TIME_WARNING: [Category, string] = [
+  'time-limit',
+  'The job died of the signal that --signal sends ahead of the time limit, which it does not handle.',
+];
+
+/** What Slurm's records say became of a job, on the clock of its logs. */
+export function verdictOf(evidence: JobEvidence): Verdict {
+  const { job, logs } = evidence;
+  const shift = clockShift(job, logs);
+  const shifted = (time: number | undefined): number | undefined => time && time + shift;
+  const dead = deadSteps(job).filter((step) => logs.length === 0 || !mayBeRedone(step, job));
+  const events = eventsOf(evidence, dead).map((event) => ({ ...event, time: shifted(event.time) }));
+  const span = neverStarted(job) ? {} : { startTime: shifted(job.start), endTime: shifted(endOf(job)) };
+  return { outcome: outcomeOf(job, dead), events, ...span };
+}
+
+function outcomeOf(job: Job, dead: readonly Step[]): Outcome {
+  if (isWaiting(job)) return 'pending';
+  if (isActive(job)) return 'running';
+  if (dead.length > 0 || hasFailed({ ...job, steps: [] })) return 'failed';
+  return job.state === 'COMPLETED' ? 'succeeded' : 'unknown';
+}
+
+function eventsOf(evidence: JobEvidence, dead: readonly Step[]): Observation[] {
+  const { job } = evidence;
+  const obstacle = neverStarted(job) || isWaiting(job) ? obstacleEvent(job) : undefined;
+  if (obstacle) return [obstacle];
+  if (failedToLaunch(job)) return [launchEvent(evidence)];
+  const ofSteps = dead.filter(
+    (step) => step.step !== 'batch' || ranOutOfMemory(step) || (job.state !== 'FAILED' && !hasBadExit(job)),
+  );
+  const events = ofSteps.map(stepEvent);
+  const repeatsStep = ranOutOfMemory(job) && dead.some(ranOutOfMemory);
+  const ending = repeatsStep ? undefined : jobEvent(evidence);
+  return ending ? [...events, ending] : events;
+}
+
+function stepEvent(step: Step): Observation {
+  const place = { unit: `step ${step.id}`, time: step.end, citation: step.citation };
+  if (ranOutOfMemory(step)) return memoryEvent(`Step ${step.id}`, place);
+  if (step.state === 'TIMEOUT') {
+    return recordEvent({ ...place, category: 'time-limit', summary: `Step ${step.id} reached its time limit.` });
+  }
+  const [category, summary] = (step.state === 'NODE_FAIL' && RULINGS.NODE_FAIL) || [];
+  return category ? recordEvent({ ...place, category, summary }) : exitEvent(`Step ${step.id}`, step, place);
+}
+
+function jobEvent(evidence: JobEvidence): Observation | undefined {
+  const { job, logs } = evidence;
+  const place = { time: job.end, citation: job.citation };
+  if (ranOutOfMemory(job)) return memoryEvent('The job', place);
+  const [category, summary] = (diedOfTimeWarning(evidence) ? TIME_WARNING : RULINGS[job.state]) ?? [];
+  if (!category) return job.state === 'FAILED' || hasBadExit(job) ? exitEvent('The job', job, place) : undefined;
+  // Slurm also cancels and requeues for reasons of its own, which only the log names.
+  const isExplained =
+    (job.state === 'REQUEUED' || (job.state === 'CANCELLED' && !Number(job.cancelledBy))) &&
+    logs.some((log) => log.events.some(({ force, witness }) => force === 'verdict' && witness === 'scheduler'));
+  if (isExplained) return recordEvent({ ...place, category: 'unknown', role: 'follow', force: 'fatal', summary });
+  return recordEvent({ ...place, category, summary, host: job.failedNode, captures: { host: job.failedNode } });
+}
+
+type Place = Pick<Observation, 'citation' | 'time' | 'unit'>;
+
+function memoryEvent(subject: string, place: Place): Observation {
+  const summary = `${subject} went over its memory limit, and the kernel killed a process in it.`;
+  return recordEvent({ ...place, category: 'host-oom', summary });
+}
+
+function exitEvent(subject: string, { exit }: Run, place: Place): Observation {
+  const ending = exit?.signal
+    ? `died of signal ${exit.signal}`
+    : exit?.code
+      ? `exited with status ${exit.code}`
+      : 'failed';
+  const captures = exit?.signal ? { signal: String(exit.signal) } : exit?.code ? { code: String(exit.code) } : {};
+  const summary = `${subject} ${ending}.`;
+  return recordEvent({ ...place, category: 'unknown', role: 'follow', force: 'fatal', summary, captures });
+}
+
+function launchEvent({ job, logs, script }: JobEvidence): Observation {
+  const opened = logs.map((log) => log.file.slice(log.file.lastIndexOf('/') + 1));
+  const wanted = expectedLogs(job, script);
+  const path = wanted.find((file) => !opened.some((name) => file.endsWith(name))) ?? wanted.at(-1);
+  return recordEvent({
+    category: 'missing-file',
+    // A line in a log that did open says more than the code does.
+    force: logs.length > 0 ? 'symptom' : 'verdict',
+    summary: 'Slurm could not start the script (0:53), which nearly always means that it could not open the log file.',
+    citation: job.citation,
+    time: job.end,
+    captures: { path },
+  });
+}

@@ -1,0 +1,114 @@
+import type { Context } from '../../../gather/context.js';
+import { memorySource } from '../../../io/bytes.js';
+import type { Query, QueryResult } from '../../../io/programs/query.js';
+import { readText } from '../../../io/text.js';
+import type { MissingEvidence } from '../../../model/report.js';
+import { type BatchScript, hasEnded, type Job } from '../job.js';
+import { inWorkDir } from '../records/log-names.js';
+import type { Records } from '../records/records.js';
+import { scriptPathOf } from '../records/script.js';
+import { requiredOwner } from './job-logs.js';
+import * as queries from './queries.js';
+
+const LONGEST_SCRIPT = 1 << 20;
+const FORGOTTEN = /Invalid job id/;
+
+/** A live Slurm. What it answers goes into the records, and is kept for an evidence folder. */
+export class Cluster {
+  /** Commands that were absent, refused or slow. */
+  readonly missing: MissingEvidence[] = [];
+  readonly name: string | undefined;
+  /** A program that hung or is absent is not tried again. */
+  private readonly givenUp = new Map<string, QueryResult>();
+
+  constructor(
+    readonly context: Context,
+    readonly records: Records,
+    private readonly mostSeconds = Number.POSITIVE_INFINITY,
+  ) {
+    this.name = context.options.cluster;
+  }
+
+  async run(query: Query): Promise<QueryResult> {
+    const known = this.givenUp.get(query.program);
+    if (known) return known;
+    this.context.progress({ message: `Asking ${query.program}` });
+    const result = await this.context.run({
+      ...query,
+      timeoutSeconds: Math.min(query.timeoutSeconds, this.mostSeconds),
+    });
+    if (!result.ok && result.why !== 'failed') this.givenUp.set(query.program, result);
+    return result;
+  }
+
+  /** Adds a query's output to the records. `lacking` says what its failure leaves unknown, if that matters. */
+  async ask(query: Query, keepAs: string, lacking?: string): Promise<QueryResult> {
+    const result = await this.run(query);
+    if (result.ok) this.note(result.stdout, keepAs, query.program);
+    else if (lacking && !FORGOTTEN.test(result.problem))
+      this.missing.push({ what: `${lacking}: ${result.problem.replace(/\.$/, '')}.` });
+    return result;
+  }
+
+  /** Records text in the form of a command's output. */
+  note(text: string, keepAs: string, name = keepAs): void {
+    if (!/\n\s*\S|JobId=/.test(text)) return;
+    this.records.add(text, name, { isLive: true });
+    this.context.keep({ path: keepAs, source: memorySource(name, text) });
+  }
+
+  /** Accounting and the controller, for a job or a whole array, in the same few calls. */
+  async fetchJob(target: string): Promise<void> {
+    const id = target.replace(/_\[.*|\..*/, '');
+    const accounting = async (): Promise<QueryResult> => {
+      const fields = queries.accountingFields((await this.run(queries.FIELDS_QUERY)).stdout);
+      // A heterogeneous job's log is known to its first component only.
+      const query = queries.accountingQuery([`--jobs=${id.replace(/\+.*/, '')}`], fields, this.name);
+      return this.ask(query, 'sacct.txt', "The job's steps and their memory use");
+    };
+    const [, controller] = await Promise.all([
+      accounting(),
+      this.ask(
+        queries.controllerQuery(id.replace(/\+.*/, ''), this.name),
+        'scontrol.txt',
+        "The controller's record of the job",
+      ),
+    ]);
+    const { jobs } = this.records;
+    const isUnanswered = !controller.ok && controller.why !== 'timed-out' && !FORGOTTEN.test(controller.problem);
+    if (isUnanswered && (jobs.length === 0 || !jobs.every(hasEnded)))
+      await this.ask(queries.queueQuery(id, this.name), 'squeue.txt');
+  }
+
+  /** The script as it was submitted, where the site stores it; else as it now is on disk. */
+  async fetchScript(job: Job): Promise<BatchScript | undefined> {
+    const path = scriptPathOf(job);
+    const { stdout } = await this.run(queries.scriptQuery(job.rawId ?? job.family, this.name));
+    const stored = /^-{20,}\n(#![\s\S]*?)(?:^Batch Script for |$(?![\s\S]))/m.exec(stdout)?.[1];
+    const file = path && inWorkDir(path, job);
+    const text = stored ?? (file && (await this.readScript(file, job)));
+    if (!text?.startsWith('#!')) return undefined;
+    const name = file ?? 'sacct --batch-script';
+    this.context.keep({ path: 'job.sh', source: memorySource(name, text) });
+    return { name, text };
+  }
+
+  private async readScript(file: string, job: Job): Promise<string | undefined> {
+    const { machine } = this.context;
+    const open = () => machine.open(file, { owner: requiredOwner(job, this.context) });
+    try {
+      return (await machine.stat(file)).type === 'file'
+        ? await readText({ name: file, open }, LONGEST_SCRIPT)
+        : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** Minutes that a remote cluster's clock is ahead of UTC. */
+  async fetchZone(): Promise<number | undefined> {
+    if (this.context.options.ssh === undefined) return undefined;
+    const [, sign, hours, minutes] = /^([+-])(\d\d)(\d\d)/.exec((await this.run(queries.TIME_ZONE_QUERY)).stdout) ?? [];
+    return sign === undefined ? undefined : Number(`${sign}1`) * (Number(hours) * 60 + Number(minutes));
+  }
+}

@@ -1,0 +1,142 @@
+import type { Analysis } from '../../../diagnosis/analysis.js';
+import type { Context } from '../../../gather/context.js';
+import { investigateLogs } from '../../../gather/logs.js';
+import { FirstfaultError } from '../../../model/errors.js';
+import type { EvidenceFile } from '../../../model/evidence.js';
+import { plural } from '../../../model/format.js';
+import type { MissingEvidence } from '../../../model/report.js';
+import { jobsNamed, likeliestJob } from '../diagnosis/choice.js';
+import type { Job } from '../job.js';
+import { LogOwners } from '../records/log-owners.js';
+import { areArrayLogs } from '../records/recognise.js';
+import { Cluster } from './cluster.js';
+import { Inquiry } from './inquiry.js';
+import { readSaved, type Saved } from './saved.js';
+import { jobOfLogs, latestFailedJob, tasksOfLogs } from './targets.js';
+
+/** The job to diagnose, and the cluster if its records are live. */
+interface Target {
+  id?: string;
+  cluster?: Cluster;
+}
+
+/** With no id and no files, takes the user's latest failed job. Files that are logs of no known job are diagnosed as logs. */
+export async function investigateSlurm(
+  jobId: string | undefined,
+  files: readonly EvidenceFile[],
+  context: Context,
+): Promise<Analysis> {
+  let saved = await readSaved(files, context);
+  const { id, cluster } = await findTarget(jobId, files.length === 0, saved, context);
+  if (cluster) saved = { ...saved, records: cluster.records };
+  const missing = [...saved.missing, ...(cluster?.missing ?? [])];
+  const named = id === undefined ? [] : jobsNamed(id, saved.records.jobs);
+  const [first, ...rest] = named.length === 0 && areArrayLogs(saved.files) ? tasksOfLogs(saved.files) : named;
+  if (!first) return withoutRecords(id, saved, missing, context);
+  checkStep(id, first);
+
+  const analysis = await new Inquiry(context, saved, named.length > 0 ? cluster : undefined).diagnose([first, ...rest]);
+  const { report } = analysis;
+  report.missing.push(...saved.missing, ...(cluster?.missing ?? []));
+  report.details.records = saved.records.raw;
+  if (jobId === undefined && !cluster) report.facts.push(...otherJobs(first, saved.records.jobs));
+  identifyAll(saved.records.jobs, context);
+  return { ...analysis, jobs: named };
+}
+
+async function findTarget(
+  jobId: string | undefined,
+  hasNoFiles: boolean,
+  saved: Saved,
+  context: Context,
+): Promise<Target> {
+  const { jobs } = saved.records;
+  const logs = saved.files.filter(({ kind }) => kind === 'log');
+  if (jobId === undefined && jobs.length > 0) {
+    const owners = new LogOwners(logs);
+    return { id: likeliestJob(jobs, (job) => owners.named(job).length > 0) };
+  }
+  if (jobId === undefined && !hasNoFiles) return (!context.options.offline && (await jobOfLogs(logs, context))) || {};
+  if (jobId !== undefined && jobsNamed(jobId, jobs).length > 0) return { id: jobId };
+  const cluster = new Cluster(context, saved.records);
+  const id = jobId ?? (await latestFailedJob(cluster));
+  await cluster.fetchJob(id);
+  return { id, cluster };
+}
+
+/** Slurm could not tell of the job, so the diagnosis goes on from the logs. */
+async function withoutRecords(
+  id: string | undefined,
+  saved: Saved,
+  missing: MissingEvidence[],
+  context: Context,
+): Promise<Analysis> {
+  const files = saved.files.length === 0 && id !== undefined ? await logsHere(id, context) : saved.files;
+  const unknown = `Slurm has no record of job ${id}. Check the id, name its cluster with -M, or give its log.`;
+  const problems = id !== undefined && missing.length === 0 ? [{ what: unknown }] : missing;
+  if (!files.some(({ kind }) => kind === 'log')) {
+    const said = problems.map(({ what }) => what).join(' ');
+    const [record] = saved.records.raw;
+    if (id !== undefined) {
+      const remedy = "Give the job's log, or run firstfault where sacct works (see --ssh).";
+      throw new FirstfaultError(
+        'no-evidence',
+        missing.length > 0 ? `Job ${id} could not be looked up. ${said} ${remedy}` : said,
+      );
+    }
+    if (said || record)
+      throw new FirstfaultError(
+        'no-evidence',
+        said || `${record?.name} lists no job; save \`sacct -j ID\` again, or give the job's log.`,
+      );
+  }
+  const analysis = await investigateLogs({ files, problems: [] }, context);
+  analysis.report.missing.push(...problems);
+  return analysis;
+}
+
+/** Slurm's default log, if it lies in the current folder. */
+async function logsHere(id: string, { machine, options, keptPipeBytes }: Context): Promise<EvidenceFile[]> {
+  const { takeInventory } = await import('../../../io/files/inventory.js');
+  const inventory = takeInventory([`slurm-${id.replace(/\..*/, '')}.out`], {
+    machine,
+    roots: options.roots,
+    keptPipeBytes,
+  });
+  return inventory.then(({ files }) => files).catch(() => []);
+}
+
+function checkStep(id: string | undefined, job: Job): void {
+  const step = id?.split('.')[1];
+  if (step === undefined || job.steps.length === 0 || job.steps.some((each) => each.step === step)) return;
+  const steps = job.steps.slice(0, 10).map((each) => each.id);
+  throw new FirstfaultError(
+    'usage',
+    `Job ${job.id} has no step ${step}; give the job's id alone, or one of ${steps.join(', ')}.`,
+  );
+}
+
+function otherJobs(job: Job, jobs: readonly Job[]): { label: string; value: string }[] {
+  const others = new Set(
+    jobs.filter(({ family, steps }) => family !== job.family && steps.length > 0).map(({ family }) => family),
+  );
+  const value = `The records hold ${plural(others.size, 'other job')}; put an id before the path to choose one.`;
+  return others.size > 0 ? [{ label: 'Other jobs', value }] : [];
+}
+
+function identifyAll(jobs: readonly Job[], context: Context): void {
+  const attempts = jobs.flatMap((job) => [job, ...job.earlier]);
+  const fields = {
+    user: 'user',
+    account: 'account',
+    partition: 'partition',
+    name: 'job',
+    workDir: 'path',
+    nodes: 'host',
+    cluster: 'name',
+  } as const;
+  for (const [field, kind] of Object.entries(fields)) {
+    for (const value of new Set(attempts.map((job) => job[field as keyof typeof fields])))
+      context.identify(kind, value);
+  }
+}

@@ -1,0 +1,157 @@
+import type { IdentityKind } from '../model/evidence.js';
+import { expandHostlist } from '../model/hostlist.js';
+import {
+  COLUMN_KINDS,
+  DATA_FILE,
+  NAME_PATTERNS,
+  PATH,
+  PUBLIC_HOST,
+  RELATIVE_PATH,
+  WEB_ADDRESS,
+  WORKFLOW_NAME,
+} from './name-patterns.js';
+import type { NameKind, Names } from './names.js';
+import type { OrdinaryWords } from './ordinary-words.js';
+import { rewriteTables } from './tables.js';
+
+const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/;
+const NO_NAME =
+  /^(?:none|null|true|false|unknown|n\/a|localhost|masked|\d{1,6}|\d+\.\d+|[\d.]+e[+-]?\d+|\d+[a-z]{1,3})$/i;
+const SYSTEM_PATH =
+  /^\/(?:usr|lib\d*|s?bin|etc|dev|proc|sys|opt|var|run|apps?|sw|software|cm|cvmfs|spack|nix|home\/conda|api|v\d)\//;
+/** Below one of these, a path is a library's or Cromwell's own. */
+const LIBRARY_FOLDER = /^(?:(?:site|dist)-packages|node_modules|lib(?:64)?|bin|include|pkgs)$/;
+const CROMWELL_FOLDER = /^(?:call-.+|glob-[\da-f]+|-?\d+)$/;
+const CODE_FILE =
+  /\.(?:py[cx]?|sh|bash|sbatch|slurm|r|jl|pl|pm|rb|lua|m|mod|inc|c|cc|cpp|cxx|cuh?|h|hpp|f|f90|java|jar|scala|go|rs|js|wdl|nf|smk|so(?:\.\d+)*)$/i;
+const LOG_FILE = /\.(?:log|out|err)$/;
+const MOST_SEEN = 100_000;
+
+/** Finds names in records and text, and decides how far each reaches. */
+export class Learner {
+  /** Logs repeat themselves, so most matches were dealt with before. */
+  private readonly seen = new Set<string>();
+
+  constructor(
+    private readonly names: Names,
+    private readonly ordinary: OrdinaryWords,
+  ) {}
+
+  learn(kind: IdentityKind | NameKind, text: string): void {
+    const value = text.trim().replace(/[.+-]+$/, '');
+    if (NO_NAME.test(value) && !(kind === 'sample' && /^\d{4,}$/.test(value))) return;
+    if (kind === 'path') this.learnPath(value, true);
+    else if (kind === 'host') for (const host of expandHostlist(value)) this.learnHost(host);
+    else if (kind === 'email' || (kind === 'user' && value.includes('@'))) this.learnEmail(value);
+    else if (kind === 'job') this.add(kind, value.replace(CODE_FILE, ''));
+    else if (kind === 'partition') for (const each of value.split(',')) this.add(kind, each);
+    else this.add(kind, value);
+    // Terra names a workspace's bucket after its id.
+    if (kind === 'bucket') this.add('workspace', UUID.exec(value)?.[0] ?? '');
+  }
+
+  study(text: string): void {
+    for (const [, name = ''] of text.matchAll(WORKFLOW_NAME)) this.ordinary.add(name);
+    rewriteTables(
+      text,
+      (cell, column, id) => this.studyCell(cell, column, id),
+      (rest) => rest,
+    );
+    for (const [kind, pattern] of NAME_PATTERNS) {
+      for (const [, ...values] of text.matchAll(pattern)) {
+        for (const value of values) if (value && this.isNew(`${kind} ${value}`)) this.learn(kind, value);
+      }
+    }
+    for (const [path] of text.matchAll(PATH)) if (this.isNew(path)) this.learnPath(path, false);
+    for (const [path] of text.matchAll(RELATIVE_PATH)) {
+      if (!CODE_FILE.test(path) && !LOG_FILE.test(path) && this.isNew(path)) this.learnPath(path, false);
+    }
+    for (const [url, host = '', path = ''] of text.matchAll(WEB_ADDRESS)) {
+      if (!PUBLIC_HOST.test(host) && this.isNew(url)) this.learnPath(path, false);
+    }
+    for (const [file, stem = ''] of text.matchAll(DATA_FILE)) if (this.isNew(file)) this.learnFile(stem);
+  }
+
+  private studyCell(cell: string, column: string, id: string): string {
+    const kind = COLUMN_KINDS[column];
+    // A step is named after its program, and a pending job has a reason in place of its nodes.
+    const isName = kind && cell && !(kind === 'job' && id.includes('.')) && !/^\(|^None /.test(cell);
+    if (!isName || !this.isNew(`${kind} ${cell}`)) return cell;
+    const start = cell.replace(/\+$/, '');
+    const whole = start.length >= 7 && !this.names.get(start) ? this.names.complete(start, kind) : undefined;
+    if (whole) this.add(kind, start, whole);
+    else this.learn(kind, start);
+    return cell;
+  }
+
+  private isNew(key: string): boolean {
+    if (this.seen.has(key)) return false;
+    if (this.seen.size >= MOST_SEEN) this.seen.clear();
+    this.seen.add(Buffer.from(key).toString());
+    return true;
+  }
+
+  private add(kind: NameKind, value: string, sameAs?: string): void {
+    const isDistinct =
+      kind === 'address' || /^\d{7,}$/.test(value) || (!this.ordinary.has(value) && /.{3}|\d/.test(value));
+    this.names.add(value, { kind, reach: isDistinct ? 'anywhere' : /^\d+$/.test(value) ? 'path' : 'field', sameAs });
+  }
+
+  private learnHost(host: string): void {
+    if (PUBLIC_HOST.test(host) || NO_NAME.test(host) || CODE_FILE.test(host) || /^(?:127|0)\./.test(host)) return;
+    const [short = '', ...domain] = host.split('.');
+    const isMachine = domain.length > 0 && (/^[a-z].*\d/i.test(short) || this.names.get(short)?.kind === 'host');
+    if (isMachine) this.add('host', short);
+    this.add(/^[\d.]+$/.test(host) ? 'address' : 'host', host, isMachine ? short : undefined);
+  }
+
+  private learnEmail(address: string): void {
+    const [person = ''] = address.split('@');
+    if (person === 'git' || CODE_FILE.test(address)) return;
+    this.add('email', address);
+    if (!this.ordinary.hasAll(person)) this.add('user', person);
+  }
+
+  private learnPath(path: string, isPrivate: boolean): void {
+    if (!isPrivate && SYSTEM_PATH.test(path)) return;
+    const parts = path.replace(/^\w+:|\.+$/g, '').split('/');
+    const isCode = CODE_FILE.test(path);
+    let hasOwner = false;
+    for (const [at, part] of parts.entries()) {
+      if (LIBRARY_FOLDER.test(part)) return;
+      if (part === '' || this.ordinary.has(part) || isCromwellFolder(parts, at)) continue;
+      if (at === parts.length - 1 && part.includes('.', 1)) {
+        const stem = part.replace(/(?:\.\w{1,12})?\.(?:gz|zst|xz)$|\.\w{1,12}$/, '');
+        // A log's name may end in the job's id or a rank.
+        if (LOG_FILE.test(part)) this.learnFile(isPrivate ? stem.replace(/(?:[-_.]\d+)+$/, '') : '');
+        else if (!isCode) this.learnFile(stem);
+      } else if (!(isCode && hasOwner && this.ordinary.hasAll(part))) {
+        // The first unusual folder is named after a user or a project. Those of a program's modules tell its stage.
+        this.learnPart('dir', part, !hasOwner || (isPrivate && at === parts.length - 1));
+        hasOwner = true;
+      }
+    }
+  }
+
+  /** `NA12878_R1.sorted` names the sample NA12878. */
+  private learnFile(stem: string): void {
+    for (const part of stem.split('.')) {
+      if (!this.ordinary.hasAll(part))
+        this.learnPart('data', part.replace(/(?:_S\d+)?(?:_L\d{3})?_(?:R[12](?:_001)?|[12])$/, ''));
+    }
+  }
+
+  private learnPart(kind: 'dir' | 'data', part: string, isOwner = false): void {
+    if (!/.{3}|^[A-Z]\d/.test(part) || part.includes('%') || this.ordinary.has(part)) return;
+    const isWords = part.length < 3 || (!isOwner && /^\.?\p{L}+$/u.test(part)) || this.ordinary.hasAll(part);
+    this.names.add(part, { kind, reach: isWords ? 'path' : 'anywhere' });
+  }
+}
+
+/** Cromwell lays out `WORKFLOW/ID/call-NAME`, and a replay finds its logs by those names. */
+function isCromwellFolder(parts: readonly string[], at: number): boolean {
+  const isId = (part = ''): boolean => UUID.exec(part)?.[0] === part;
+  const [above = '', part = '', below] = [parts[at - 1], parts[at], parts[at + 1]];
+  const isWorkflow = isId(below) && (isId(above) || /^(?:cromwell-executions|call-.+|shard-\d+)$/.test(above));
+  return isWorkflow || isId(part) || CROMWELL_FOLDER.test(part);
+}

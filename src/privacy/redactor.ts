@@ -1,0 +1,117 @@
+import type { Identity } from '../model/evidence.js';
+import { expandHostlist } from '../model/hostlist.js';
+import type { Rule } from '../model/rule.js';
+import { Learner } from './learner.js';
+import { FIELD_LABELS } from './name-patterns.js';
+import { type Name, type NameKind, Names } from './names.js';
+import { OrdinaryWords } from './ordinary-words.js';
+import { allText, mapStrings } from './strings.js';
+import { rewriteTables } from './tables.js';
+
+/** Matches what is passed over (a library's path, an escape, a mask), or else captures a word. */
+const WORD =
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: a name may follow a colour code
+  /(?:site|dist)-packages\/[\w./+-]*|\\[nrt]|%[23][0-9A-F]|(?:\x1b|\\u001b)\[[\d;]{0,16}m|\[masked\]|([\p{L}\p{N}]+)/gu;
+const HOST_RANGE = /(?<![\w.-])[a-z][\w.-]{0,64}\[[\d,-]{1,4096}\][\w.-]{0,64}/gi;
+const PLACEHOLDER = /(?<![a-z\d])[a-z]{3,9}-\d+/g;
+const LABEL_CHARACTERS = 32;
+/** Replaced even as a key of JSON. Other names yield there, since a record's reader needs its keys. */
+const PERSONAL: readonly NameKind[] = ['user', 'sample', 'name'];
+
+/** Replaces names with placeholders. One name keeps one placeholder for as long as the redactor lives. */
+export class Redactor {
+  private readonly names = new Names();
+  private readonly learner: Learner;
+
+  /** No word that `rules` look for is replaced in a message. Each of `always` is replaced wherever it stands. */
+  constructor(rules: readonly Rule[], always: readonly string[] = []) {
+    this.learner = new Learner(this.names, new OrdinaryWords(rules));
+    for (const value of always) this.names.add(value, { kind: 'name', reach: 'anywhere' });
+  }
+
+  learn(identities: Iterable<Identity>): void {
+    for (const { kind, value } of identities) this.learner.learn(kind, value);
+  }
+
+  /** Learns the names that a text shows by their form or their label. */
+  study(text: string): void {
+    this.learner.study(text);
+  }
+
+  /** Studies a text, then replaces its names. Keeps every line break. */
+  text(text: string): string {
+    this.study(text);
+    return this.replace(text);
+  }
+
+  /** The same for every string of JSON-like data. */
+  data<Value>(value: Value): Value {
+    this.study(allText(value));
+    return mapStrings(value, (text) => this.replace(text));
+  }
+
+  /** Replaces only the names that it has learnt. */
+  replace(text: string): string {
+    const replace = (part: string): string =>
+      this.replaceNames(
+        /\[(?<=[\w-].)\d/.test(part) ? part.replace(HOST_RANGE, (range) => this.replaceHosts(range)) : part,
+      );
+    return rewriteTables(text, replace, replace);
+  }
+
+  /** Turns placeholders back into names. */
+  restore(text: string): string {
+    return text.replace(PLACEHOLDER, (placeholder) => this.names.originalOf(placeholder) ?? placeholder);
+  }
+
+  /** How many names of each kind it has replaced. */
+  counts(): Record<string, number> {
+    return { ...this.names.counts };
+  }
+
+  private replaceNames(text: string): string {
+    let result = '';
+    let done = 0;
+    WORD.lastIndex = 0;
+    for (let match = WORD.exec(text); match; match = WORD.exec(text)) {
+      const { 1: word, index } = match;
+      const value = word && this.names.find(text, index, word, (name, end) => reaches(name, text, index, end));
+      if (!value) continue;
+      result += text.slice(done, index) + this.names.placeholderOf(value);
+      done = index + value.length;
+      WORD.lastIndex = done;
+    }
+    return result + text.slice(done);
+  }
+
+  /** `cn[07-09]` becomes `host-[1-3]`, in the same order, since the order tells which rank ran where. */
+  private replaceHosts(range: string): string {
+    const prefix = range.slice(0, range.indexOf('['));
+    const [first = ''] = expandHostlist(range.replace(/\[(\d+)[^\]]*/, '[$1'));
+    if (this.names.get(first)?.kind !== 'host' && !this.names.hasNumberedHost(prefix)) return range;
+    const runs: [number, number][] = [];
+    for (const host of expandHostlist(range)) {
+      this.names.add(host, { kind: 'host', reach: 'anywhere' });
+      const number = Number(this.names.placeholderOf(host).split('-')[1]);
+      const last = runs.at(-1);
+      if (last?.[1] === number - 1) last[1] = number;
+      else runs.push([number, number]);
+    }
+    return `host-[${runs.map(([from, to]) => (from === to ? from : `${from}-${to}`)).join(',')}]`;
+  }
+}
+
+function reaches({ kind, reach }: Name, text: string, start: number, end: number): boolean {
+  if (!PERSONAL.includes(kind) && isJsonKey(text, start, end)) return false;
+  if (reach === 'anywhere' || end - start === text.length) return true;
+  const [before, after] = [text[start - 1], text[end]];
+  if (before === '|' && after === '|') return true;
+  if (reach === 'path' && (before === '/' || after === '/')) return true;
+  if (kind === 'data' && /^[\w-]{0,24}\.[a-z]/.test(text.slice(end, end + 26))) return true;
+  const label = text.slice(Math.max(0, start - LABEL_CHARACTERS), start);
+  return after !== '-' && after !== '_' && (FIELD_LABELS[kind]?.test(label) ?? false);
+}
+
+function isJsonKey(text: string, start: number, end: number): boolean {
+  return text[start - 1] === '"' && /^[a-z]+\\?" ?:/i.test(text.slice(start, end + 4));
+}
