@@ -8,6 +8,7 @@ const LAYERS = [
   'io',
   'rules',
   'logs',
+  'training',
   'diagnosis',
   'privacy',
   'render',
@@ -18,7 +19,7 @@ const LAYERS = [
   'mcp',
   'cli',
 ];
-const PURE = ['model', 'rules', 'logs', 'diagnosis', 'render'];
+const PURE = ['model', 'rules', 'logs', 'training', 'diagnosis', 'render'];
 
 const IMPORT = /(?:(import type [^;']+)?from |import\()'([^']+)'/g;
 

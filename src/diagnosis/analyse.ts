@@ -4,12 +4,12 @@ import type { Cause } from '../model/report.js';
 import type { Unit } from '../model/unit.js';
 import type { Outcome } from '../model/vocabulary.js';
 import type { Rulebook } from '../rules/rulebook.js';
+import { courseOf } from '../training/course.js';
+import { adviseOnCourse } from './advice/course.js';
 import { gpuMemoryNotes } from './advice/gpu-memory.js';
 import { killedNotes } from './advice/killed.js';
 import { nextStepFor, smallestRerun } from './advice/next-step.js';
-import { nonFiniteNotes } from './advice/non-finite.js';
-import type { Notes } from './advice/notes.js';
-import { seriesPoints, slowdownNotes } from './advice/slowdown.js';
+import { addNotes } from './advice/notes.js';
 import type { Analysis } from './analysis.js';
 import { blankAnalysis } from './blank.js';
 import { describeCause, type Scene } from './cause/describe.js';
@@ -21,7 +21,7 @@ import { Ranks } from './cause/ranks.js';
 import { isHousekeeping, isSignalAtFinish } from './cause/recovery.js';
 import type { FirstFault } from './cause/root.js';
 import { describeUnknown } from './cause/unknown.js';
-import { checklistOf, progressFact } from './checklist.js';
+import { checklistOf } from './checklist.js';
 import { sortClues } from './clues.js';
 import { mainSeries, paceOf } from './pace.js';
 
@@ -29,7 +29,8 @@ import { mainSeries, paceOf } from './pace.js';
 export function analyse(unit: Unit, rulebook: Rulebook): Analysis {
   const recorded = unit.verdict?.outcome;
   const logs = currentLogs(unit.logs);
-  const findings = findingsOf(unit, rulebook);
+  const course = courseOf(logs);
+  const findings = findingsOf(unit, rulebook, course.faults);
   const series = mainSeries(logs);
   const scene: Scene = {
     findings,
@@ -47,14 +48,13 @@ export function analyse(unit: Unit, rulebook: Rulebook): Analysis {
   const { timeline, ...clues } = sortClues(found, scene);
   const tail = (found?.fault.log ?? logs.find((log) => log.events.length > 0) ?? logs[0])?.tail ?? [];
   Object.assign(report, clues);
-  Object.assign(report.details, { timeline, tail, checklist: checklistOf(unit.logs), series: seriesPoints(series) });
+  Object.assign(report.details, { timeline, tail, checklist: checklistOf(unit.logs) });
   report.missing.push(...(unit.missing ?? []), ...unit.logs.flatMap(describeDamage));
 
   if (found) explain(analysis, found, scene, logs);
   else admitUnknown(analysis, scene, logs);
-  const slowdown = slowdownNotes(report.details.series, logs);
-  addNotes(analysis, report.cause ? { facts: slowdown.facts } : slowdown);
   report.outcome = outcomeOf(report.cause, recorded, logs);
+  adviseOnCourse(analysis, course, unit.verdict);
   return analysis;
 }
 
@@ -65,15 +65,9 @@ function explain(analysis: Analysis, found: FirstFault, scene: Scene, logs: read
   const rerun = smallestRerun(cause, scene.ranks.all.length, pace, event.captures.step);
   report.cause = cause;
   report.next = nextStepFor(event, cause, rerun, scene.rulebook);
-  if (scene.recorded === undefined) report.facts.push(...progressFact(pace));
-  if (cause.category === 'gpu-oom') addNotes(analysis, gpuMemoryNotes(event, cause.stage, rerun));
-  if (cause.category === 'numerical') addNotes(analysis, nonFiniteNotes(event, log, rerun));
+  if (cause.category === 'gpu-oom') addNotes(report, gpuMemoryNotes(event, cause.stage, rerun));
   if (cause.category === 'killed')
-    addNotes(analysis, killedNotes(log ? [log] : logs, scene.recorded !== undefined, isSignalAtFinish(event, log)));
-  const { series } = report.details;
-  const marked =
-    cause.category === 'hang' ? series.at(-1) : series.find(({ step }) => step >= Number(event.captures.step));
-  if (marked) marked.mark = cause.category === 'hang' ? 'stall' : 'first-nan';
+    addNotes(report, killedNotes(log ? [log] : logs, scene.recorded !== undefined, isSignalAtFinish(event, log)));
 }
 
 function admitUnknown({ report }: Analysis, scene: Scene, logs: readonly LogDigest[]): void {
@@ -100,12 +94,6 @@ function admitUnknown({ report }: Analysis, scene: Scene, logs: readonly LogDige
 function isBadNews(event: Observation, log: LogDigest | undefined): boolean {
   if (event.force === 'omen' || event.handled || isHousekeeping(event)) return false;
   return !event.tentative || (log !== undefined && !log.success && log.output - (event.outputBefore ?? 0) <= 2);
-}
-
-function addNotes({ report }: Analysis, { facts = [], hypotheses = [], next }: Notes): void {
-  report.facts.push(...facts);
-  report.hypotheses.push(...hypotheses);
-  report.next = next ?? report.next;
 }
 
 function outcomeOf(cause: Cause | null, recorded: Outcome | undefined, logs: readonly LogDigest[]): Outcome {

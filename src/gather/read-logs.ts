@@ -64,7 +64,9 @@ async function readEach(
 /** Ranks that went alike need only one to speak for them, the longest. The rarest come first: a fault starts there. */
 function worthReadingInFull(skimmed: readonly Read[]): Read[] {
   const courseOf = ({ log }: Read): string =>
-    log.events.map(({ role, signature }) => (role === 'noise' ? '' : signature)).join('') + Boolean(log.success);
+    log.events.map(({ role, signature }) => (role === 'noise' ? '' : signature)).join('') +
+    Boolean(log.success) +
+    log.nonFinite?.captures.step;
   const groups = [...groupBy(skimmed, courseOf).values()].sort((a, b) => a.length - b.length);
   return groups
     .flatMap((group) => (group.length <= FEW_RANKS ? group : (maxBy(group, ({ log }) => log.bytes) ?? [])))

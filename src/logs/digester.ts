@@ -5,7 +5,7 @@ import { EventTable } from './event-table.js';
 import { interpret } from './interpret.js';
 import type { Line } from './lines/line.js';
 import { LineSplitter, ownerOfFile } from './lines/splitter.js';
-import { NonFiniteTracker } from './non-finite.js';
+import { Measurements } from './measurements.js';
 import { RecordAssembler } from './records/assembler.js';
 import { type ErrorRecord, linkOf } from './records/record.js';
 import type { Repeats } from './scan/repeats.js';
@@ -33,7 +33,7 @@ export class Digester implements LineSink {
   private readonly assembler: RecordAssembler;
   private readonly events = new EventTable();
   private readonly activity = new Activity();
-  private readonly nonFinite = new NonFiniteTracker();
+  private readonly measurements = new Measurements();
   private tail: Line[] = [];
   private lastNumber = 0;
   private sinceError = Number.POSITIVE_INFINITY;
@@ -77,11 +77,6 @@ export class Digester implements LineSink {
   finish({ lines, bytes, damage }: ScanResult): LogDigest {
     this.assembler.closeAll();
     const events = this.events.finish();
-    const nonFinite = this.nonFinite.finish();
-    if (nonFinite) {
-      const later = events.findIndex(({ citation }) => (citation.line ?? 0) >= (nonFinite.citation.line ?? 0));
-      events.splice(later < 0 ? events.length : later, 0, nonFinite);
-    }
     const tail = this.tail
       .slice(-TAIL_LINES)
       .map((line) => ({ file: line.file, line: line.number, text: line.raw.slice(0, 1000) }));
@@ -94,6 +89,7 @@ export class Digester implements LineSink {
       tail,
       damage,
       ...this.activity.finish(),
+      ...this.measurements.finish(),
     };
   }
 
@@ -111,7 +107,7 @@ export class Digester implements LineSink {
     this.sinceError++;
     const isWork = match === undefined && (marker === undefined || marker === 'hint');
     const mark = isWork ? this.activity.read(line) : undefined;
-    if (isWork) this.nonFinite.read(line, mark?.step);
+    if (isWork) this.measurements.read(line, mark);
     if (match || (marker && !mark)) {
       this.headMatches.set(line, match);
       this.assembler.startHeadline(line, marker);

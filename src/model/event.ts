@@ -100,6 +100,8 @@ export interface LogDigest {
   bytes: number;
   events: Observation[];
   progress: ProgressMark[];
+  /** The first measurement that turned NaN or infinite, and never finite again. */
+  nonFinite?: Observation;
   /** The first and the latest lines that announce a saved checkpoint. */
   checkpoints: TimedCitation[];
   exits: WorkerExit[];

@@ -1,4 +1,4 @@
-import type { Fact, Hypothesis, NextStep } from '../../model/report.js';
+import type { Fact, Hypothesis, NextStep, Report } from '../../model/report.js';
 
 /** What a closer look at one kind of failure adds to a report. */
 export interface Notes {
@@ -6,4 +6,10 @@ export interface Notes {
   hypotheses?: Hypothesis[];
   /** Replaces the rule's own advice. */
   next?: NextStep;
+}
+
+export function addNotes(report: Report, { facts = [], hypotheses = [], next }: Notes): void {
+  report.facts.push(...facts);
+  report.hypotheses.push(...hypotheses);
+  report.next = next ?? report.next;
 }

@@ -1,4 +1,4 @@
-import type { LogDigest } from '../../model/event.js';
+import type { LogDigest, Observation } from '../../model/event.js';
 import type { Unit } from '../../model/unit.js';
 import type { Rulebook } from '../../rules/rulebook.js';
 import { eventsOfExits, readExit } from './exits.js';
@@ -17,10 +17,15 @@ export function currentLogs(logs: readonly LogDigest[]): LogDigest[] {
 }
 
 /** Every event of a unit, with its fate. */
-export function findingsOf({ logs, verdict }: Unit, rulebook: Rulebook): Finding[] {
+export function findingsOf({ logs, verdict }: Unit, rulebook: Rulebook, states: readonly Observation[]): Finding[] {
   const current = new Set(currentLogs(logs));
   const inLogs = logs.flatMap((log) => {
-    const events = [...log.events, ...eventsOfExits(log)].map((event) => readExit(event, rulebook));
+    const own = [...log.events];
+    for (const state of states.filter(({ citation }) => citation.file === log.file)) {
+      const later = own.findIndex(({ citation }) => (citation.line ?? 0) >= (state.citation.line ?? 0));
+      own.splice(later < 0 ? own.length : later, 0, state);
+    }
+    const events = [...own, ...eventsOfExits(log)].map((event) => readExit(event, rulebook));
     if (current.has(log)) return judge(events, log, logs.length <= FEW_LOGS ? logs : []);
     return events.map((event): Finding => ({ event, log, fate: 'cleared', reason: 'it ended an earlier attempt' }));
   });
