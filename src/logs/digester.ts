@@ -1,4 +1,5 @@
 import type { LogDigest, Observation } from '../model/event.js';
+import { maskedSlice } from '../privacy/secrets.js';
 import { LONGEST_MATCHED_TEXT, type Rulebook, type RuleMatch } from '../rules/rulebook.js';
 import { Activity } from './activity.js';
 import { EventTable } from './event-table.js';
@@ -79,7 +80,7 @@ export class Digester implements LineSink {
     const events = this.events.finish();
     const tail = this.tail
       .slice(-TAIL_LINES)
-      .map((line) => ({ file: line.file, line: line.number, text: line.raw.slice(0, 1000) }));
+      .map((line) => ({ file: line.file, line: line.number, text: maskedSlice(line.raw, 0, 1000) }));
     return {
       file: this.file,
       lines,

@@ -3,6 +3,7 @@ import { parseRanges } from '../model/format.js';
 import type { Citation } from '../model/report.js';
 import type { Captures, Force, Rule } from '../model/rule.js';
 import { signatureOf } from '../model/signature.js';
+import { maskedPart, maskedSlice } from '../privacy/secrets.js';
 import type { Rulebook, RuleMatch } from '../rules/rulebook.js';
 import { cite, type Line, originOf } from './lines/line.js';
 import { findTime } from './lines/timestamps.js';
@@ -42,10 +43,10 @@ export function interpret(
   const readings = record.links.map((link) => read(link, recognise));
   const chosen = chooseCause(readings);
   const { link, line } = chosen;
-  const message = wholeMessage(chosen);
+  const message = maskedPart(wholeMessage(chosen), line.text);
   const match = chosen.match ?? classify([chosen, ...readings], rulebook);
   const rule = match?.rule;
-  const captures = capturesOf(match, readings);
+  const captures = capturesOf(match, readings, line);
   const origin = originFor(record, line, captures, message);
   const isEmpty = rule === undefined && link.frames.length === 0 && saysOnlyThatItFailed(message);
   const role = rule?.role ?? (isEmpty ? 'follow' : 'start');
@@ -131,7 +132,7 @@ function isProbe({ link }: Reading, outer: Reading | undefined): boolean {
 function wholeMessage({ link, line, message, match }: Reading): string {
   const isWhole = match !== undefined || line !== link.head || (link.frames.length > 0 && !message.endsWith(':'));
   const parts = isWhole ? [message] : [message, ...link.body.slice(0, 2).map((each) => each.text.trim())];
-  return parts.join(' ').slice(0, LONGEST_MESSAGE);
+  return maskedSlice(parts.join(' '), 0, LONGEST_MESSAGE);
 }
 
 function classify(readings: Reading[], rulebook: Rulebook): RuleMatch | undefined {
@@ -170,10 +171,14 @@ function handlingIn({ marker, preamble }: ErrorRecord, link: Link): Observation[
 }
 
 /** The groups that took part in the match. A wrapper names the rank whose exception it carries. */
-function capturesOf(match: RuleMatch | undefined, readings: Reading[]): Captures {
+function capturesOf(match: RuleMatch | undefined, readings: Reading[], line: Line): Captures {
   const wrapper = readings.find((each) => each.match?.rule.role === 'follow' && each.match.captures.rank)?.match;
   const captures: Record<string, string | undefined> = wrapper ? { rank: wrapper.captures.rank } : {};
-  for (const name in match?.captures) if (match.captures[name] !== undefined) captures[name] = match.captures[name];
+  for (const name in match?.captures) {
+    const value = match.captures[name];
+    // A summary quotes a capture without the words that show it to be a secret.
+    if (value !== undefined) captures[name] = maskedPart(value, line.text);
+  }
   return captures;
 }
 

@@ -1,3 +1,5 @@
+import { maskedSlice } from '../privacy/secrets.js';
+
 const BYTE_UNITS = ['B', 'K', 'M', 'G', 'T', 'P'];
 
 /** Powers of 1024, as Slurm writes them: `58.9G`. */
@@ -75,7 +77,7 @@ export function shellQuote(text: string): string {
 }
 
 export function clip(text: string, length: number): string {
-  return text.length <= length ? text : `${text.slice(0, length - 1).trimEnd()}…`;
+  return text.length <= length ? text : `${maskedSlice(text, 0, length - 1).trimEnd()}…`;
 }
 
 export function capitalise(text: string): string {

@@ -67,3 +67,17 @@ export function maskSecrets<Value>(value: Value, masker = new SecretMasker()): V
     return isSecretField ? MASK : masker.mask(text);
   });
 }
+
+/** `text.slice`, masked first if it cuts, since half a secret cannot be recognised. */
+export function maskedSlice(text: string, start: number, end: number): string {
+  if (start === 0 && end >= text.length) return text;
+  const masker = new SecretMasker();
+  const from = masker.mask(text.slice(0, start)).length;
+  return masker.mask(text).slice(from, from + end - start);
+}
+
+/** A part of a line, without what the whole line shows to be secret. */
+export function maskedPart(part: string, whole: string): string {
+  const masker = new SecretMasker();
+  return masker.mask(whole) === whole ? part : masker.mask(part);
+}

@@ -1,5 +1,6 @@
 import type { Origin } from '../../model/event.js';
 import type { Citation } from '../../model/report.js';
+import { maskedSlice } from '../../privacy/secrets.js';
 import type { Repeats } from '../scan/repeats.js';
 
 export type Level = 'info' | 'warning' | 'error' | 'fatal';
@@ -32,7 +33,8 @@ export function cite({ file, number, raw, text }: Line, focus = 0): Citation {
   const at = raw.length - text.length + focus;
   const start = at > LONGEST_QUOTE - 2 * LEAD_IN ? at - LEAD_IN : 0;
   const end = start + LONGEST_QUOTE - 2;
-  return { file, line: number, text: `${start > 0 ? '…' : ''}${raw.slice(start, end)}${end < raw.length ? '…' : ''}` };
+  const quote = maskedSlice(raw, start, end);
+  return { file, line: number, text: `${start > 0 ? '…' : ''}${quote}${end < raw.length ? '…' : ''}` };
 }
 
 export function originOf({ rank, localRank, task, host, pid, time }: Origin): Origin {
