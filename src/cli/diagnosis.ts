@@ -1,9 +1,6 @@
 import { diagnose } from '../features/diagnose/diagnose.js';
-import type { DiagnoseOptions } from '../gather/options.js';
 import { renderReport } from '../render/formats.js';
 import type { OutputFlags, TargetFlags } from './flags.js';
-import { isSmallJob } from './small-job.js';
-import { sprint } from './sprint.js';
 import { chosenFormat, emit, runCancellable, terminalStyle } from './terminal.js';
 
 interface Flags extends TargetFlags, OutputFlags {
@@ -18,11 +15,7 @@ export async function printDiagnosis(targets: readonly string[], flags: Flags = 
   const { verbose, samples } = flags;
   const details = verbose || format === 'markdown' || format === 'html';
   const style = terminalStyle(flags);
-  const run = (controls?: DiagnoseOptions) => diagnose(targets, { ...flags, ...controls, details });
-  const isSmall = isSmallJob(targets, flags);
-  if (isSmall) sprint();
-  // A small job shows no progress, and Ctrl-C needs no help to end it.
-  const report = await (isSmall ? run() : runCancellable(run));
+  const report = await runCancellable((controls) => diagnose(targets, { ...flags, ...controls, details }));
   if (samples === undefined) emit(await renderReport(report, { format, verbose, ...style }), flags);
   else emit((await import('../render/sample-set.js')).renderSampleSet(report, samples), flags);
   if (flags.exitStatus && (report.outcome === 'failed' || report.outcome === 'hung')) process.exitCode = 1;

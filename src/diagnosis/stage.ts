@@ -18,7 +18,6 @@ import {
 } from '../rules/stages.js';
 
 const LONGEST_NAME = 200;
-const STEM_LETTERS = 3;
 const MARKER = /\b(?:stage|phase)[=:] ?["']?([a-z][\w-]*)|\bduring (?:Op\.([A-Z_]+)|(startup):)/;
 const INSTALLED = /\/(?:site|dist)-packages\//;
 const SAVED_STATE = /checkpoint|ckpt|weights|state_dict|pretrained|safetensors|serialization|restore|resume/i;
@@ -48,22 +47,11 @@ function beginsInside(outer: Stage, inner: Stage, loose = false): boolean {
 function rowFor({ file, name }: Frame, trustsLoose: boolean): StageRow | undefined {
   const table = STAGE_TABLES.find((each) => each.file.test(file));
   const words = wordsOf(name);
-  const stems = stemsOf(words);
   const fits = (row: StageRow): boolean => {
     if (row.loose && !trustsLoose) return false;
-    if (row.file) return row.file.test(file) && (row.name?.test(words) ?? true);
-    return row.name === undefined || (spellsOne(row.name, stems) && row.name.test(words));
+    return (row.file?.test(file) ?? true) && (row.name?.test(words) ?? true);
   };
   return table?.rows.find(fits) ?? (table?.only ? undefined : GENERAL_NAMING.find(fits));
-}
-
-export function stemsOf(words: string): string[] {
-  return words.split(' ').map((word) => word.slice(0, STEM_LETTERS));
-}
-
-/** A row that goes by a name alone spells out how one of its words starts. Most do not, and need not be compiled. */
-export function spellsOne({ source }: RegExp, stems: readonly string[]): boolean {
-  return stems.some((stem) => source.includes(stem));
 }
 
 function wordsOf(name: string): string {

@@ -10,9 +10,8 @@ import { shellQuote } from '../model/format.js';
 import type { SiteConfig } from '../model/site.js';
 import type { Redactor } from '../privacy/redactor.js';
 import { SecretMasker } from '../privacy/secrets.js';
-import { builtInShelf } from '../rules/built-in.js';
+import { BUILT_IN_RULES } from '../rules/index.js';
 import { Rulebook } from '../rules/rulebook.js';
-import { shelve } from '../rules/shelf.js';
 import type { DiagnoseOptions, Progress } from './options.js';
 import { loadSite } from './site.js';
 
@@ -106,8 +105,8 @@ export async function withContext<Result>(
 }
 
 export function rulebookFor(site: SiteConfig): Rulebook {
-  builtInRulebook ??= new Rulebook(builtInShelf());
-  return site.rules.length > 0 ? new Rulebook(shelve([...site.rules, ...builtInRulebook.rules])) : builtInRulebook;
+  builtInRulebook ??= new Rulebook(BUILT_IN_RULES);
+  return site.rules.length > 0 ? new Rulebook([...site.rules, ...BUILT_IN_RULES]) : builtInRulebook;
 }
 
 export async function openMachine({ ssh, offline, signal }: DiagnoseOptions): Promise<Machine> {

@@ -47,9 +47,6 @@ export function isValidCue(cue: string): boolean {
   return cue.length >= SHORTEST_CUE && cue.length <= LONGEST_CUE && /^[a-z][ -@[-~]*$/.test(cue);
 }
 
-/** Cues by their first three characters. A row is text, as few are ever read: `NUMBER CUE` on each line. */
-export type CueTable = [key: number, row: string][];
-
 interface Entry {
   cue: string;
   /** Of the list that it came from. */
@@ -59,37 +56,20 @@ interface Entry {
   lastCode: number;
 }
 
-export function tabulateCues(lists: readonly (readonly string[])[]): CueTable {
-  const entries = lists.flatMap((cues, number) => cues.map((cue) => ({ cue, number })));
-  return [...groupBy(entries, ({ cue }) => keyOf(cue.charCodeAt(0), cue.charCodeAt(1), cue.charCodeAt(2)))].map(
-    ([key, row]) => [key, row.map(({ cue, number }) => `${number} ${cue}`).join('\n')],
-  );
-}
-
-function entryOf(line: string): Entry {
-  const cue = line.slice(line.indexOf(' ') + 1);
-  const last = cue.length - 1;
-  return { cue, number: Number.parseInt(line, 10), last, lastCode: cue.charCodeAt(last) | 0x20 };
-}
-
 /** Finds, in one pass over a text, the lists whose cues it holds. */
 export class CueIndex {
-  private readonly rows: Map<number, string | Entry[]>;
+  /** Cues by their first three characters. */
+  private readonly rows: Map<number, Entry[]>;
 
-  constructor(table: CueTable) {
-    this.rows = new Map(table);
+  constructor(lists: readonly (readonly string[])[]) {
+    const entries = lists.flatMap((cues, number) =>
+      cues.map((cue) => ({ cue, number, last: cue.length - 1, lastCode: cue.charCodeAt(cue.length - 1) | 0x20 })),
+    );
+    this.rows = groupBy(entries, ({ cue }) => keyOf(cue.charCodeAt(0), cue.charCodeAt(1), cue.charCodeAt(2)));
   }
 
   all(): string[] {
-    return [...this.rows.keys()].flatMap((key) => this.entriesOf(key) ?? []).map(({ cue }) => cue);
-  }
-
-  private entriesOf(key: number): Entry[] | undefined {
-    const row = this.rows.get(key);
-    if (typeof row !== 'string') return row;
-    const entries = row.split('\n').map(entryOf);
-    this.rows.set(key, entries);
-    return entries;
+    return [...this.rows.values()].flat().map(({ cue }) => cue);
   }
 
   /** Each number once, in the order of the text. */
@@ -125,7 +105,7 @@ export class CueIndex {
           (kind === UPPER && kinds[codes[at + 1] as number] === LOWER));
       twoBefore = before;
       before = kind;
-      const entries = startsWord && this.entriesOf(keyOf(code, codes[at + 1] as number, codes[at + 2] as number));
+      const entries = startsWord && this.rows.get(keyOf(code, codes[at + 1] as number, codes[at + 2] as number));
       if (!entries) continue;
       for (let index = 0; index < entries.length; index++) {
         const entry = entries[index] as Entry;

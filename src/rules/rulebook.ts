@@ -1,7 +1,6 @@
 import { maxBy } from '../model/collections.js';
 import type { Captures, Precision, Rule } from '../model/rule.js';
 import { CueIndex, LONGEST_SEARCH } from './cues.js';
-import type { Shelf } from './shelf.js';
 
 export interface RuleMatch {
   rule: Rule;
@@ -20,18 +19,13 @@ export class Rulebook {
   private readonly preciseCues: CueIndex;
   private readonly vagueCues: CueIndex;
 
-  constructor(private readonly shelf: Shelf) {
-    this.preciseCues = new CueIndex(shelf.catalogue.precise);
-    this.vagueCues = new CueIndex(shelf.catalogue.vague);
-  }
-
-  get rules(): readonly Rule[] {
-    return this.shelf.all();
+  constructor(readonly rules: readonly Rule[]) {
+    this.preciseCues = new CueIndex(rules.map(({ cues, precision }) => (precision === 'vague' ? [] : cues)));
+    this.vagueCues = new CueIndex(rules.map(({ cues, precision }) => (precision === 'vague' ? cues : [])));
   }
 
   get(id: string | undefined): Rule | undefined {
-    const number = id === undefined ? -1 : this.shelf.catalogue.ids.lastIndexOf(id);
-    return number < 0 ? undefined : this.shelf.ruleAt(number);
+    return this.rules.findLast((rule) => rule.id === id);
   }
 
   /** The cues that make a line worth decoding. Vague rules only classify what was found otherwise. */
@@ -62,7 +56,7 @@ export class Rulebook {
     const text = line.slice(0, LONGEST_MATCHED_TEXT);
     const rivals: RuleMatch[] = [];
     for (const number of cues.find(text)) {
-      const match = tryRule(this.shelf.ruleAt(number), text);
+      const match = tryRule(this.rules[number] as Rule, text);
       if (match) rivals.push(match);
     }
     if (rivals.length < 2) return rivals[0];

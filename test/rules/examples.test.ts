@@ -3,9 +3,8 @@ import { word } from '../../src/model/rule.js';
 import { isValidCue } from '../../src/rules/cues.js';
 import { BUILT_IN_RULES } from '../../src/rules/index.js';
 import { Rulebook } from '../../src/rules/rulebook.js';
-import { shelve } from '../../src/rules/shelf.js';
 
-const rulebook = new Rulebook(shelve(BUILT_IN_RULES));
+const rulebook = new Rulebook(BUILT_IN_RULES);
 
 function wordings(rule) {
   const { action, expect: expected, command } = rule.advice ?? {};

@@ -4,9 +4,8 @@ import { openText } from '../../src/io/text.js';
 import { digestLog } from '../../src/logs/digest.js';
 import { BUILT_IN_RULES } from '../../src/rules/index.js';
 import { Rulebook } from '../../src/rules/rulebook.js';
-import { shelve } from '../../src/rules/shelf.js';
 
-export const rulebook = new Rulebook(shelve(BUILT_IN_RULES));
+export const rulebook = new Rulebook(BUILT_IN_RULES);
 
 /** `content` is a text, bytes, or a list of chunks. */
 export async function digestOf(content, file = 'run.log') {

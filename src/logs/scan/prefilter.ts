@@ -1,5 +1,5 @@
 import { readAsset } from '../../io/assets.js';
-import { CueIndex, tabulateCues } from '../../rules/cues.js';
+import { CueIndex } from '../../rules/cues.js';
 
 /** Small enough to stay in a core's cache between the read and the search. */
 export const BUFFER_BYTES = 512 << 10;
@@ -72,7 +72,7 @@ export class Prefilter {
 
   plainSearch(): Search {
     const { buffer } = this;
-    const index = new CueIndex(tabulateCues([this.cues()]));
+    const index = new CueIndex([this.cues()]);
     return {
       findCue(from, to) {
         for (let start = from; start < to; start += WINDOW_BYTES) {

@@ -5,7 +5,7 @@ import { readText } from '../../io/text.js';
 import type { Rule } from '../../model/rule.js';
 import type { SiteConfig } from '../../model/site.js';
 import { CATEGORIES } from '../../model/vocabulary.js';
-import { builtInShelf } from '../built-in.js';
+import { BUILT_IN_RULES } from '../index.js';
 
 /** Adds a file to what the files before it set. Lists grow; a contact, an advice or a rule of the same name is replaced. */
 export async function withConfigFile(site: SiteConfig, { name, bytes }: ConfigFile): Promise<SiteConfig> {
@@ -49,7 +49,7 @@ function logPattern(setting: Setting): string {
 }
 
 function adviceIn(setting: Setting, siteRules: readonly Rule[]): Record<string, string> {
-  const known = new Set<string>([...CATEGORIES, ...builtInShelf().catalogue.ids, ...siteRules.map(({ id }) => id)]);
+  const known = new Set<string>([...CATEGORIES, ...[...BUILT_IN_RULES, ...siteRules].map(({ id }) => id)]);
   const entries = [...setting.entries()].map(([key, advice]) => {
     if (!known.has(key))
       advice.fail(`is neither a rule's id (see \`firstfault rules\`) nor a category: ${CATEGORIES.join(', ')}`);

@@ -5,7 +5,6 @@ import type { Advice, Captures, Rule, Wording } from '../../model/rule.js';
 import { CATEGORIES } from '../../model/vocabulary.js';
 import { isValidCue } from '../cues.js';
 import { Rulebook } from '../rulebook.js';
-import { shelve } from '../shelf.js';
 import { cuesOf, linearPattern } from './pattern.js';
 
 const KEYS = [
@@ -110,7 +109,7 @@ function command(setting: Setting, groups: readonly string[]): (found: Captures)
 }
 
 function checkExamples(rule: Rule, { matches, rejects }: Fields): void {
-  const rulebook = new Rulebook(shelve([rule]));
+  const rulebook = new Rulebook([rule]);
   for (const example of matches.list()) {
     if (!rule.pattern.exec(example.text())) example.fail('does not match the pattern');
     if (!rulebook.match(example.text()))

@@ -1,11 +1,8 @@
 import type { Pattern } from '../../../model/rule.js';
 
-/** Reads as a RegExp wherever a rule's pattern is shown or checked. It may match only where one of its `parts` does. */
+/** Reads as a RegExp wherever a rule's pattern is shown or checked. */
 function composed(parts: RegExp[], exec: Pattern['exec']): Pattern {
-  return Object.assign(
-    { exec },
-    { parts, flags: parts.map((part) => part.flags).join(''), toString: () => parts.join(' ') },
-  );
+  return Object.assign({ exec }, { flags: parts.map((part) => part.flags).join(''), toString: () => parts.join(' ') });
 }
 
 /** The first that matches. Node 20 cannot give two alternatives of one RegExp the same group name. */
