@@ -1,3 +1,4 @@
+import { type Inventory, takeInventory } from '../io/files/inventory.js';
 import { localMachine } from '../io/local-machine.js';
 import type { Machine } from '../io/machine.js';
 import type { Query, QueryResult } from '../io/programs/query.js';
@@ -8,6 +9,7 @@ import type { LogDigest } from '../model/event.js';
 import type { Artifact, ByteSource, Identity, IdentityKind } from '../model/evidence.js';
 import { shellQuote } from '../model/format.js';
 import type { SiteConfig } from '../model/site.js';
+import { PLATFORMS } from '../platforms/registry.js';
 import type { Redactor } from '../privacy/redactor.js';
 import { SecretMasker } from '../privacy/secrets.js';
 import { BUILT_IN_RULES } from '../rules/index.js';
@@ -21,6 +23,7 @@ type Reading = Pick<DigestOptions, 'sampling' | 'cueMap'>;
 
 /** What one diagnosis works with, and the record of what it read. */
 export class Context {
+  readonly platforms = PLATFORMS;
   /** What `collect` saves. */
   readonly artifacts: Artifact[] = [];
   /** What `--redact` replaces. */
@@ -39,6 +42,8 @@ export class Context {
   redactor?: Redactor;
   /** When replaying an evidence folder, the time of its collection: the `now` of a job that was still running. */
   collectedAt?: Date;
+  /** When replaying an evidence folder, the folders that no lead may leave. */
+  walls?: readonly string[];
 
   constructor(
     readonly options: DiagnoseOptions,
@@ -46,6 +51,12 @@ export class Context {
     readonly site: SiteConfig,
     readonly rulebook: Rulebook,
   ) {}
+
+  /** Expands files, folders and globs within the roots, and tells each file's kind. */
+  inventory(paths: readonly string[]): Promise<Inventory> {
+    const { machine, platforms, keptPipeBytes, options } = this;
+    return takeInventory(paths, { machine, platforms, keptPipeBytes, roots: options.roots, signal: options.signal });
+  }
 
   /** Reads one log, and records it as evidence. `keepAs` is its path in an evidence folder. */
   async digest(source: ByteSource, reading: Reading & { keepAs?: string } = {}): Promise<LogDigest> {

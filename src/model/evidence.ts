@@ -20,14 +20,12 @@ export type FileKind =
   | 'log'
   | 'empty'
   | 'script'
-  | 'slurm-record'
-  | 'cromwell-metadata'
-  | 'stack-dump'
-  | 'flight-recorder'
   | 'core'
   | 'manifest'
   | 'data'
-  | 'binary';
+  | 'binary'
+  // A platform's own, such as `stack-dump`.
+  | `${string}-${string}`;
 
 export interface EvidenceFile extends ByteSource {
   /** Where it lies; `-` for standard input. */
@@ -35,6 +33,9 @@ export interface EvidenceFile extends ByteSource {
   kind: FileKind;
   /** The folder target that it was found in; absent when the user named the file itself. */
   folder?: string;
+  /** Its owner's uid, and when it was last written in milliseconds since the epoch. A pipe has neither. */
+  owner?: number;
+  modified?: number;
 }
 
 /** Something that a diagnosis read, and its place in an evidence folder. */

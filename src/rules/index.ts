@@ -1,6 +1,5 @@
 import type { Rule } from '../model/rule.js';
-import { cromwellRules } from '../platforms/cromwell/rules/index.js';
-import { slurmRules } from '../platforms/slurm/rules/index.js';
+import { PLATFORMS } from '../platforms/registry.js';
 import { bioRules } from './families/bio/index.js';
 import { exitRules } from './families/exits.js';
 import { gpuRules } from './families/gpu/index.js';
@@ -12,11 +11,10 @@ import { workflowRules } from './families/workflow/index.js';
 export const BUILT_IN_RULES: readonly Rule[] = [
   ...systemRules,
   ...exitRules,
-  ...slurmRules,
   ...hpcRules,
   ...gpuRules,
   ...mlRules,
   ...bioRules,
   ...workflowRules,
-  ...cromwellRules,
+  ...PLATFORMS.flatMap(({ rules = [] }) => rules),
 ];

@@ -20,6 +20,7 @@ export async function checkManifest(files: readonly EvidenceFile[], context: Con
       continue;
     }
     context.collectedAt ??= new Date(manifest.collectedAt);
+    context.walls = [...(context.walls ?? []), path.dirname(file.path)];
     missing.push(...manifest.missing.map(({ what, command }) => ({ what, command })));
     for (const { path: saved, role } of manifest.files) {
       const found = byPath.get(path.join(path.dirname(file.path), saved));

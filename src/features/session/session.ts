@@ -143,7 +143,7 @@ async function findLog(name: string, context: Context): Promise<ByteSource> {
   if (type === 'folder')
     throw new FirstfaultError('usage', `${name} is a folder; give it to diagnose, or name a file in it.`);
   const source = { name, size, open: () => machine.open(real) };
-  const kind = kindOf(await readBytes(await openText(source), HEAD_BYTES), name, false);
+  const kind = kindOf(await readBytes(await openText(source), HEAD_BYTES), name, false, context.platforms);
   if (kind !== 'binary' && kind !== 'core') return source;
   throw new FirstfaultError(
     'usage',

@@ -4,7 +4,7 @@ import type { ByteReader, ByteSource, EvidenceFile } from '../../model/evidence.
 import { chunkReader } from '../bytes.js';
 import type { FileFacts, Machine } from '../machine.js';
 import { isPlain, openText } from '../text.js';
-import { HEAD_BYTES, kindOf } from './kinds.js';
+import { HEAD_BYTES, kindOf, type Recogniser } from './kinds.js';
 import { describeUnreadable } from './problems.js';
 import { confine } from './roots.js';
 import { streamSource } from './stream-source.js';
@@ -15,6 +15,7 @@ const GLOB = /[*?[{]/;
 
 export interface InventoryOptions {
   machine: Machine;
+  platforms: readonly Recogniser[];
   roots?: readonly string[];
   signal?: AbortSignal;
   /** How much of a pipe is kept for a second reading. */
@@ -64,7 +65,11 @@ class InventoryTaker {
     const real = await confine(machine, target, roots);
     if (facts.type === 'folder') return this.addFolder(target, '', 0);
     if (facts.type !== 'file') return this.addPipe(target, target, await machine.open(real));
-    await this.add({ name: target, size: facts.size, open: () => machine.open(real, { isRegular: true }) }, target);
+    await this.add(
+      { name: target, size: facts.size, open: () => machine.open(real, { isRegular: true }) },
+      target,
+      facts,
+    );
   }
 
   private addPipe(name: string, target: string, pipe: ByteReader): Promise<void> {
@@ -100,23 +105,38 @@ class InventoryTaker {
   private async addFound(folder: string, relative: string): Promise<void> {
     const { machine, roots } = this.options;
     const file = path.join(folder, relative);
-    const { type, size } = await machine.stat(file);
-    if (type !== 'file') return;
+    const facts = await machine.stat(file);
+    if (facts.type !== 'file') return;
     const real = await confine(machine, file, roots);
     await this.add(
-      { name: this.hasSeveralTargets ? file : relative, size, open: () => machine.open(real, { isRegular: true }) },
+      {
+        name: this.hasSeveralTargets ? file : relative,
+        size: facts.size,
+        open: () => machine.open(real, { isRegular: true }),
+      },
       file,
+      facts,
       folder,
     );
   }
 
-  private async add(source: ByteSource, file: string, folder?: string): Promise<void> {
+  private async add(source: ByteSource, file: string, facts?: FileFacts, folder?: string): Promise<void> {
     const raw = await this.readHead(await source.open());
     const plain = isPlain(raw);
     const head = plain ? raw : await this.readHead(await openText(source));
     const { name, size, open } = source;
-    const kind = kindOf(head, file, folder !== undefined);
-    this.files.push({ name, size, open, isPlain: plain, path: file, folder, kind });
+    const kind = kindOf(head, file, folder !== undefined, this.options.platforms);
+    this.files.push({
+      name,
+      size,
+      open,
+      isPlain: plain,
+      path: file,
+      folder,
+      kind,
+      owner: facts?.uid,
+      modified: facts?.modified,
+    });
   }
 
   /** Valid until the next call. */

@@ -1,8 +1,5 @@
 import path from 'node:path';
 import type { FileKind } from '../../model/evidence.js';
-import { isCromwellMetadata } from '../../platforms/cromwell/records/recognise.js';
-import { processEvidenceKind } from '../../platforms/process/records/recognise.js';
-import { isSlurmRecord } from '../../platforms/slurm/records/recognise.js';
 
 /** How much of a file's unpacked start decides its kind. */
 export const HEAD_BYTES = 8192;
@@ -19,16 +16,22 @@ const NUL_RUN = /\0{16,}|\0{1,15}$/g;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: those that no terminal output holds
 const CONTROL = /[\0-\x06\x0e-\x1a\x1c-\x1f]/g;
 
+export interface Recogniser {
+  /** The kind of a file that starts so, if it is one of a platform's records rather than a log. A binary has no text. */
+  kindOf?(head: { bytes: Buffer; text: string }): FileKind | undefined;
+}
+
 /** Content decides. A name only tells scripts and data from logs, and only for a file that was found in a folder. */
-export function kindOf(head: Buffer, name: string, isFound: boolean): FileKind {
+export function kindOf(head: Buffer, name: string, isFound: boolean, recognisers: readonly Recogniser[]): FileKind {
   if (head.length === 0) return 'empty';
-  const processKind = processEvidenceKind(head);
-  if (processKind) return processKind;
-  if (isBinary(head)) return 'binary';
-  const text = head.toString();
+  const isText = !isBinary(head);
+  const text = isText ? head.toString() : '';
   if (/^\s*\{\s*"firstfaultEvidence"/.test(text)) return 'manifest';
-  if (isCromwellMetadata(text)) return 'cromwell-metadata';
-  if (isSlurmRecord(text)) return 'slurm-record';
+  for (const recogniser of recognisers) {
+    const kind = recogniser.kindOf?.({ bytes: head, text });
+    if (kind) return kind;
+  }
+  if (!isText) return 'binary';
   if (text.startsWith('#!') && (isFound || text.includes('\n#SBATCH'))) return 'script';
   return isFound ? kindByName(path.basename(name).replace(/\.(gz|zst|xz)$/, ''), text) : 'log';
 }

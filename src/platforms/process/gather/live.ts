@@ -1,6 +1,5 @@
 import type { Context } from '../../../gather/context.js';
 import { memorySource } from '../../../io/bytes.js';
-import { takeInventory } from '../../../io/files/inventory.js';
 import { FirstfaultError } from '../../../model/errors.js';
 import type { EvidenceFile } from '../../../model/evidence.js';
 import { showsProgress } from '../diagnosis/stacks.js';
@@ -53,8 +52,7 @@ function keep({ stacks }: Watch, snapshot: Snapshot, context: Context): void {
 }
 
 /** A log that may not be read, or lies outside the roots, is simply not used: nobody asked for it. */
-async function findOutputs(watch: Watch, { machine, options, keptPipeBytes }: Context): Promise<EvidenceFile[]> {
-  const { roots, signal } = options;
-  const inventory = takeInventory(await watch.outputFiles(), { machine, roots, signal, keptPipeBytes });
+async function findOutputs(watch: Watch, context: Context): Promise<EvidenceFile[]> {
+  const inventory = context.inventory(await watch.outputFiles());
   return (await inventory.catch(() => undefined))?.files.filter(({ kind }) => kind === 'log') ?? [];
 }

@@ -96,13 +96,8 @@ async function withoutRecords(
 }
 
 /** Slurm's default log, if it lies in the current folder. */
-async function logsHere(id: string, { machine, options, keptPipeBytes }: Context): Promise<EvidenceFile[]> {
-  const { takeInventory } = await import('../../../io/files/inventory.js');
-  const inventory = takeInventory([`slurm-${id.replace(/\..*/, '')}.out`], {
-    machine,
-    roots: options.roots,
-    keptPipeBytes,
-  });
+async function logsHere(id: string, context: Context): Promise<EvidenceFile[]> {
+  const inventory = context.inventory([`slurm-${id.replace(/\..*/, '')}.out`]);
   return inventory.then(({ files }) => files).catch(() => []);
 }
 

@@ -1,0 +1,20 @@
+import { readBytes } from '../io/bytes.js';
+import { openText } from '../io/text.js';
+import type { ByteSource } from '../model/evidence.js';
+
+const END_BYTES = 8192;
+/** Less than a pipe keeps for its second reading. */
+const MOST_READ_THROUGH = 4 << 20;
+
+/** The first and last few kilobytes of a log. An end that is out of reach is empty. */
+export async function readEnds(source: ByteSource): Promise<{ head: string; tail: string }> {
+  const limit = (source.size ?? 0) < MOST_READ_THROUGH ? MOST_READ_THROUGH : END_BYTES;
+  const bytes = await openText(source)
+    .then((reader) => readBytes(reader, limit))
+    .catch(() => Buffer.alloc(0));
+  const textOf = (part: Buffer): string => part.toString().replaceAll('\r\n', '\n');
+  return {
+    head: textOf(bytes.subarray(0, END_BYTES)),
+    tail: bytes.length < limit ? textOf(bytes.subarray(-END_BYTES)) : '',
+  };
+}

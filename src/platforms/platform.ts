@@ -1,0 +1,108 @@
+import type { Analysis } from '../diagnosis/analysis.js';
+import type { Context } from '../gather/context.js';
+import type { Bounds } from '../gather/follow.js';
+import type { DiagnoseOptions } from '../gather/options.js';
+import type { Recogniser } from '../io/files/kinds.js';
+import type { EvidenceFile } from '../model/evidence.js';
+import type { Rule } from '../model/rule.js';
+import type { Unit } from '../model/unit.js';
+
+/**
+ * Something that runs work and keeps records of it: a scheduler, a workflow manager, the operating system.
+ * Every diagnosis loads this object, so it holds only rules and cheap, pure tests. The rest is behind `load`.
+ */
+export interface Platform extends Recogniser {
+  /** The name that leads use. */
+  name: string;
+  rules?: readonly Rule[];
+  /** Whether a target that names no file is the platform's: a job id, a link. */
+  claimsId?(target: string, options: DiagnoseOptions): boolean;
+  /** Whether a folder target is laid out by the platform. Such a folder is not walked. */
+  claimsFolder?(folder: { path: string; names: readonly string[] }): boolean;
+  /** Whether a plain-looking log is the platform's, by its first and last few kilobytes. */
+  claimsLog?(log: { name: string; head: string; tail: string }): boolean;
+  /** Any other reason to be asked: an option, a kind of file, no target at all. */
+  claims?(request: Request, options: DiagnoseOptions): boolean;
+  load(): Promise<Investigator>;
+}
+
+export interface Investigator {
+  /** Answers a request that the platform claimed, as a rule with `driver.diagnose`. Undefined passes it on. */
+  investigate(request: Request, driver: Driver): Promise<Analysis | undefined>;
+  /** The run that another platform's lead names. Undefined, if the platform does not know it. */
+  open?(lead: RunLead, driver: Driver): Promise<Run | undefined>;
+}
+
+/** What the user gave, as one platform sees it. */
+export interface Request {
+  /** As typed. */
+  targets: readonly string[];
+  /** The targets that it claimed with `claimsId`. */
+  ids: readonly string[];
+  /** The folders that it claimed. Their files are not among `files`. */
+  folders: readonly string[];
+  /** All other files, with their kinds. */
+  files: readonly EvidenceFile[];
+  /** Those of `files` that it claimed with `claimsLog`. */
+  logs: readonly EvidenceFile[];
+}
+
+/** One piece of work, what is known of it so far, and where more may be found. Runs form a tree. */
+export interface Run {
+  unit: Unit;
+  /** Where the paths in its leads and logs may point. Without bounds, no path is followed. */
+  bounds?: Bounds;
+  /** Cheapest first. A generator can choose each by the latest decision. */
+  leads?: Iterable<Lead> | ((latest: () => Analysis) => Iterable<Lead>);
+  /** Whether the search can stop. By default, a known cause that is `likely` or better. */
+  isSure?(analysis: Analysis): boolean;
+  /** Its failed tasks, shards or subworkflows. */
+  children?: readonly (Run | RunLead)[];
+  earlierAttempts?: readonly (Run | RunLead)[];
+  /** The runs that fed it or held it back, nearest first. They are tried until one has a cause. */
+  upstream?(analysis: Analysis): Iterable<Run | RunLead>;
+  /** Puts the decision into the platform's own numbers and words, and may ask what only that needs. */
+  advise?(analysis: Analysis, family: Family): Analysis | Promise<Analysis>;
+}
+
+/** The diagnoses of a run's relatives, in the order given. One that could not be opened is undefined. */
+export interface Family {
+  children: (Analysis | undefined)[];
+  earlierAttempts: (Analysis | undefined)[];
+  upstream?: Analysis;
+}
+
+/** More evidence of the same work. One that is `always` is followed even when the decision is sure. */
+export type Lead = (LogLead | RunLead | OwnLead) & { always?: boolean };
+
+/** A path from a log, a script or a record. The driver checks it against the run's bounds. */
+export interface LogLead {
+  log: string;
+  /** It may well not exist, so its absence is not missing evidence. */
+  isGuess?: boolean;
+}
+
+/**
+ * A run as another platform knows it, such as the batch job that a workflow's task ran as. Among `leads`, its logs
+ * and verdict join the unit, and its advice comes first so that the outer run's can replace it.
+ */
+export interface RunLead {
+  platform: string;
+  id: string;
+  /** Saved records and logs to look in, before anything is asked. */
+  files?: readonly EvidenceFile[];
+}
+
+/** Evidence that the platform fetches itself. Logs and missing evidence are added, and a verdict replaces the last. */
+export interface OwnLead {
+  read(): Promise<Partial<Unit> | undefined>;
+}
+
+/** What a platform is given to work with. */
+export interface Driver {
+  context: Context;
+  /** Follows the run's leads until the decision is sure, diagnoses its relatives, and lets it advise. */
+  diagnose(run: Run): Promise<Analysis>;
+  /** Another platform's run, if that platform knows it. */
+  open(lead: RunLead): Promise<Run | undefined>;
+}

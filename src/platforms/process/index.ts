@@ -1,0 +1,16 @@
+import type { Platform } from '../platform.js';
+import { processEvidenceKind } from './records/recognise.js';
+
+export const processes: Platform = {
+  name: 'process',
+  kindOf: ({ bytes }) => processEvidenceKind(bytes),
+  claims({ files }, { pid }) {
+    const has = (wanted: string): boolean => files.some(({ kind }) => kind === wanted);
+    const hasNamedCore = files.some(({ kind, folder }) => kind === 'core' && (folder === undefined || !has('log')));
+    return pid !== undefined || hasNamedCore || has('stack-dump') || has('flight-recorder');
+  },
+  async load() {
+    const { investigateProcess } = await import('./gather/investigate.js');
+    return { investigate: ({ files }, { context }) => investigateProcess(files, context) };
+  },
+};
