@@ -72,7 +72,7 @@ export function fakeSlurm(commands) {
       mode: 0o755,
     });
   }
-  const run = (args, options) => firstfault(args, { ...options, env: { PATH: bin, TZ: 'UTC' } });
+  const run = (args, options) => firstfault(args, { ...options, env: { PATH: bin, TZ: 'UTC', ...options?.env } });
   return {
     run,
     report: async (args, options) => JSON.parse((await run([...args, '--json'], options)).stdout),

@@ -17,6 +17,8 @@ export interface Query {
   program: (typeof PROGRAMS)[number];
   args: string[];
   env?: Record<string, string>;
+  /** Variables of the user's that the program must not see. */
+  unset?: readonly string[];
   timeoutSeconds: number;
 }
 

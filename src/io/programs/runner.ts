@@ -10,12 +10,13 @@ type Failure = Extract<QueryResult, { ok: false }>['why'];
 
 /** The only place that starts a process. Aborting `signal` kills it. */
 export async function startProgram(
-  { program, args, env }: Omit<Query, 'timeoutSeconds'>,
+  { program, args, env, unset = [] }: Omit<Query, 'timeoutSeconds'>,
   signal?: AbortSignal,
 ): Promise<ChildProcessWithoutNullStreams> {
   if (!PROGRAMS.includes(program)) throw new Error(`${program} is not among the programs that firstfault runs`);
   const { spawn } = await import('node:child_process');
-  return spawn(program, args, { env: { ...process.env, ...env }, signal, killSignal: 'SIGKILL' });
+  const hidden = Object.fromEntries(unset.map((name) => [name, undefined]));
+  return spawn(program, args, { env: { ...process.env, ...hidden, ...env }, signal, killSignal: 'SIGKILL' });
 }
 
 export async function runQuery(query: Query, signal?: AbortSignal): Promise<QueryResult> {

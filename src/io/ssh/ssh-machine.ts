@@ -81,10 +81,17 @@ function expandBraces(pattern: string): string[] {
 }
 
 async function runRemotely(connection: Connection, host: string, query: Query): Promise<QueryResult> {
-  const { program, args, env = {}, timeoutSeconds } = query;
+  const { program, args, env = {}, unset = [], timeoutSeconds } = query;
   if (!PROGRAMS.includes(program)) throw new Error(`${program} is not among the programs that firstfault runs`);
   const settings = Object.entries(env).map(([name, value]) => `${name}=${value}`);
-  const words = [`${timeoutSeconds}`, program, ...settings, program, ...args].map(quote);
+  const words = [
+    `${timeoutSeconds}`,
+    program,
+    ...unset.flatMap((name) => ['-u', name]),
+    ...settings,
+    program,
+    ...args,
+  ].map(quote);
   const { status, output, errors } = await connection.ask('query', words, timeoutSeconds);
   const stdout = output.toString();
   if (status === 0) return { ok: true, stdout };

@@ -132,6 +132,8 @@ export class PythonTraceback implements OpenRecord {
 
   private leadsOn({ message, body, head }: Link, text: string, line: Line): boolean {
     if (/^[=-]{8,}$/.test(text) || (line.level !== head.level && line.level !== undefined)) return false;
+    // torch.load gives its reason below a paragraph of advice.
+    if (text.includes('WeightsUnpickler error:')) return true;
     return /^\s/.test(text.slice(this.indent)) || (body.at(-1)?.text ?? message).endsWith(':');
   }
 

@@ -3,7 +3,7 @@ import type { Citation } from '../../model/report.js';
 export interface ExitStatus {
   code: number;
   signal: number;
-  /** sacct takes 128 off a code of 128 or more; scontrol and seff do not. */
+  /** Before 25.11, sacct's tables take 128 off a code of 128 or more. Its JSON, scontrol and seff do not. */
   isExact: boolean;
 }
 
@@ -82,6 +82,8 @@ export interface Job extends Run {
   command?: string;
   /** The sbatch command, with its quoting lost. */
   submitLine?: string;
+  /** The records show a release from 23.02 on, which creates a missing log folder itself. */
+  createsLogFolders?: boolean;
   /** The commands whose output describes it. */
   sources: RecordSource[];
   steps: Step[];
@@ -135,7 +137,7 @@ export interface BatchScript {
   text: string;
 }
 
-const WAITING = /^(PENDING|REQUEUE|RESV_DEL_HOLD|SPECIAL_EXIT)/;
+const WAITING = /^(PENDING|REQUEUE|RESV_DEL_HOLD|SPECIAL_EXIT|EXPEDITING)/;
 const ACTIVE = /^(RUNNING|SUSPENDED|COMPLETING|CONFIGURING|RESIZING|SIGNALING|STAGE_OUT|STOPPED)$/;
 
 export const isWaiting = ({ state }: Run): boolean => WAITING.test(state);

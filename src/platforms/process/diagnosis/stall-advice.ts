@@ -11,7 +11,9 @@ export const NO_LONGER_TIME_OUT = 'A longer time-out will not cure it.';
 const COMPARE_COLLECTIVES: NextStep = {
   kind: 'check',
   action: `Rerun to the stall with the Flight Recorder on, and give its dumps to firstfault. ${NO_LONGER_TIME_OUT}`,
-  command: 'export TORCH_FR_BUFFER_SIZE=2000 TORCH_NCCL_DUMP_ON_TIMEOUT=1 TORCH_FR_DUMP_TEMP_FILE="$PWD/trace_"',
+  // PyTorch 2.8 renamed two of them to TORCH_FR_*.
+  command:
+    'export TORCH_NCCL_DUMP_ON_TIMEOUT=1 TORCH_FR_BUFFER_SIZE=2000 TORCH_NCCL_TRACE_BUFFER_SIZE=2000 TORCH_FR_DUMP_TEMP_FILE="$PWD/trace_" TORCH_NCCL_DEBUG_INFO_TEMP_FILE="$PWD/trace_"',
   expect: 'One rank is behind the others, or in another collective. If none is, suspect the network.',
   cost: 'One rerun, up to the stall.',
 };

@@ -26,7 +26,13 @@ export function pathToLookAt(job: Job, { fault, report }: Analysis): { path: str
   if (!named || (category !== 'missing-file' && category !== 'permission') || /^\w+:\/\/|[|\n]/.test(named))
     return undefined;
   const file = inWorkDir(named, job);
-  const need = failedToLaunch(job) ? 'write' : category === 'permission' ? 'any' : 'exist';
+  const need = failedToLaunch(job)
+    ? job.createsLogFolders
+      ? 'create'
+      : 'write'
+    : category === 'permission'
+      ? 'any'
+      : 'exist';
   return file === undefined ? undefined : { path: file, need };
 }
 
@@ -90,11 +96,15 @@ function launchFindings(found: Case): Findings {
       next: { kind: 'fix', action, expect, cost },
     };
   }
+  if (found.job.createsLogFolders) {
+    const action = `Check that ${folder} can be written to from the compute nodes: its permissions, your quota, and that it is mounted there. This Slurm creates a missing folder itself.`;
+    return { facts, next: { kind: 'check', action, expect, command: `namei -l ${shellQuote(log)}`, cost } };
+  }
   if (look?.finding === 'usable' || folder === found.job.workDir || folder === '.') {
     const action = `Check that ${folder} was there when the job started, is writable and mounted on the compute nodes, and is not over quota.`;
     return { cause: { confidence: 'possible' }, facts, next: { kind: 'check', action, expect, command, cost } };
   }
-  const action = `Create ${folder} before you submit: a mkdir in the script comes too late. If it exists, check its permissions and quota.`;
+  const action = `Create ${folder} before you submit: Slurm before 23.02 does not, and a mkdir in the script comes too late. If it exists, check its permissions and quota.`;
   const create = `mkdir -p ${shellQuote(folder.startsWith('-') ? `./${folder}` : folder)}`;
   return {
     cause: { confidence: look ? 'confirmed' : 'likely' },

@@ -59,23 +59,28 @@ function laterRuling({ job, analysis: { report } }: Case): Fact | undefined {
   );
 }
 
-function exitFact({ job: { exit, state }, analysis }: Case): Fact | undefined {
+function exitFact({ job: { exit, state, citation }, analysis }: Case): Fact | undefined {
   const category = analysis.report.cause?.category;
   if (state !== 'FAILED' || !exit) return undefined;
-  if (exit.code === 255) return fact('Exit', 'The status was 255. sacct shows it as 127, but no command was missing.');
+  if (exit.code === 255 && / 127:0|\|127:0/.test(citation.text))
+    return fact('Exit', 'The status was 255. sacct shows it as 127, but no command was missing.');
   if (exit.code === 126)
     return fact('Exit', "Status 126 is the shell's for a file that it found and could not execute.");
   if (exit.code !== 127) return undefined;
   const meaning = "Status 127 is the shell's for a command or a shared library that was not found.";
-  return fact('Exit', meaning, !exit.isExact && category !== 'environment' && 'sacct also shows 255 as 127.');
+  return fact(
+    'Exit',
+    meaning,
+    !exit.isExact && category !== 'environment' && 'Before Slurm 25.11, sacct also shows 255 as 127.',
+  );
 }
 
 function foldedSignal({ job: { exit }, analysis }: Case): Hypothesis | undefined {
   const signal = exit && !exit.isExact ? FOLDED_SIGNALS[exit.code] : undefined;
   if (!exit || !signal || analysis.report.cause?.category !== 'unknown') return undefined;
   return {
-    claim: `A command died of ${signal}.`,
-    for: [`The shell then exits with ${128 + exit.code}, which sacct shows as ${exit.code}.`],
+    claim: `A command died of ${signal}, if this Slurm is older than 25.11.`,
+    for: [`The shell then exits with ${128 + exit.code}, which sacct shows as ${exit.code} before Slurm 25.11.`],
     against: [`A plain exit ${exit.code} looks the same; scontrol and seff show which it was.`],
   };
 }
@@ -86,7 +91,8 @@ function ranOn({ job, script, logs, analysis: { fault } }: Case): Fact | undefin
   const wentOn =
     job.state === 'COMPLETED' ||
     (fault.fromCommand &&
-      !/srun: |slurmstepd/.test(fault.citation.text) &&
+      fault.witness !== 'scheduler' &&
+      !fault.citation.text.includes('srun: ') &&
       lines > (fault.lastLine ?? fault.citation.line ?? lines) + 2);
   return fact(
     'Script',

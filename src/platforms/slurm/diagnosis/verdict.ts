@@ -114,7 +114,7 @@ function launchEvent({ job, logs, script }: JobEvidence): Observation {
   const wanted = expectedLogs(job, script);
   const path = wanted.find((file) => !opened.some((name) => file.endsWith(name))) ?? wanted.at(-1);
   return recordEvent({
-    category: 'missing-file',
+    category: job.createsLogFolders ? 'permission' : 'missing-file',
     // A line in a log that did open says more than the code does.
     force: logs.length > 0 ? 'symptom' : 'verdict',
     summary: 'Slurm could not start the script (0:53), which nearly always means that it could not open the log file.',

@@ -14,8 +14,8 @@ const PROSPECTS = {
   later: 'It can start without any change.',
 };
 
-function reasonOf({ reason, dependency }: Job): WaitReason | undefined {
-  return waitReason(dependency?.includes('(failed)') ? 'DependencyNeverSatisfied' : reason);
+function reasonOf({ reason, dependency, state }: Job): WaitReason | undefined {
+  return waitReason(dependency?.includes('(failed)') ? 'DependencyNeverSatisfied' : reason, state);
 }
 
 /** What keeps a job from starting, or kept it until it was cancelled. An ordinary wait is no fault. */
@@ -88,11 +88,23 @@ function nextStep({ job, around }: Case, reason: WaitReason | undefined): NextSt
       cost: costOf(job, { seconds: maxSeconds }),
     };
   }
-  const mustAct = reason !== undefined && reason.prospect !== 'later';
+  if (!reason) {
+    const action = job.reason
+      ? `Look up ${job.reason} in \`man squeue\`, or ask support: firstfault does not know whether it clears by itself.`
+      : 'Ask the controller why it waits: these records give no reason.';
+    return {
+      kind: 'check',
+      action,
+      command: `squeue --start -j ${id}`,
+      expect: 'A start time shows that Slurm means to run it.',
+      cost: NO_COST,
+    };
+  }
+  const mustAct = reason.prospect !== 'later';
   return {
     kind: mustAct ? 'fix' : 'wait',
-    action: reason?.action ?? 'Wait, or ask for less time or fewer resources so that it fits a gap sooner.',
-    command: reason?.command?.(id) ?? `squeue --start -j ${id}`,
+    action: reason.action ?? 'Wait, or ask for less time or fewer resources so that it fits a gap sooner.',
+    command: reason.command?.(id) ?? `squeue --start -j ${id}`,
     expect: mustAct ? 'Its reason changes to Priority or Resources, or it starts.' : 'It starts by itself.',
     cost: NO_COST,
   };

@@ -9,8 +9,8 @@ export interface Account {
   gids: number[];
 }
 
-/** What the job wanted of the path. `any` when its message does not say. */
-export type Need = 'exist' | 'write' | 'any';
+/** What the job wanted of the path. `create` makes missing folders too; `any` when its message does not say. */
+export type Need = 'exist' | 'write' | 'create' | 'any';
 
 const READ = 4;
 const WRITE = 2;
@@ -51,7 +51,7 @@ export async function lookAtPath(
       facts = await machine.stat(child);
     } catch (error) {
       if (errorCode(error) !== 'ENOENT') return undefined;
-      const isCreatable = need === 'any' || (need === 'write' && index === names.length - 1);
+      const isCreatable = need === 'any' || need === 'create' || (need === 'write' && index === names.length - 1);
       if (isCreatable && !allows(facts, WRITE)) return look('no-write', part, describeMode(facts));
       return isCreatable ? look('usable', part) : look('missing', child, await nearMiss(machine, part, name));
     }

@@ -4,6 +4,8 @@ const TIMEOUT_SECONDS = 20;
 
 /** A user's own settings would change every time and size that is printed, and cut long array ids. */
 const ENV = { SLURM_TIME_FORMAT: 'standard', SLURM_BITSTR_LEN: '0', LC_ALL: 'C' };
+/** They would hide jobs from squeue. */
+const UNSET = ['USERS', 'PARTITION', 'ACCOUNT', 'QOS', 'NAMES', 'LICENSES'].map((filter) => `SQUEUE_${filter}`);
 
 /** Free text lies before a time or a path, or last, so that a delimiter inside it can be told from a real one. */
 const FIELDS = [
@@ -12,15 +14,15 @@ const FIELDS = [
   ...['MaxDiskWrite', 'AllocCPUS', 'NNodes', 'NTasks', 'NodeList', 'ReqTRES', 'AllocTRES', 'TotalCPU', 'Reason'],
   'WorkDir',
 ];
-/** Added after 20.11. One unknown field fails the whole call. */
-const NEWER_FIELDS = ['FailedNode', 'Restarts', 'StdOut', 'StdErr', 'SubmitLine'];
+/** Added after 20.11. One unknown field fails the whole call. OriginalSLUID only shows that exit codes are exact. */
+const NEWER_FIELDS = ['OriginalSLUID', 'FailedNode', 'Restarts', 'StdOut', 'StdErr', 'SubmitLine'];
 
 const FAILED_STATES = 'F,TO,OOM,NF,PR,BF,DL';
 const QUEUE_FORMAT = '--format=%i|%T|%M|%l|%D|%u|%P|%R|%j|%Z';
 
 function slurm(program: Query['program'], args: string[], cluster?: string): Query {
   const onCluster = cluster === undefined ? [] : [`--clusters=${cluster}`];
-  return { program, args: [...onCluster, ...args], env: ENV, timeoutSeconds: TIMEOUT_SECONDS };
+  return { program, args: [...onCluster, ...args], env: ENV, unset: UNSET, timeoutSeconds: TIMEOUT_SECONDS };
 }
 
 export const FIELDS_QUERY = slurm('sacct', ['--helpformat']);

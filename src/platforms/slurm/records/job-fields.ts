@@ -12,6 +12,7 @@ import {
   tresAmount,
 } from './values.js';
 
+const SINCE_23_02 = ['failednode', 'stdout', 'stderr', 'restarts'];
 const NAMED_STEPS = ['batch', 'extern', 'interactive'];
 
 /** The default table ends a cell that it cut with `+`. A cut name still reads; a cut path or node list would mislead. */
@@ -25,7 +26,7 @@ function runOf(row: Row, id: string): Run {
     id,
     name: row.get('jobname'),
     state: parseState(row.get('state')) ?? 'UNKNOWN',
-    exit: parseExit(row.get('exitcode'), row.source !== 'sacct'),
+    exit: parseExit(row.get('exitcode'), row.source !== 'sacct' || row.has('json') || row.has('originalsluid')),
     cancelledBy: / by (\d+)$/.exec(row.get('state') ?? '')?.[1] ?? row.get('cancelledby'),
     start: parseTime(row.get('start')),
     end: parseTime(row.get('end')),
@@ -90,6 +91,7 @@ export function jobOf(row: Row, id: string): Job {
     stderr: whole(row.get('stderr')),
     command: row.get('command'),
     submitLine: whole(row.get('submitline')),
+    createsLogFolders: (row.source === 'sacct' && SINCE_23_02.some(row.has)) || undefined,
     sources: [row.source as RecordSource],
     steps: [],
     earlier: [],

@@ -18,10 +18,10 @@ export function logPatterns(job: Job, script: BatchScript | undefined): string[]
 /** Fills a filename pattern as slurmstepd does for the batch script. With `anyStep`, also as it does for srun's tasks. */
 export function fillPattern(pattern: string, job: Job, { anyStep = false } = {}): string {
   if (pattern.includes('\\')) return pattern.replaceAll('\\', '');
-  return pattern.replace(/%(\d*)([%AabJjNnstux])/g, (_, width: string, letter: string) => {
+  return pattern.replace(/%(\d*)([%AabJjNnrSstux])/g, (_, width: string, letter: string) => {
     const value = anyStep && 'JNnst'.includes(letter) ? undefined : partOf(letter, job);
     if (value === undefined) return letter === 'J' ? `${job.rawId ?? ''}${UNKNOWN_PART}` : UNKNOWN_PART;
-    return 'AabJjnt'.includes(letter) ? String(value).padStart(Math.min(Number(width), 10), '0') : String(value);
+    return 'AabJjnrt'.includes(letter) ? String(value).padStart(Math.min(Number(width), 10), '0') : String(value);
   });
 }
 
@@ -35,6 +35,7 @@ function partOf(letter: string, job: Job): string | number | undefined {
     j: () => job.rawId,
     N: () => undefined,
     n: () => 0,
+    r: () => job.restarts ?? job.earlier.length,
     s: () => undefined,
     t: () => 0,
     u: () => job.user,

@@ -6,6 +6,8 @@ export interface Row {
   source: RecordSource | 'other';
   /** Undefined for a field that is absent, blank or one of Slurm's words for nothing. */
   get(field: string): string | undefined;
+  /** Whether the field was printed at all, even if blank. A newer field shows the release. */
+  has(field: string): boolean;
   citation: Citation;
 }
 
@@ -22,5 +24,5 @@ export function meaningful(value: string | undefined): string | undefined {
 }
 
 export function rowOf(source: Row['source'], fields: Record<string, string | undefined>, citation: Citation): Row {
-  return { source, get: (field) => meaningful(fields[field]), citation };
+  return { source, get: (field) => meaningful(fields[field]), has: (field) => fields[field] !== undefined, citation };
 }

@@ -76,6 +76,7 @@ function runFields(run: unknown, state: string | undefined): Record<string, stri
   const isLost = state === 'FAILED' && code === 0 && signal === 0;
   return {
     state,
+    json: '',
     exitcode: isLost ? undefined : `${signal ? 0 : code > 255 ? code >> 8 : code}:${signal}`,
     start: textAt(run, 'time.start'),
     end: textAt(run, 'time.end'),

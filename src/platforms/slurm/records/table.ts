@@ -53,6 +53,8 @@ export class Table {
     this.source = isQueue ? 'squeue' : this.indexOf.has('jobid') || this.indexOf.has('jobidraw') ? 'sacct' : 'other';
   }
 
+  private readonly has = (field: string): boolean => this.indexOf.has(field);
+
   /** Takes the line if it is the ruler under the header. */
   takeRuler(line: string): boolean {
     if (this.spans || this.delimiter || !RULER.test(line)) return false;
@@ -88,7 +90,7 @@ export class Table {
       return index === undefined ? undefined : meaningful(cells[index]?.trim());
     };
     const isRow = this.source === 'other' || /^\d[\w[\],%:.+-]*$/.test(get('jobid') ?? get('jobidraw') ?? '');
-    return isRow ? { source: this.source, get, citation } : undefined;
+    return isRow ? { source: this.source, get, has: this.has, citation } : undefined;
   }
 
   private cellsOf(line: string): string[] | undefined {

@@ -31,6 +31,7 @@ const STATES = {
   SPECIAL_EXIT: 'SE',
   STAGE_OUT: 'SO',
   STOPPED: 'ST',
+  EXPEDITING: '',
 };
 const STATE_ENTRIES = Object.entries(STATES);
 
@@ -46,7 +47,8 @@ export function parseState(text = ''): string | undefined {
 /** Reads `1:0`, and the `1:00` that a spreadsheet makes of it. */
 export function parseExit(text: string | undefined, isExact: boolean): ExitStatus | undefined {
   const found = /^(\d{1,3}):(\d{1,3})(?::00)?$/.exec(text ?? '');
-  return found ? { code: Number(found[1]), signal: Number(found[2]), isExact } : undefined;
+  const code = Number(found?.[1]);
+  return found ? { code, signal: Number(found[2]), isExact: isExact || code >= 128 } : undefined;
 }
 
 /** `[D-]HH:MM:SS` or `MM:SS[.mmm]`, in seconds. */

@@ -57,12 +57,30 @@ export const launchRules: Rule[] = [
     category: 'missing-file',
     force: 'fatal',
     cues: ['could not open std'],
-    pattern: /Could not open std(?:out|err|in) file(?: (?<path>[^:]{1,400}))?: No such file or directory/,
+    pattern:
+      /Could not open std(?:out|err|in) file(?: '?(?<path>[^:']{1,400})'?)?: '?No such file or directory(?!'\. Re)/,
     summary: ({ path }) => `Slurm could not open ${path ?? "the step's input or output file"}.`,
     caveat: 'The folder may exist on the login node only.',
     advice: FIND_PATH,
     source: 'slurmstepd',
     matches: ['slurmstepd: error: Could not open stdout file /data/logs/71.out: No such file or directory'],
+  },
+  {
+    id: 'slurm/output-refused',
+    role: 'start',
+    category: 'permission',
+    force: 'fatal',
+    cues: ['could not open std'],
+    pattern:
+      /Could not open std(?:out|err) file(?: '?(?<path>[^:']{1,400})'?)?: (?:'No such file or directory'\. Recursive path creation failed: )?'?(?:Permission denied|Read-only file system)/,
+    summary: ({ path }) => `Slurm was not allowed to create ${path ?? "the step's output file"}.`,
+    caveat: 'A file system that is not mounted on the node leaves a folder that only root may write to.',
+    advice: CHECK_ACCESS,
+    source: 'slurmstepd',
+    matches: [
+      'slurmstepd: error: Could not open stdout file /data/71.out: Permission denied',
+      "error: _init_task_stdio_fds: Could not open stdout file '/data/logs/71.out': 'No such file or directory'. Recursive path creation failed: 'Permission denied'.",
+    ],
   },
   {
     id: 'slurm/step-too-large',

@@ -2,7 +2,6 @@ import type { Category } from '../../../model/vocabulary.js';
 
 /** What one of squeue's reason codes means. */
 export interface WaitReason {
-  pattern: RegExp;
   meaning: string;
   /** Whether it can start as it is: never, once someone acts, or by itself. */
   prospect: 'never' | 'held' | 'later';
@@ -15,10 +14,11 @@ export interface WaitReason {
 
 const showLimits = (): string => 'sacctmgr show qos format=Name,MaxWall,MaxTRES%40,MaxTRESPU%40,GrpTRES%40,MaxJobsPU';
 const showPartitions = (): string => "sinfo -o '%P %a %l %D %c %m %G %f'";
+const showUsage = (): string => 'sshare -U -o Account,GrpTRESMins%40,GrpTRESRaw%80';
 const release = (id: string): string => `scontrol release ${id}`;
 
 /** The first that matches is used. */
-const WAIT_REASONS: WaitReason[] = [
+const WAIT_REASONS: (WaitReason & { pattern: RegExp })[] = [
   {
     pattern: /^DependencyNever/,
     meaning: 'A job that this one depends on did not end as the dependency requires.',
@@ -66,6 +66,22 @@ const WAIT_REASONS: WaitReason[] = [
     command: () => 'sacctmgr show associations user="$USER" format=Account%30,Partition,QOS%60',
   },
   {
+    pattern: /^uid \d+ not in group permitted/,
+    meaning: 'Its user is in none of the groups that may use its partition.',
+    prospect: 'never',
+    category: 'permission',
+    action: 'Submit it to a partition that your groups may use, or ask support to add you to one of them.',
+    command: () => "sinfo -o '%P %g'; id -Gn",
+  },
+  {
+    pattern: /^Job is at or exceeds/,
+    meaning: 'Its account or QOS has used up its allocation.',
+    prospect: 'held',
+    category: 'resource-limit',
+    action: 'Use another account, or have the allocation renewed.',
+    command: showUsage,
+  },
+  {
     pattern: /^(?:QOS|Assoc)(?:Max\w*Per(?:Job|Node)|Min)/,
     meaning: 'What it asks for is outside what its QOS or account allows for one job.',
     prospect: 'never',
@@ -79,10 +95,10 @@ const WAIT_REASONS: WaitReason[] = [
     prospect: 'held',
     category: 'resource-limit',
     action: 'Ask for less time, use another account, or have the allocation renewed.',
-    command: () => 'sshare -U -o Account,GrpTRESMins%40,GrpTRESRaw%80',
+    command: showUsage,
   },
   {
-    pattern: /^(?:QOS|Assoc|Max\w+PerAccount|AccountingPolicy|Licenses)/,
+    pattern: /^(?:QOS|Assoc|Max\w+Per(?:Account|User)|AccountingPolicy|Licenses)/,
     meaning: 'A limit on what your user, account or QOS may use at once, or on licences, has been reached.',
     prospect: 'later',
     category: 'resource-limit',
@@ -90,7 +106,7 @@ const WAIT_REASONS: WaitReason[] = [
     command: showLimits,
   },
   {
-    pattern: /^(?:launch.failed.requeued.held|user.env.retrieval.failed)/i,
+    pattern: /^(?:launch fail(?:ed|ure).* held|user env retrieval failed)/i,
     meaning: 'A node could not launch it, so Slurm requeued and held it.',
     prospect: 'held',
     category: 'node-failure',
@@ -98,7 +114,7 @@ const WAIT_REASONS: WaitReason[] = [
     command: release,
   },
   {
-    pattern: /^(?:JobHeldUser|JobHoldMaxRequeue|job.requeued.in.held)/i,
+    pattern: /^(?:JobHeldUser|JobHoldMaxRequeue|job requeued in held)/i,
     meaning: 'It is held, and its owner can release it.',
     prospect: 'held',
     action: 'Release it when it should run.',
@@ -112,18 +128,45 @@ const WAIT_REASONS: WaitReason[] = [
     command: (id) => `scontrol show job ${id}`,
   },
   {
-    pattern: /^Partition(?:Down|Inactive)|^ReservationDeleted/,
-    meaning: 'Its partition or reservation is not in service.',
+    pattern: /^Reservation(?:Deleted|Invalid| .*(?:was deleted|is invalid|has ended))/,
+    meaning: 'Its reservation is gone, or is not one that it may use, so Slurm holds it.',
+    prospect: 'held',
+    category: 'config',
+    action: 'Take it out of the reservation and release it, or submit it again with another --reservation.',
+    command: (id) => `scontrol update JobId=${id} ReservationName= && ${release(id)}`,
+  },
+  {
+    pattern: /^BurstBufferOperation/,
+    meaning: 'An operation on its burst buffer failed.',
+    prospect: 'held',
+    action: 'Check its burst buffer directives, and ask support what failed.',
+    command: (id) => `scontrol show job ${id}`,
+  },
+  {
+    pattern: /^Partition(?:Down|Inactive)/,
+    meaning: 'Its partition is not in service.',
     prospect: 'held',
     action: 'Move it to another partition, or wait until support brings this one back.',
     command: showPartitions,
   },
   {
-    pattern: /^(?:ReqNodeNotAvail|NodeDown|Nodes required for job|Reserv)/,
+    pattern: /^(?:ReqNodeNotAvail|NodeDown|Nodes required for job|Reservation$)/,
     meaning: 'Nodes that it needs are down, drained or reserved, often for maintenance.',
     prospect: 'later',
     action: 'Wait, drop any --nodelist, or lower --time so that it ends before the next reservation.',
     command: () => 'sinfo -R; scontrol show reservation',
+  },
+  {
+    pattern: /^(?:Prolog|Cleaning|SchedDefer|FedJobLock|BurstBufferStageIn)/,
+    meaning: 'Slurm is still preparing to start it, or clearing up after its last attempt.',
+    prospect: 'later',
+    action: 'Wait, and tell support if the reason stays for long.',
+  },
+  {
+    pattern: /^(?:BurstBufferResources|MaxPoweredUpNodes|MpiPortsBusy|NvidiaImexChannels)/,
+    meaning: 'Other jobs hold something that it needs: burst buffer, powered nodes, MPI ports or IMEX channels.',
+    prospect: 'later',
+    action: 'Wait for other jobs to end.',
   },
   { pattern: /^BeginTime/, meaning: 'Its earliest start time has not come.', prospect: 'later', action: 'Wait.' },
   {
@@ -136,6 +179,17 @@ const WAIT_REASONS: WaitReason[] = [
   { pattern: /^Resources/, meaning: 'It is next in line, and waits for nodes to come free.', prospect: 'later' },
 ];
 
-export function waitReason(reason: string | undefined): WaitReason | undefined {
-  return reason === undefined ? undefined : WAIT_REASONS.find(({ pattern }) => pattern.test(reason));
+/** For a job whose state alone shows that it is held. */
+const HELD: WaitReason = {
+  meaning: 'Slurm holds it.',
+  prospect: 'held',
+  action: 'Release it once you know why it was held.',
+  command: release,
+};
+
+/** scontrol prints a reason that is a sentence with underscores for its spaces. */
+export function waitReason(reason = '', state = ''): WaitReason | undefined {
+  const known = WAIT_REASONS.find(({ pattern }) => pattern.test(reason.replaceAll('_', ' ')));
+  const isHeld = /^(?:REQUEUE_HOLD|RESV_DEL_HOLD|SPECIAL_EXIT)$/.test(state);
+  return isHeld && (known?.prospect ?? 'later') === 'later' ? HELD : known;
 }

@@ -145,8 +145,11 @@ export const alignerRules: Rule[] = [
     id: 'aligner/no-input',
     role: 'start',
     category: 'missing-file',
-    cues: ['fail to open file', 'could not open readfilesin'],
-    pattern: firstOf(/\[E::main_\w+\] fail to open file `(?<path>[^']*)'/, /could not open readFilesIn=(?<path>\S+)/),
+    cues: ['fail to open file', 'could not open readfilesin', 'could not open read file'],
+    pattern: firstOf(
+      /\[E::main_\w+\] fail to open file `(?<path>[^']*)'/,
+      /could not open read(?:FilesIn=| file: )(?<path>\S+)/,
+    ),
     summary: ({ path }) => `The reads in ${path} could not be opened.`,
     caveat: 'The file may be there and unreadable.',
     advice: FIND_PATH,
@@ -154,6 +157,7 @@ export const alignerRules: Rule[] = [
     matches: [
       "[E::main_mem] fail to open file `r1.fq'.",
       'EXITING because of fatal input ERROR: could not open readFilesIn=r1.fq',
+      'EXITING: because of fatal INPUT file error: could not open read file: r1.fq.gz',
     ],
   },
   {

@@ -128,8 +128,9 @@ export const gatkRules: Rule[] = [
     id: 'gatk/too-few-variants',
     role: 'start',
     category: 'input-data',
-    cues: ['argumentexception: no data found', 'annotations with zero variance'],
-    pattern: /IllegalArgumentException: No data found|Found annotations with zero variance/,
+    cues: ['argumentexception: no data found', 'occurred: no data found', 'annotations with zero variance'],
+    pattern:
+      /(?:IllegalArgumentException|A USER ERROR has occurred): No data found|Found annotations with zero variance/,
     summary: 'The variants are too few, or too alike, to fit a recalibration model.',
     caveat: 'Training resources for another reference build overlap no variants either.',
     advice: {
@@ -138,7 +139,7 @@ export const gatkRules: Rule[] = [
       expect: 'VariantRecalibrator trains both of its models.',
     },
     source: 'GATK VariantRecalibrator',
-    matches: ['java.lang.IllegalArgumentException: No data found.'],
+    matches: ['java.lang.IllegalArgumentException: No data found.', 'A USER ERROR has occurred: No data found.'],
   },
   {
     id: 'gatk/workspace-exists',

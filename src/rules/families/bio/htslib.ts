@@ -164,13 +164,14 @@ export const htslibRules: Rule[] = [
       'no sequences defined',
     ],
     pattern: withAnyPath(
-      /fail(?:ed)? to read (?:the )?header (?:from|for)|Failed to (?:open|read from) .{1,300}?: (?:unknown file type|could not parse header)|invalid BAM binary header|\[E::hts_open_format\] Failed to open file .{1,300}?: Exec format error|file has no sequences defined/i,
+      /fail(?:ed)? to read (?:the )?header (?:from|for|of)|Failed to (?:open|read from) .{1,300}?: (?:unknown file type|could not parse header)|invalid BAM binary header|\[E::hts_open_format\] Failed to open file .{1,300}?: Exec format error|file has no sequences defined/i,
     ),
     summary: 'An input is empty, or is not in the format that the tool reads.',
     caveat: UPSTREAM_MAY_HAVE_DIED,
     advice: CHECK_INPUT,
     source: 'samtools, bcftools, pysam',
     matches: [
+      '[mpileup] fail to read the header of a.bam',
       '[main_samview] fail to read the header from "-".',
       'samtools sort: failed to read header from "-"',
       'Failed to read from standard input: unknown file type',

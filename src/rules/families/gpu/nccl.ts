@@ -120,9 +120,10 @@ export const ncclRules: Rule[] = [
     category: 'config',
     force: 'fatal',
     layer: 'config',
-    cues: ['duplicate gpu detected'],
-    pattern: /Duplicate GPU detected ?: rank (?<first>\d+) and rank (?<second>\d+)/,
-    summary: ({ first, second }) => `Ranks ${first} and ${second} are on the same GPU.`,
+    cues: ['duplicate gpu detected', 'ranks are using the same gpu'],
+    pattern:
+      /Duplicate GPU detected ?: rank (?<first>\d+) and rank (?<second>\d+)|Multiple Ranks are using the same GPU/,
+    summary: ({ first, second }) => `${first ? `Ranks ${first} and ${second}` : 'Several ranks'} are on the same GPU.`,
     caveat: 'There may be more ranks than GPUs, or enough GPUs that no rank selects.',
     advice: {
       kind: 'fix',
@@ -130,7 +131,10 @@ export const ncclRules: Rule[] = [
       expect: 'Each rank reports a different bus id, and NCCL starts.',
     },
     source: 'NCCL',
-    matches: ['Duplicate GPU detected : rank 0 and rank 1 both on CUDA device 1a000'],
+    matches: [
+      'Duplicate GPU detected : rank 0 and rank 1 both on CUDA device 1a000',
+      'Multiple Ranks are using the same GPU/Partition. Set NCCL_MULTI_RANK_GPU_ENABLE=1 to enable this configuration.',
+    ],
   },
   {
     id: 'nccl/no-route',

@@ -77,7 +77,8 @@ export const arenoRules: Rule[] = [
     caveat: 'One long prompt is enough.',
     advice: {
       kind: 'fix',
-      action: 'Make `max_cache_len` at least the longest prompt plus the new tokens, or filter long prompts.',
+      action:
+        'Filter out the prompts that are longer than --max-prompt-tokens, or raise it: the cache is sized for a prompt and --max-new-tokens.',
       expect: 'The same rollout is admitted.',
     },
     source: 'AReno',

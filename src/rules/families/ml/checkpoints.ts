@@ -122,7 +122,8 @@ export const checkpointRules: Rule[] = [
     category: 'environment',
     layer: 'checkpoint',
     cues: ['weights only load failed', 'weightsunpickler error'],
-    pattern: /Weights only load failed|WeightsUnpickler error: Unsupported (?:global: GLOBAL (?<name>[\w.]+))?/,
+    pattern:
+      /Weights only load failed\. This file|WeightsUnpickler error: Unsupported (?!operand)(?:global: GLOBAL (?<name>[\w.]+))?/,
     summary: 'The checkpoint holds Python objects that `torch.load` refuses by default since PyTorch 2.6.',
     caveat: 'A damaged file can give the same message.',
     advice: {
@@ -137,13 +138,38 @@ export const checkpointRules: Rule[] = [
     ],
   },
   {
+    id: 'checkpoint/not-weights',
+    role: 'start',
+    category: 'input-data',
+    force: 'symptom',
+    layer: 'checkpoint',
+    cues: ['weights only load failed'],
+    pattern: /Weights only load failed(?!\. This file)(?!.*Unsupported (?:global|class|operand (?:118|60)\b))/,
+    summary: 'The file is not a checkpoint that `torch.load` can read with `weights_only=True`.',
+    caveat: 'It may be damaged, hold no checkpoint, or be sound and use a pickle feature that this loader lacks.',
+    advice: {
+      kind: 'check',
+      action:
+        "Look at the file's size and first bytes. If it is whole and you trust it, load it with `weights_only=False`.",
+      expect: 'A checkpoint of `torch.save` begins with "PK".',
+    },
+    source: 'torch.load',
+    matches: ['_pickle.UnpicklingError: Weights only load failed. In PyTorch 2.6, we changed the default value'],
+  },
+  {
     id: 'checkpoint/pointer-file',
     role: 'start',
     category: 'input-data',
     layer: 'checkpoint',
-    cues: ['invalid load key', 'without having git-lfs', 'parsefromarray'],
+    cues: [
+      'invalid load key',
+      'unsupported operand 118',
+      'unsupported operand 60',
+      'without having git-lfs',
+      'parsefromarray',
+    ],
     pattern:
-      /UnpicklingError: invalid load key, '[v<]'|cloned a repository without having git-lfs|model_proto->ParseFromArray/,
+      /UnpicklingError: invalid load key, '[v<]'|Unsupported operand (?:118|60)\b|cloned a repository without having git-lfs|model_proto->ParseFromArray/,
     summary: 'The file holds something other than the model, such as a Git LFS pointer or a web page.',
     caveat: 'A download that was cut short can look the same.',
     advice: {
@@ -152,6 +178,10 @@ export const checkpointRules: Rule[] = [
       expect: 'It is tiny, and begins with "version https" or "<".',
     },
     source: 'PyTorch, transformers, SentencePiece',
-    matches: ["_pickle.UnpicklingError: invalid load key, 'v'."],
+    matches: [
+      "_pickle.UnpicklingError: invalid load key, 'v'.",
+      'WeightsUnpickler error: Unsupported operand 118',
+      'Unsupported operand 60',
+    ],
   },
 ];
