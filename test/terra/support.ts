@@ -1,4 +1,5 @@
-import { expect, onTestFinished } from 'vitest';
+import { expect, onTestFinished, vi } from 'vitest';
+import { diagnose } from '../../src/index.js';
 import { firstfault } from '../support/cli.js';
 import { startStandIn } from '../support/terra-stand-in.mjs';
 import { buildWorkflow } from '../support/workflows.mjs';
@@ -13,12 +14,18 @@ export async function openStandIn(settings) {
     expect(status, stderr).toBe(0);
     return JSON.parse(stdout);
   };
+  /** The same in process, which is quicker. */
+  const diagnosed = (target, options, env = {}) => {
+    for (const [name, value] of Object.entries({ ...standIn.env, ...env })) vi.stubEnv(name, value);
+    onTestFinished(() => vi.unstubAllEnvs());
+    return diagnose(target, options);
+  };
   /** The target that names a workflow, in a submission of its own. */
   const submit = (metadata, row = {}) =>
     `${standIn.addSubmission([{ sample: 'NA12878', metadata, ...row }]).target}/${metadata.id}`;
   const targetOf = (calls, fields) => submit(buildWorkflow(standIn, calls, fields));
   const asked = (service) => standIn.requests.filter((request) => request.service === service);
-  return { standIn, run, report, submit, targetOf, asked };
+  return { standIn, run, report, diagnosed, submit, targetOf, asked };
 }
 
 export function missingText(report) {

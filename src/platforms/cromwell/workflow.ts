@@ -92,7 +92,7 @@ export interface BatchJob {
 export interface BatchLogs {
   /** Oldest first. */
   entries: { logName?: string; timestamp?: string; textPayload: string }[];
-  /** Older entries were left unread. */
+  /** The search was left unfinished, so older entries may exist. */
   truncated?: boolean;
 }
 
@@ -106,4 +106,12 @@ export function isUuid(text: string): boolean {
 export function parseBatchJobId(jobId = ''): { project: string; region: string; job: string } | undefined {
   const [, project, region, job] = /^projects\/(\w[\w.:-]*)\/locations\/([\w-]+)\/jobs\/([\w-]+)$/.exec(jobId) ?? [];
   return project && region && job ? { project, region, job } : undefined;
+}
+
+/** What a job's entries in Cloud Logging lack, if anything. */
+export function gapIn({ entries, truncated }: BatchLogs): string | undefined {
+  if (entries.length > 0) return truncated ? "Only the job's newest entries in Cloud Logging were read." : undefined;
+  return truncated
+    ? "Cloud Logging had not finished searching for the job's entries; try again later."
+    : 'Cloud Logging holds no entries for the job.';
 }

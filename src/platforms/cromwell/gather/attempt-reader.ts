@@ -8,7 +8,7 @@ import type { LogDigest } from '../../../model/event.js';
 import { shellQuote } from '../../../model/format.js';
 import type { MissingEvidence } from '../../../model/report.js';
 import type { AttemptEvidence } from '../diagnosis/attempt.js';
-import type { Workflow } from '../workflow.js';
+import { gapIn, type Workflow } from '../workflow.js';
 import { mirrorOf } from './files.js';
 import { batchRecords, type Origin } from './origin.js';
 import { keepRecord } from './record.js';
@@ -66,8 +66,9 @@ export class AttemptReader {
     const logs = await this.tolerate(() => this.origin.batchLogs(jobId, batch.job), { name: path, missing, ifAbsent });
     if (!logs) return undefined;
     keepRecord(this.context, path, logs);
-    if (logs.entries.length === 0) missing.push({ what: ifAbsent });
-    if (logs.truncated) missing.push({ what: "Only the job's newest entries in Cloud Logging were read." });
+    const gap = gapIn(logs);
+    if (gap) missing.push({ what: gap });
+    if (logs.truncated && logs.entries.length === 0) return undefined;
     const lines = logs.entries.map((entry) => entry.textPayload);
     return digestMessages(this.origin.nameOf(path), lines, this.context.rulebook);
   }

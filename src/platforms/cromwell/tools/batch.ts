@@ -2,7 +2,7 @@ import { FirstfaultError } from '../../../model/errors.js';
 import { formatDuration, shellQuote } from '../../../model/format.js';
 import { batchLogFilter } from '../gather/google/batch.js';
 import type { TerraPlace } from '../gather/terra/client.js';
-import { type BatchJob, parseBatchJobId } from '../workflow.js';
+import { type BatchJob, gapIn, parseBatchJobId } from '../workflow.js';
 import type { TerraAccess } from './access.js';
 import { type BatchIssue, detectIssues, needsLogs } from './batch-issues.js';
 import { unlessEmpty } from './summary.js';
@@ -56,9 +56,8 @@ async function logLinesOf({ batch }: TerraAccess, jobId: string, job: BatchJob) 
     };
   }
   try {
-    const { entries } = await batch.logs(jobId, job);
-    const lines = entries.map(({ textPayload }) => textPayload);
-    return { lines, missing: lines.length > 0 ? [] : ['Cloud Logging holds no entry for the job.'] };
+    const logs = await batch.logs(jobId, job);
+    return { lines: logs.entries.map(({ textPayload }) => textPayload), missing: [gapIn(logs) ?? []].flat() };
   } catch (error) {
     if (!(error instanceof FirstfaultError)) throw error;
     return { lines: [], missing: [error.message] };

@@ -8,25 +8,37 @@ const SCOPES = ['userinfo.email', 'userinfo.profile', 'cloud-platform'].map(
 
 export const SIGN_IN = 'run `gcloud auth application-default login`, or put an access token in FIRSTFAULT_GOOGLE_TOKEN';
 
-/** Gives the Authorization header. The library is loaded on first use, and only when no token is set. */
-export function googleAuthorization(env: NodeJS.ProcessEnv): () => Promise<string> {
+export interface Credentials {
+  authorization(): Promise<string>;
+  /** The project that the credentials name for Google to count their requests against. */
+  quotaProject(): Promise<string | undefined>;
+}
+
+/** The library is loaded on first use, and only when no token is set. */
+export function googleCredentials(env: NodeJS.ProcessEnv): Credentials {
+  const token = env.FIRSTFAULT_GOOGLE_TOKEN?.trim().replace(/^Bearer /, '');
   let signedIn: Promise<GoogleAuth> | undefined;
-  return async () => {
-    const given = env.FIRSTFAULT_GOOGLE_TOKEN?.trim().replace(/^Bearer /, '');
-    if (given && !/^[!-~]+$/.test(given)) {
-      throw new FirstfaultError(
-        'usage',
-        'FIRSTFAULT_GOOGLE_TOKEN is not one token; set it to the output of `gcloud auth print-access-token`.',
-      );
-    }
-    if (given) return `Bearer ${given}`;
+  const ask = async <Answer>(question: (auth: GoogleAuth) => Promise<Answer>): Promise<Answer> => {
     try {
       signedIn ??= signIn();
-      return `Bearer ${await (await signedIn).getAccessToken()}`;
+      return await question(await signedIn);
     } catch (cause) {
       const why = clip(errorMessage(cause).replace(/\.(\s.*)?$/s, ''), 160);
       throw new FirstfaultError('no-evidence', `You are not signed in to Google (${why}); ${SIGN_IN}.`, { cause });
     }
+  };
+  return {
+    async authorization() {
+      if (token && !/^[!-~]+$/.test(token)) {
+        throw new FirstfaultError(
+          'usage',
+          'FIRSTFAULT_GOOGLE_TOKEN is not one token; set it to the output of `gcloud auth print-access-token`.',
+        );
+      }
+      return `Bearer ${token || (await ask((auth) => auth.getAccessToken()))}`;
+    },
+    quotaProject: async () =>
+      env.GOOGLE_CLOUD_QUOTA_PROJECT || (token ? undefined : (await ask((auth) => auth.getClient())).quotaProjectId),
   };
 }
 

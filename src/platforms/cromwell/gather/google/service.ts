@@ -18,6 +18,9 @@ const PASSING_STATUS = [408, 429, 500, 502, 503, 504];
 const PASSING_FAULT = /^(ECONNRESET|EPIPE|EAI_AGAIN|ETIMEDOUT|UND_ERR_SOCKET)$/;
 /** Cromwell answers 500, and asking again only loads its database. */
 export const OVERSIZED = /exceeds configured limit|possibly due to large row count/;
+const NO_ACCESS = /does not have|permission|access denied|^forbidden/i;
+/** Google refuses the project that was named for quota or billing, not the caller. */
+export const QUOTA_PROJECT = /serviceusage|has not been used in project|quota project/i;
 
 /** A request that failed. `status` is 0 when no reply came; `detail` is the server's own explanation. */
 export class ServiceError extends FirstfaultError {
@@ -29,6 +32,13 @@ export class ServiceError extends FirstfaultError {
     readonly retryAfterMs?: number,
   ) {
     super('no-evidence', message);
+  }
+
+  /** A 403 is also Google's answer to a closed billing account, a disabled API or a perimeter, which no role mends. */
+  get isLackOfAccess(): boolean {
+    return (
+      this.status === 403 && (this.detail === '' || (NO_ACCESS.test(this.detail) && !QUOTA_PROJECT.test(this.detail)))
+    );
   }
 
   /** The same failure, in words that fit what was asked for. */
@@ -43,13 +53,15 @@ export interface ServiceOptions {
   base: URL;
   dispatcher(): Promise<Dispatcher>;
   authorization(): Promise<string | undefined>;
+  /** How long its quota takes to renew. That is waited for once, when it answers 429 and names no time. */
+  quotaWindowMs?: number;
   signal?: AbortSignal;
   onRequest?: (request: string) => void;
 }
 
 export interface Request {
   query?: Record<string, string | readonly string[] | undefined>;
-  headers?: Record<string, string>;
+  headers?: Record<string, string | undefined>;
   /** Sent with POST, which Cloud Logging needs for a read. */
   body?: unknown;
 }
@@ -60,6 +72,7 @@ export type Reply = Dispatcher.ResponseData;
 export class Service {
   private failuresInARow = 0;
   private lastFailure: unknown;
+  private quotaRenewed: Promise<void> | undefined;
 
   constructor(private readonly options: ServiceOptions) {}
 
@@ -100,11 +113,16 @@ export class Service {
   }
 
   private async withRetries<Result>(attempt: () => Promise<Result>): Promise<Result> {
-    const { signal } = this.options;
+    const { signal, quotaWindowMs } = this.options;
     if (this.failuresInARow >= GIVE_UP_AFTER) throw this.lastFailure;
     const shouldRetry = async ({ error }: { error: Error }): Promise<boolean> => {
-      const wait = error instanceof ServiceError ? error.retryAfterMs : undefined;
+      if (!(error instanceof ServiceError)) return false;
+      const { status, retryAfterMs: wait } = error;
       if (wait === undefined || wait > LONGEST_WAIT_MS) return false;
+      if (status === 429 && wait === 0) {
+        this.quotaRenewed ??= sleep(quotaWindowMs ?? 0, undefined, { signal });
+        await this.quotaRenewed;
+      }
       await sleep(wait, undefined, { signal });
       return true;
     };

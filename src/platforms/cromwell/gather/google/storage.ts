@@ -67,10 +67,11 @@ function explain(error: ServiceError, url: string, bucket: string, userProject: 
   }
   if (error.status === 401) return error.reworded(`Cloud Storage did not accept your sign-in; ${SIGN_IN}.`);
   if (error.status === 404) return error.reworded(`${url} does not exist; check the path.`);
-  if (error.status !== 403) return error;
-  return error.reworded(
-    userProject && /serviceusage/.test(error.detail)
-      ? `You may not bill ${userProject} for gs://${bucket}; ask for its Service Usage Consumer role, or name another project.`
-      : `You may not read the logs in gs://${bucket} (403); ask its owner for read access.`,
-  );
+  if (userProject && /serviceusage/.test(error.detail)) {
+    return error.reworded(
+      `You may not bill ${userProject} for gs://${bucket}; ask for its Service Usage Consumer role, or name another project.`,
+    );
+  }
+  if (!error.isLackOfAccess) return error;
+  return error.reworded(`You may not read the logs in gs://${bucket} (403); ask its owner for read access.`);
 }

@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import type { Dispatcher } from 'undici';
 import { FirstfaultError } from '../../../../model/errors.js';
 import { Batch } from '../google/batch.js';
-import { googleAuthorization } from '../google/credentials.js';
+import { googleCredentials } from '../google/credentials.js';
 import { Service, type ServiceOptions } from '../google/service.js';
 import { Storage } from '../google/storage.js';
 import { CromwellServer } from '../server.js';
@@ -19,6 +19,8 @@ export interface CloudOptions {
   /** Told of each request, as `GET URL`. */
   onRequest?: (request: string) => void;
   env?: NodeJS.ProcessEnv;
+  /** Cloud Logging counts a project's reads by the minute. */
+  loggingWindowMs?: number;
 }
 
 export interface Cloud {
@@ -41,15 +43,15 @@ function dispatcher(): Promise<Dispatcher> {
 
 /** The clients of Terra and Google. Nothing is loaded, and nobody signs in, before the first request. */
 export function connectCloud(options: CloudOptions = {}): Cloud {
-  const { billingProject, onRequest, env = process.env } = options;
+  const { billingProject, onRequest, env = process.env, loggingWindowMs = 60_000 } = options;
   // Each request listens for an abort, and Node warns of a leak past ten listeners.
   const signal = AbortSignal.any(options.signal ? [options.signal] : []);
   setMaxListeners(0, signal);
-  const service = (name: string, base: URL, authorization: ServiceOptions['authorization']): Service =>
-    new Service({ name, base, dispatcher, authorization, signal, onRequest });
-  const signIn = googleAuthorization(env);
-  const google = (name: string, variable: string, origin: string): Service =>
-    service(name, parseBase(env[variable] || origin, variable), signIn);
+  const service = (name: string, base: URL, access: Pick<ServiceOptions, 'authorization' | 'quotaWindowMs'>): Service =>
+    new Service({ name, base, dispatcher, signal, onRequest, ...access });
+  const { authorization, quotaProject } = googleCredentials(env);
+  const google = (name: string, variable: string, origin: string, quotaWindowMs?: number): Service =>
+    service(name, parseBase(env[variable] || origin, variable), { authorization, quotaWindowMs });
   return {
     terra: new Terra(google('Terra', 'FIRSTFAULT_TERRA_URL', 'https://api.firecloud.org'), signal),
     storage: new Storage(
@@ -58,11 +60,12 @@ export function connectCloud(options: CloudOptions = {}): Cloud {
     ),
     batch: new Batch(
       google('Google Batch', 'FIRSTFAULT_BATCH_URL', 'https://batch.googleapis.com'),
-      google('Cloud Logging', 'FIRSTFAULT_LOGGING_URL', 'https://logging.googleapis.com'),
+      google('Cloud Logging', 'FIRSTFAULT_LOGGING_URL', 'https://logging.googleapis.com', loggingWindowMs),
+      quotaProject,
     ),
     cromwell(url) {
       const base = parseBase(url.includes('://') ? url : `http://${url}`, '--cromwell');
-      return new CromwellServer(service('Cromwell', base, async () => basicAuthorization(base)));
+      return new CromwellServer(service('Cromwell', base, { authorization: async () => basicAuthorization(base) }));
     },
   };
 }
