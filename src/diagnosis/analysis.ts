@@ -1,6 +1,6 @@
 import type { LogDigest, Observation, ProgressMark, TimedCitation } from '../model/event.js';
 import type { Details, Report } from '../model/report.js';
-import type { Job } from '../platforms/slurm/job.js';
+import type { SweepJob } from '../model/sweep.js';
 
 /** A report, with the findings that a platform needs to sharpen its advice. */
 export interface Analysis {
@@ -9,8 +9,8 @@ export interface Analysis {
   fault?: Observation;
   pace: Pace;
   logs: LogDigest[];
-  /** Slurm's records of the job, or of an array's tasks. */
-  jobs?: Job[];
+  /** What a scheduler's records say of the job, or of each of an array's tasks. */
+  rows?: SweepJob[];
 }
 
 /** How the work was getting on. Each field is absent where the logs cannot tell. */

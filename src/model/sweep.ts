@@ -1,4 +1,3 @@
-import type { Job } from '../platforms/slurm/job.js';
 import type { Identity } from './evidence.js';
 import type { MissingEvidence } from './report.js';
 import type { Category, Confidence, Outcome } from './vocabulary.js';
@@ -86,20 +85,11 @@ export interface SweepPart extends Pick<SweepReport, 'source' | 'jobs'> {
   shard: Shard;
 }
 
-/** A job to look at: a child of the swept folder, a failed job's record, or a row that needs no more work. */
-export type SweepTask = { id: string; path: string } | JobTask | { id: string; row: SweepJob };
-
-export interface JobTask {
-  id: string;
-  job: Job;
-  /** A later attempt has taken over its log. */
-  wasRerun: boolean;
-  /** How far a remote cluster's clock is ahead of UTC. */
-  zoneMinutes?: number;
-}
+/** A job to look at: a child of the swept folder, or a row from accounting with the record to diagnose it by, if it needs that. */
+export type SweepTask = { id: string; path: string } | { id: string; row: SweepJob; record?: unknown };
 
 /** What came of some tasks. */
-export interface Findings {
+export interface Examined {
   jobs: SweepJob[];
   identities: Identity[];
 }
@@ -133,7 +123,7 @@ export interface SweepJob {
   user: string | null;
   account: string | null;
   partition: string | null;
-  /** As Slurm recorded it. */
+  /** As the scheduler recorded it. */
   state: string | null;
   /** On the cluster's clock: `2025-06-01T12:00:00`. */
   ended: string | null;
@@ -181,6 +171,11 @@ export const BLANK_JOB: Readonly<SweepJob> = {
   next: null,
   missing: null,
 };
+
+/** Fine enough for one core-second. */
+export function roundHours(hours: number): number {
+  return Math.round(hours * 1e6) / 1e6;
+}
 
 export const isFailure = ({ outcome }: SweepJob): boolean => outcome === 'failed' || outcome === 'hung';
 

@@ -4,7 +4,9 @@ import type { Bounds } from '../gather/follow.js';
 import type { DiagnoseOptions } from '../gather/options.js';
 import type { Recogniser } from '../io/files/kinds.js';
 import type { EvidenceFile } from '../model/evidence.js';
+import type { Period } from '../model/period.js';
 import type { Rule } from '../model/rule.js';
+import type { AccountingFilter, SweepPlan } from '../model/sweep.js';
 import type { Unit } from '../model/unit.js';
 
 /**
@@ -24,6 +26,8 @@ export interface Platform extends Recogniser {
   /** Any other reason to be asked: an option, a kind of file, no target at all. */
   claims?(request: Request, options: DiagnoseOptions): boolean;
   load(): Promise<Investigator>;
+  /** For a platform that can list past jobs. */
+  loadAccounting?(): Promise<Accounting<unknown>>;
 }
 
 export interface Investigator {
@@ -31,6 +35,18 @@ export interface Investigator {
   investigate(request: Request, driver: Driver): Promise<Analysis | undefined>;
   /** The run that another platform's lead names. Undefined, if the platform does not know it. */
   open?(lead: RunLead, driver: Driver): Promise<Run | undefined>;
+}
+
+/** Where `sweep` and `list` get their jobs. A `Record` is plain data: it crosses threads, and is saved in plans. */
+export interface Accounting<Record> {
+  /** On the cluster's clock. */
+  now(context: Context): Promise<number>;
+  /** The jobs that ended in a period, newest first. */
+  jobs(asked: { period: Period; now: number; filter: AccountingFilter }, context: Context): SweepPlan['pages'];
+  /** Diagnoses one job after another, and runs no command. `unread` says why a log was not read. */
+  examiner(shared: Context): {
+    examine(record: Record, driver: Driver): Promise<{ analysis: Analysis; unread?: string }>;
+  };
 }
 
 /** What the user gave, as one platform sees it. */

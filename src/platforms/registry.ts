@@ -1,5 +1,5 @@
 import { cromwell } from './cromwell/index.js';
-import type { Platform } from './platform.js';
+import type { Accounting, Platform } from './platform.js';
 import { processes } from './process/index.js';
 import { slurm } from './slurm/index.js';
 
@@ -10,3 +10,11 @@ export const PLATFORMS: readonly Platform[] = [
   processes,
   slurm,
 ];
+
+/** The first platform that keeps accounts. */
+export function loadAccounting(): Promise<Accounting<unknown>> {
+  return (
+    PLATFORMS.find((platform) => platform.loadAccounting)?.loadAccounting?.() ??
+    Promise.reject(new Error('no platform keeps accounts'))
+  );
+}

@@ -1,35 +1,18 @@
 import type { LogDigest, Observation, WorkerExit } from '../../model/event.js';
+import { SIGTERM, signalIn, signalNumbered } from '../../model/signals.js';
 import type { Rulebook } from '../../rules/rulebook.js';
 import { recordEvent } from '../record-event.js';
 
-/** Each signal that tells a kind of fault: its number, its names, and the rule that explains it. */
-const SIGNALS: [number: number, name: string, names: RegExp, rule: string | undefined][] = [
-  [4, 'SIGILL', /ILL|Illegal/i, 'exit/crashed'],
-  [6, 'SIGABRT', /ABRT|Abort/i, 'exit/crashed'],
-  [7, 'SIGBUS', /BUS/i, 'exit/crashed'],
-  [8, 'SIGFPE', /FPE|Floating/i, 'exit/crashed'],
-  [9, 'SIGKILL', /KILL/i, 'exit/killed'],
-  [11, 'SIGSEGV', /SEGV|Segmentation/i, 'exit/crashed'],
-  [13, 'SIGPIPE', /SIGPIPE/, 'exit/pipe-closed'],
-  [15, 'SIGTERM', /TERM/i, undefined],
-  [24, 'SIGXCPU', /XCPU|CPU time/i, 'limits/cpu-time'],
-  [25, 'SIGXFSZ', /XFSZ|File size/i, 'files/too-large'],
-];
 const STATUS_RULES: Record<string, string> = {
   124: 'exit/timed-out',
   126: 'exit/not-executable',
   127: 'exit/not-found',
 };
 
-export const SIGABRT = 6;
-export const SIGKILL = 9;
-export const SIGTERM = 15;
-
 /** The signal that an exit reports: by name or number, as Python's negative status, or as a shell's 128 + N. */
 export function signalOf({ captures: { signal, code } }: Observation): number | undefined {
   if (signal !== undefined && signal !== '0') {
-    // Longest name first, as KILL holds ILL.
-    return /^\d+$/.test(signal) ? Number(signal) : SIGNALS.findLast(([, , names]) => names.test(signal))?.[0];
+    return /^\d+$/.test(signal) ? Number(signal) : signalIn(signal)?.number;
   }
   const status = Number(code);
   if (status < 0) return -status;
@@ -43,9 +26,7 @@ export function isExit({ captures }: Observation): boolean {
 /** An exit is fallout, unless its signal or status tells a kind of fault. Then it is a symptom of that kind. */
 export function readExit(event: Observation, rulebook: Rulebook): Observation {
   if (event.role !== 'follow' || !isExit(event) || event.force === 'omen') return event;
-  const signal = signalOf(event);
-  const [, name, , ruleId = STATUS_RULES[event.captures.code ?? '']] =
-    SIGNALS.find(([number]) => number === signal) ?? [];
+  const { name, rule: ruleId = STATUS_RULES[event.captures.code ?? ''] } = signalNumbered(signalOf(event)) ?? {};
   const rule = rulebook.get(ruleId);
   if (rule?.role !== 'start') return event;
   const captures = name ? { ...event.captures, signal: name } : event.captures;

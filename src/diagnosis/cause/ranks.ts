@@ -1,7 +1,8 @@
 import { groupBy, isDefined, maxBy } from '../../model/collections.js';
 import type { LogDigest, Observation, Origin, TimedCitation } from '../../model/event.js';
 import { sortedSet } from '../../model/format.js';
-import { isExit, SIGTERM, signalOf } from './exits.js';
+import { SIGTERM } from '../../model/signals.js';
+import { isExit, signalOf } from './exits.js';
 import type { Finding } from './finding.js';
 
 const LARGEST_WORLD = 1 << 17;

@@ -1,8 +1,9 @@
 import { maxBy } from '../../model/collections.js';
 import type { LogDigest, Observation, ProgressMark } from '../../model/event.js';
 import { formatDuration } from '../../model/format.js';
+import { SIGTERM } from '../../model/signals.js';
 import { secondsBetween } from '../../model/time.js';
-import { SIGTERM, signalOf } from './exits.js';
+import { signalOf } from './exits.js';
 import { type Finding, isEnding } from './finding.js';
 
 /** With no counter to go by, this many ordinary lines show that the work went on. */

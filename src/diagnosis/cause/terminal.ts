@@ -1,4 +1,5 @@
-import { isExit, SIGABRT, signalOf } from './exits.js';
+import { SIGABRT } from '../../model/signals.js';
+import { isExit, signalOf } from './exits.js';
 import { earliest, type Finding, isEnding, isKnown, precedes } from './finding.js';
 import { isHousekeeping } from './recovery.js';
 

@@ -2,8 +2,9 @@ import { uniqueBy } from '../../model/collections.js';
 import type { LogDigest } from '../../model/event.js';
 import type { Cause, MissingEvidence, NextStep } from '../../model/report.js';
 import { word } from '../../model/rule.js';
+import { SIGTERM } from '../../model/signals.js';
 import type { Scene } from './describe.js';
-import { isExit, SIGTERM, signalOf } from './exits.js';
+import { isExit, signalOf } from './exits.js';
 import { earliest, type Finding } from './finding.js';
 import { isVictim } from './ranks.js';
 

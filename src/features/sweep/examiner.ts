@@ -3,57 +3,54 @@ import type { Analysis } from '../../diagnosis/analysis.js';
 import { Context } from '../../gather/context.js';
 import { withSiteAdvice } from '../../gather/site.js';
 import { errorMessage, FirstfaultError } from '../../model/errors.js';
-import { BLANK_JOB, type Findings, type JobTask, type SweepJob, type SweepTask } from '../../model/sweep.js';
-import { analyseJob } from '../../platforms/slurm/diagnosis/analyse-job.js';
-import { readJobLogs } from '../../platforms/slurm/gather/job-logs.js';
-import { LogFinder } from '../../platforms/slurm/gather/log-finder.js';
+import { BLANK_JOB, type Examined, type SweepJob, type SweepTask } from '../../model/sweep.js';
+import type { Accounting } from '../../platforms/platform.js';
+import { loadAccounting } from '../../platforms/registry.js';
 import { maskSecrets } from '../../privacy/secrets.js';
+import { LeadDriver } from '../diagnose/driver.js';
 import { investigate } from '../diagnose/investigate.js';
 import { GuardedMachine } from './guarded-machine.js';
-import { familyRow, recordRow, withDiagnosis } from './summary/row.js';
+import { familyRow, withDiagnosis } from './summary/row.js';
 
 /** Turns tasks into rows, one at a time. It runs no command, and no job's evidence can end the sweep. */
 export class Examiner {
-  private readonly finder: LogFinder;
+  private recordExaminer?: ReturnType<Accounting<unknown>['examiner']>;
 
-  constructor(private readonly base: Context) {
-    this.finder = new LogFinder(base.machine, base.site.logs);
-  }
+  constructor(private readonly base: Context) {}
 
-  async examine(tasks: readonly SweepTask[]): Promise<Findings> {
-    const findings: Findings = { jobs: [], identities: [] };
+  async examine(tasks: readonly SweepTask[]): Promise<Examined> {
+    const examined: Examined = { jobs: [], identities: [] };
     const { signal, ssh } = this.base.options;
     for (const task of tasks) {
       const context = this.base.fork({ signal, ssh, offline: true });
       const row = maskSecrets(await this.rowFor(task, context));
-      findings.jobs.push(row);
+      examined.jobs.push(row);
       if (context.identities.length === 0) continue;
       const said = Object.values(row).join('\n');
-      findings.identities.push(...context.identities.filter(({ value }) => said.includes(value)));
+      examined.identities.push(...context.identities.filter(({ value }) => said.includes(value)));
     }
-    return findings;
+    return examined;
   }
 
   private async rowFor(task: SweepTask, context: Context): Promise<SweepJob> {
-    if ('row' in task) return task.row;
+    if ('row' in task && task.record === undefined) return task.row;
     try {
-      return await ('job' in task ? this.examineJob(task, context) : examinePath(task, context));
+      return await ('row' in task ? this.examineRecord(task.row, task.record, context) : examinePath(task, context));
     } catch (error) {
       context.options.signal?.throwIfAborted();
       const missing = error instanceof FirstfaultError ? error.message : `not diagnosed: ${errorMessage(error)}`;
-      if ('job' in task) return { ...recordRow(task.job), missing };
+      if ('row' in task) return { ...task.row, missing };
       return { ...BLANK_JOB, id: task.id, missing: relativeTo(task, missing) };
     }
   }
 
-  private async examineJob({ job, wasRerun, zoneMinutes }: JobTask, context: Context): Promise<SweepJob> {
-    context.identify('path', job.workDir);
-    const options = { brief: true, ownersOnly: true, zoneMinutes };
-    const read = wasRerun ? { logs: [], missing: [] } : await readJobLogs(job, this.finder, context, options);
-    const row = diagnosed(recordRow(job), analyseJob({ job, ...read }, context.rulebook), context);
+  private async examineRecord(recorded: SweepJob, record: unknown, context: Context): Promise<SweepJob> {
+    this.recordExaminer ??= (await loadAccounting()).examiner(this.base);
+    const { analysis, unread } = await this.recordExaminer.examine(record, new LeadDriver(context));
+    const row = diagnosed(recorded, analysis, context);
     // A requeued job is pending, but this attempt at it is over.
     const outcome = row.outcome === 'pending' && row.category !== null ? 'failed' : row.outcome;
-    return { ...row, outcome, missing: read.missing[0]?.what ?? row.missing };
+    return { ...row, outcome, missing: unread ?? row.missing };
   }
 }
 
@@ -64,7 +61,7 @@ async function examinePath(task: { id: string; path: string }, context: Context)
   guarded.isBrief = true;
   const analysis = await investigate([task.path], guarded);
   context.identities.push(...guarded.identities);
-  const row = diagnosed(familyRow(task.id, analysis.jobs ?? []), analysis, context);
+  const row = diagnosed(familyRow(task.id, analysis.rows ?? []), analysis, context);
   const missing = machine.refusal ?? row.missing;
   return { ...row, file: row.file && relativeTo(task, row.file), missing: missing && relativeTo(task, missing) };
 }

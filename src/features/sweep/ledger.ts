@@ -1,5 +1,5 @@
 import type { Identity } from '../../model/evidence.js';
-import type { Findings, SweepJob } from '../../model/sweep.js';
+import type { Examined, SweepJob } from '../../model/sweep.js';
 
 /** The fields whose values recur from job to job. */
 const RECURRING = [
@@ -23,7 +23,7 @@ export class Ledger {
   private readonly names = new Map<string, Identity>();
   private readonly texts = new Map<string | null, string | null>();
 
-  add({ jobs, identities }: Findings): void {
+  add({ jobs, identities }: Examined): void {
     for (const job of jobs) {
       const fields: Record<(typeof RECURRING)[number], string | null> = job;
       for (const field of RECURRING) fields[field] = this.shared(fields[field]);

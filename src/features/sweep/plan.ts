@@ -2,13 +2,10 @@ import path from 'node:path';
 import type { Context } from '../../gather/context.js';
 import { describeUnreadable } from '../../io/files/problems.js';
 import { FirstfaultError } from '../../model/errors.js';
-import type { SweepPlan, SweepTask } from '../../model/sweep.js';
-import { hasFailed } from '../../platforms/slurm/diagnosis/verdict.js';
-import { clusterTime, endedJobs } from '../../platforms/slurm/gather/accounting.js';
-import { hasEnded, type Job } from '../../platforms/slurm/job.js';
-import { formatMoment, periodOf } from './period.js';
+import { formatMoment, periodOf } from '../../model/period.js';
+import type { SweepPlan } from '../../model/sweep.js';
+import { loadAccounting } from '../../platforms/registry.js';
 import { readPlan } from './plan-file.js';
-import { recordRow } from './summary/row.js';
 import type { SweepOptions } from './sweep.js';
 
 const NAME_FILTERS = ['user', 'account', 'partition', 'cluster'] as const;
@@ -53,21 +50,14 @@ async function planAccounting(options: SweepOptions, context: Context): Promise<
   if (options.offline)
     throw new FirstfaultError('usage', '--offline forbids asking accounting; give a folder to sweep.');
   const names = describeNames(options);
-  const now = await clusterTime(context);
+  const accounting = await loadAccounting();
+  const now = await accounting.now(context);
   const period = periodOf(options, now);
-  // Every zone is a whole number of quarter-hours from UTC.
-  const zoneMinutes = options.ssh === undefined ? undefined : 15 * Math.round((now - Date.now()) / 900_000);
-  async function* pages(): SweepPlan['pages'] {
-    const attempts = new Attempts(zoneMinutes);
-    context.progress({ message: 'Asking accounting' });
-    for await (const { jobs, share } of endedJobs(context, period, options)) {
-      yield { tasks: jobs.flatMap((job) => attempts.tasksFor(job)), share };
-    }
-  }
+  context.progress({ message: 'Asking accounting' });
   return {
     source: [`Jobs that ended from ${formatMoment(period.from)} to ${formatMoment(period.to)}`, ...names].join(', '),
     scope: JSON.stringify(FILTERS.map((name) => options[name])),
-    pages: pages(),
+    pages: accounting.jobs({ period, now, filter: options }, context),
   };
 }
 
@@ -77,36 +67,9 @@ function describeNames(options: SweepOptions): string[] {
   }
   const names = NAME_FILTERS.flatMap((name) => {
     const value = options[name];
-    // To sacct, an empty list is no filter at all.
+    // To accounting, an empty list is no filter at all.
     if (value?.trim() === '') throw new FirstfaultError('usage', `--${name} is empty; give a name, or drop it.`);
     return value === undefined ? [] : [`${name} ${value}`];
   });
   return options.allUsers ? ['all users', ...names] : names;
-}
-
-/** Each attempt at a job is a row: a requeue after a node's failure hides neither the node nor the hours lost. */
-class Attempts {
-  private readonly startsById = new Map<string, (number | undefined)[]>();
-
-  constructor(private readonly zoneMinutes: number | undefined) {}
-
-  /** Jobs must come newest first. */
-  tasksFor(latest: Job): SweepTask[] {
-    const key = `${latest.cluster ?? ''} ${latest.id}`;
-    const starts = this.startsById.get(key) ?? [];
-    const tasks: SweepTask[] = [];
-    for (const job of [latest, ...latest.earlier.toReversed()]) {
-      if (starts.includes(job.start)) continue;
-      const wasRerun = starts.push(job.start) > 1;
-      if (wasRerun || hasEnded(job) || job.state === 'REQUEUED') tasks.push(taskFor(job, wasRerun, this.zoneMinutes));
-    }
-    this.startsById.set(key, starts);
-    return tasks;
-  }
-}
-
-function taskFor(job: Job, wasRerun: boolean, zoneMinutes: number | undefined): SweepTask {
-  const { id } = job;
-  if (job.state === 'COMPLETED' && !hasFailed(job)) return { id, row: { ...recordRow(job), outcome: 'succeeded' } };
-  return { id, job: { ...job, earlier: [] }, wasRerun: wasRerun || job.state === 'REQUEUED', zoneMinutes };
 }

@@ -4,14 +4,14 @@ import type { Worker } from 'node:worker_threads';
 import type { Context } from '../../gather/context.js';
 import { startWorker } from '../../io/assets.js';
 import { errorMessage } from '../../model/errors.js';
-import type { Findings, SweepTask } from '../../model/sweep.js';
+import type { Examined, SweepTask } from '../../model/sweep.js';
 import { Examiner } from './examiner.js';
 
 const JOINING_MS = 50;
 
 /** Somewhere to diagnose jobs, one batch at a time. */
 export interface Lane {
-  examine(tasks: SweepTask[]): Promise<Findings>;
+  examine(tasks: SweepTask[]): Promise<Examined>;
   close(): Promise<unknown>;
 }
 
@@ -50,7 +50,7 @@ export function workerLane({ options }: Context): Lane {
 export async function runLanes(
   lanes: readonly Lane[],
   batches: AsyncGenerator<SweepTask[]>,
-  onFindings: (findings: Findings) => void,
+  onExamined: (examined: Examined) => void,
 ): Promise<void> {
   let isOver = false;
   async function nextBatch(): Promise<SweepTask[] | undefined> {
@@ -59,7 +59,7 @@ export async function runLanes(
   }
   async function drain(lane: Lane, first: SweepTask[]): Promise<void> {
     for (let batch: SweepTask[] | undefined = first; batch; batch = await nextBatch())
-      onFindings(await lane.examine(batch));
+      onExamined(await lane.examine(batch));
   }
   async function join([lane, ...others]: readonly Lane[]): Promise<void> {
     const first = lane && (await nextBatch());

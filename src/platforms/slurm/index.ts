@@ -12,6 +12,7 @@ export const slurm: Platform = {
     targets.length === 0 ||
     files.some((file) => file.kind === 'slurm-record' || (!offline && mayBelongToJob(file))) ||
     areArrayLogs(files),
+  loadAccounting: async () => (await import('./gather/sweep.js')).accounting,
   async load() {
     const { investigateSlurm } = await import('./gather/investigate.js');
     return { investigate: ({ ids, files }, { context }) => investigateSlurm(onlyId(ids), files, context) };

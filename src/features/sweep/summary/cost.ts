@@ -1,14 +1,9 @@
-import type { Hours, SweepJob } from '../../../model/sweep.js';
+import { type Hours, roundHours, type SweepJob } from '../../../model/sweep.js';
 
 /** A GPU node has about this many cores for each GPU. It puts both kinds of hour on one scale, for ranking only. */
 const CORES_PER_GPU = 16;
 
 type Held = Pick<SweepJob, 'coreHours' | 'gpuHours'>;
-
-/** Fine enough for one core-second. */
-export function roundHours(hours: number): number {
-  return Math.round(hours * 1e6) / 1e6;
-}
 
 export function hoursOf(jobs: readonly Held[]): Hours {
   const total = (field: keyof Held): number => roundHours(jobs.reduce((sum, job) => sum + (job[field] ?? 0), 0));

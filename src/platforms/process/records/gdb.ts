@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Citation } from '../../../model/report.js';
+import { signalNumbered } from '../../../model/signals.js';
 import type { Crash, StackDump, StackFrame, ThreadStack } from '../process.js';
 import { numberOf } from './loose-data.js';
 
@@ -11,8 +12,6 @@ const PLACE = / (?:at (\S+):(\d+)|from (\S+))\s*$/;
 /** A row of `info sharedlibrary`. */
 const LIBRARY = /^(0x[\da-f]+) +(0x[\da-f]+) +(?:Yes|No)(?: \(\*\))? +(\S.*)/;
 const MAPPED_FILE = /^ *(?:0x[\da-f]+ +){4}(\/.*?) *$/gm;
-/** Old versions of gdb print a signal's number. */
-const SIGNAL_NAMES: Record<string, string> = { 4: 'SIGILL', 6: 'SIGABRT', 7: 'SIGBUS', 8: 'SIGFPE', 11: 'SIGSEGV' };
 /** The debugger's own ways of stopping a process. */
 const PAUSES = /^SIG(?:INT|STOP|TSTP)$/;
 
@@ -37,7 +36,8 @@ export function parseGdb(text: string, file: string): Crash | StackDump {
   const current = signalled ?? /^\[Current thread is (\d+)/m.exec(text)?.[1] ?? '1';
   return {
     ...dump,
-    signal: SIGNAL_NAMES[signal] ?? signal,
+    // Old versions of gdb print a signal's number.
+    signal: signalNumbered(Number(signal))?.name ?? signal,
     citation,
     faulting: threads.get(current) ?? threads.get('1'),
     address: /^\$\d+ = \(void \*\) (0x[\da-f]+)/m.exec(text)?.[1],

@@ -1,7 +1,7 @@
-import { formatMoment, HOUR_MS, type Period } from '../../../features/sweep/period.js';
 import type { Machine } from '../../../io/machine.js';
 import type { Query, QueryResult } from '../../../io/programs/query.js';
 import { FirstfaultError } from '../../../model/errors.js';
+import { formatMoment, HOUR_MS, type Period } from '../../../model/period.js';
 import type { AccountingFilter } from '../../../model/sweep.js';
 import type { Job } from '../job.js';
 import { parseJobs } from '../records/records.js';

@@ -9,6 +9,7 @@ import { jobsNamed, likeliestJob } from '../diagnosis/choice.js';
 import type { Job } from '../job.js';
 import { LogOwners } from '../records/log-owners.js';
 import { areArrayLogs } from '../records/recognise.js';
+import { recordRow } from '../records/sweep-row.js';
 import { Cluster } from './cluster.js';
 import { Inquiry } from './inquiry.js';
 import { readSaved, type Saved } from './saved.js';
@@ -41,7 +42,7 @@ export async function investigateSlurm(
   report.details.records = saved.records.raw;
   if (jobId === undefined && !cluster) report.facts.push(...otherJobs(first, saved.records.jobs));
   identifyAll(saved.records.jobs, context);
-  return { ...analysis, jobs: named };
+  return { ...analysis, rows: named.map(recordRow) };
 }
 
 async function findTarget(

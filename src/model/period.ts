@@ -1,6 +1,6 @@
-import { FirstfaultError } from '../../model/errors.js';
-import { shellQuote } from '../../model/format.js';
-import type { AccountingFilter } from '../../model/sweep.js';
+import { FirstfaultError } from './errors.js';
+import { shellQuote } from './format.js';
+import type { AccountingFilter } from './sweep.js';
 
 export const HOUR_MS = 3_600_000;
 const DAY_MS = 24 * HOUR_MS;

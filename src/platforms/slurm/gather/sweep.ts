@@ -1,0 +1,69 @@
+import type { SweepTask } from '../../../model/sweep.js';
+import type { Accounting } from '../../platform.js';
+import { analyseJob } from '../diagnosis/analyse-job.js';
+import { hasFailed } from '../diagnosis/verdict.js';
+import { hasEnded, type Job } from '../job.js';
+import { recordRow } from '../records/sweep-row.js';
+import { clusterTime, endedJobs } from './accounting.js';
+import { readJobLogs } from './job-logs.js';
+import { LogFinder } from './log-finder.js';
+
+interface Attempt {
+  job: Job;
+  /** A later attempt has taken over its log. */
+  wasRerun: boolean;
+  /** How far a remote cluster's clock is ahead of UTC. */
+  zoneMinutes?: number;
+}
+
+export const accounting: Accounting<Attempt> = {
+  now: clusterTime,
+  async *jobs({ period, now, filter }, context) {
+    // Every zone is a whole number of quarter-hours from UTC.
+    const zoneMinutes = context.options.ssh === undefined ? undefined : 15 * Math.round((now - Date.now()) / 900_000);
+    const attempts = new Attempts(zoneMinutes);
+    for await (const { jobs, share } of endedJobs(context, period, filter)) {
+      yield { tasks: jobs.flatMap((job) => attempts.tasksFor(job)), share };
+    }
+  },
+  examiner({ machine, site }) {
+    const finder = new LogFinder(machine, site.logs);
+    return {
+      async examine({ job, wasRerun, zoneMinutes }, { context }) {
+        context.identify('path', job.workDir);
+        const options = { brief: true, ownersOnly: true, zoneMinutes };
+        const read = wasRerun ? { logs: [], missing: [] } : await readJobLogs(job, finder, context, options);
+        return { analysis: analyseJob({ job, ...read }, context.rulebook), unread: read.missing[0]?.what };
+      },
+    };
+  },
+};
+
+/** Each attempt at a job is a row: a requeue after a node's failure hides neither the node nor the hours lost. */
+class Attempts {
+  private readonly startsById = new Map<string, (number | undefined)[]>();
+
+  constructor(private readonly zoneMinutes: number | undefined) {}
+
+  /** Jobs must come newest first. */
+  tasksFor(latest: Job): SweepTask[] {
+    const key = `${latest.cluster ?? ''} ${latest.id}`;
+    const starts = this.startsById.get(key) ?? [];
+    const tasks: SweepTask[] = [];
+    for (const job of [latest, ...latest.earlier.toReversed()]) {
+      if (starts.includes(job.start)) continue;
+      const wasRerun = starts.push(job.start) > 1;
+      if (wasRerun || hasEnded(job) || job.state === 'REQUEUED') tasks.push(taskFor(job, wasRerun, this.zoneMinutes));
+    }
+    this.startsById.set(key, starts);
+    return tasks;
+  }
+}
+
+function taskFor(job: Job, wasRerun: boolean, zoneMinutes: number | undefined): SweepTask {
+  const { id } = job;
+  const row = recordRow(job);
+  if (job.state === 'COMPLETED' && !hasFailed(job)) return { id, row: { ...row, outcome: 'succeeded' } };
+  const record: Attempt = { job: { ...job, earlier: [] }, wasRerun: wasRerun || job.state === 'REQUEUED', zoneMinutes };
+  return { id, row, record };
+}
