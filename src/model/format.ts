@@ -1,5 +1,6 @@
 import { maskedSlice } from '../privacy/secrets.js';
 
+export const MEBIBYTE = 1024 ** 2;
 const BYTE_UNITS = ['B', 'K', 'M', 'G', 'T', 'P'];
 
 /** Powers of 1024, as Slurm writes them: `58.9G`. */
@@ -78,6 +79,11 @@ export function shellQuote(text: string): string {
 
 export function clip(text: string, length: number): string {
   return text.length <= length ? text : `${maskedSlice(text, 0, length - 1).trimEnd()}…`;
+}
+
+/** The sentences or phrases that could be told. */
+export function told(...sentences: (string | false | undefined)[]): string[] {
+  return sentences.filter((sentence): sentence is string => Boolean(sentence));
 }
 
 export function capitalise(text: string): string {

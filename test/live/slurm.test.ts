@@ -81,7 +81,7 @@ describe.skipIf(!lab).concurrent('real Slurm jobs, diagnosed by their owner', { 
     ['/usr/%j.out', 'permission'],
   ])('a log at %s that cannot be opened', async ([output, category], { expect }) => {
     const { id } = await lab.runJob('true', { args: [SMALL, `--output=${output}`] });
-    expect((await diagnose([id])).cause).toMatchObject({ category, confidence: 'confirmed' });
+    expect((await diagnose([id])).cause).toMatchObject({ category, confidence: 'likely' });
   });
 
   test('a job that can never start', async ({ expect }) => {

@@ -52,8 +52,7 @@ describe('memory', () => {
   });
 
   test('weighs memory against the numbers after a bare SIGKILL', async () => {
-    const { hypotheses } = await corpus('sigkill-not-oom');
-    expect(hypotheses[0].against.join(' ')).toContain('11.7M of 500M');
+    expect(factOf(await corpus('sigkill-not-oom'), 'Memory')).toMatch(/11.7M of 500M per node. That speaks against/);
   });
 
   test('suspects fan-out in a worker pool', async () => {

@@ -11,6 +11,6 @@ export const processes: Platform = {
   },
   async load() {
     const { investigateProcess } = await import('./gather/investigate.js');
-    return { investigate: ({ files }, { context }) => investigateProcess(files, context) };
+    return { investigate: ({ files }, driver) => investigateProcess(files, driver) };
   },
 };

@@ -1,4 +1,5 @@
 import type { Citation } from '../../model/report.js';
+import type { Allocation, BatchJob } from '../batch/job.js';
 
 export interface ExitStatus {
   code: number;
@@ -8,7 +9,7 @@ export interface ExitStatus {
 }
 
 /** What a job and a step have in common. Times are on the cluster's wall clock, read as if it were UTC. */
-export interface Run {
+export interface Run extends Allocation {
   /** As sacct prints it: `48213_4`, `48199+1`, `48229.batch`. */
   id: string;
   name?: string;
@@ -17,17 +18,8 @@ export interface Run {
   exit?: ExitStatus;
   /** A uid, or a user's name. */
   cancelledBy?: string;
-  start?: number;
-  end?: number;
-  elapsedSeconds?: number;
   /** A host list: `cn[01-02]`. */
   nodes?: string;
-  nodeCount?: number;
-  cpus?: number;
-  tasks?: number;
-  cpuSeconds?: number;
-  /** MaxRSS: the largest task at any sample, in bytes. */
-  peakBytes?: number;
   /** The line that gives the state. */
   citation: Citation;
 }
@@ -39,17 +31,10 @@ export interface Step extends Run {
   peakTask?: number;
   /** The step's own share of memory, over all its nodes. */
   allocatedBytes?: number;
-  /** The most that one task wrote. */
-  writtenBytes?: number;
-}
-
-export interface MemoryRequest {
-  bytes: number;
-  per: 'job' | 'node' | 'cpu';
 }
 
 /** The latest attempt at a job, an array task or a component of a heterogeneous job. */
-export interface Job extends Run {
+export interface Job extends Run, BatchJob {
   /** The id that log messages and `%j` use. */
   rawId?: string;
   /** The id that an array's tasks, or a heterogeneous job's components, share; else the job's own. */
@@ -65,9 +50,6 @@ export interface Job extends Run {
   qos?: string;
   cluster?: string;
   submit?: number;
-  timeLimitSeconds?: number;
-  memory?: MemoryRequest;
-  gpus?: number;
   /** Why it waits, or last waited. */
   reason?: string;
   dependency?: string;
@@ -106,6 +88,12 @@ export interface Partition {
   maxSeconds?: number;
   /** Of its largest node. */
   memoryBytes?: number;
+}
+
+/** What a job wanted of a path. `create` makes missing folders too; `any` is for a message that does not say. */
+export interface PathNeed {
+  path: string;
+  need: 'exist' | 'write' | 'create' | 'any';
 }
 
 /** What a look at a path found. */

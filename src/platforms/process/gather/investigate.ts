@@ -6,6 +6,7 @@ import { FirstfaultError } from '../../../model/errors.js';
 import type { EvidenceFile } from '../../../model/evidence.js';
 import type { Subject } from '../../../model/report.js';
 import type { Unit, Verdict } from '../../../model/unit.js';
+import type { Driver } from '../../platform.js';
 import { combineFindings, outlived, sharpen } from '../diagnosis/conclude.js';
 import { examineCrashes } from '../diagnosis/crash.js';
 import { examineFlight } from '../diagnosis/flight.js';
@@ -14,11 +15,12 @@ import { processTable } from '../diagnosis/worker-facts.js';
 import { type ProcessEvidence, readProcessFiles } from './evidence.js';
 
 /** A live process, saved stacks, Flight Recorder dumps or a core, with any logs and Slurm records beside them. */
-export async function investigateProcess(given: readonly EvidenceFile[], context: Context): Promise<Analysis> {
+export async function investigateProcess(given: readonly EvidenceFile[], driver: Driver): Promise<Analysis> {
+  const { context } = driver;
   const { evidence, files } = await gather(given, context);
   identify(evidence, context);
   const { dumps, snapshot, flights, crashes } = evidence;
-  const heard = await hearLogs(files, evidence, context);
+  const heard = await hearLogs(files, evidence, driver);
   const findings = [
     ...(crashes.length > 0 ? [examineCrashes(crashes, heard.analysis.fault?.frames ?? [])] : []),
     ...(dumps.length > 0 || snapshot ? [examineStacks(evidence, heard.analysis.pace)] : []),
@@ -55,15 +57,12 @@ async function gather(
 async function hearLogs(
   files: readonly EvidenceFile[],
   evidence: ProcessEvidence,
-  context: Context,
+  driver: Driver,
 ): Promise<{ analysis: Analysis; unit?: Unit }> {
+  const { context } = driver;
   if (files.some(({ kind }) => kind === 'slurm-record')) {
-    const analysis = await (await import('../../slurm/gather/investigate.js')).investigateSlurm(
-      undefined,
-      files,
-      context,
-    );
-    if (analysis) return { analysis };
+    const { investigate } = await import('../../slurm/gather/investigate.js');
+    return { analysis: await investigate({ ids: [], files }, driver) };
   }
   const { snapshot } = evidence;
   const verdict: Verdict | undefined = snapshot && { outcome: 'running', events: [], endTime: snapshot.time };

@@ -1,12 +1,12 @@
 import { isDefined } from '../../../model/collections.js';
 import type { LogDigest, Observation } from '../../../model/event.js';
-import { clip, formatBytes, formatDuration, plural } from '../../../model/format.js';
+import { clip, formatBytes, formatDuration, plural, told } from '../../../model/format.js';
 import type { Citation, Fact } from '../../../model/report.js';
 import { UNKNOWN_YEAR } from '../../../model/time.js';
+import { describeShape } from '../../batch/resources.js';
 import type { Job, Step } from '../job.js';
 import { scriptPathOf } from '../records/script.js';
-import { type Case, fact, formatTime, told } from './findings.js';
-import { describeShape } from './resources.js';
+import { type Case, fact, formatTime } from './findings.js';
 import { deadSteps, describeEnd, neverStarted } from './steps.js';
 import { verdictOf } from './verdict.js';
 

@@ -1,29 +1,27 @@
 import type { Analysis } from '../../../diagnosis/analysis.js';
 import type { LogDigest } from '../../../model/event.js';
-import type { Cause, Fact, Hypothesis, MissingEvidence, NextStep } from '../../../model/report.js';
+import { told } from '../../../model/format.js';
+import type { Fact, Hypothesis, MissingEvidence, NextStep } from '../../../model/report.js';
 import type { BatchScript, Job, Surroundings } from '../job.js';
 
-/** All that was gathered about one job. */
+/** All that was gathered about one job, and what is known around it. */
 export interface JobEvidence {
   job: Job;
   logs: LogDigest[];
+  around: Surroundings;
   missing?: MissingEvidence[];
   script?: BatchScript;
-  /** How long a running job's logs had gone unwritten. */
-  quietSeconds?: number;
 }
 
-/** A job, what the engine made of it, and what is known around it. */
+/** A job, and what the engine made of it. */
 export interface Case extends JobEvidence {
   analysis: Analysis;
-  around: Surroundings;
   /** The array tasks that ended as this one did, itself included; else the job alone. */
   alike: readonly Job[];
 }
 
 /** What one look at a case adds to its report. */
 export interface Findings {
-  cause?: Partial<Cause>;
   facts?: (Fact | undefined)[];
   hypotheses?: (Hypothesis | undefined)[];
   next?: NextStep;
@@ -33,10 +31,6 @@ export interface Findings {
 export function fact(label: string, ...sentences: (string | false | undefined)[]): Fact | undefined {
   const value = told(...sentences).join(' ');
   return value ? { label, value } : undefined;
-}
-
-export function told(...sentences: (string | false | undefined)[]): string[] {
-  return sentences.filter((sentence): sentence is string => Boolean(sentence));
 }
 
 /** A time as Slurm prints and takes it. */

@@ -1,10 +1,10 @@
-import { uniqueBy } from '../../../model/collections.js';
-import { formatDuration, plural } from '../../../model/format.js';
+import type { Observation } from '../../../model/event.js';
+import { formatDuration, plural, told } from '../../../model/format.js';
 import { expandHostlist } from '../../../model/hostlist.js';
 import type { Fact, Hypothesis } from '../../../model/report.js';
 import { isWaiting, type Job, type NodeNote } from '../job.js';
 import { optionOf } from '../records/script.js';
-import { type Case, type Findings, fact, formatTime, told } from './findings.js';
+import { type Case, type Findings, fact, formatTime, type JobEvidence } from './findings.js';
 import { describeChanges, rerun } from './rerun.js';
 import { describeEnd, hasFailed, neverStarted } from './steps.js';
 import { checkpointFact } from './time.js';
@@ -13,7 +13,7 @@ const MOST_LISTED = 4;
 /** A node that went down this long after the job ended did so for another reason. */
 const SAME_OUTAGE_MILLISECONDS = 3_600_000;
 
-function notesOn({ job, around }: Case): { node: string; note: NodeNote }[] {
+function notesOn({ job, around }: JobEvidence): { node: string; note: NodeNote }[] {
   const own = new Set(expandHostlist(job.nodes ?? ''));
   return around.nodeNotes
     .filter(({ since }) => since === undefined || job.end === undefined || since <= job.end + SAME_OUTAGE_MILLISECONDS)
@@ -21,13 +21,20 @@ function notesOn({ job, around }: Case): { node: string; note: NodeNote }[] {
 }
 
 /** The nodes to blame: those that Slurm or srun names, else those out of service, else the only one. */
-function failedNodes(found: Case): string[] {
+function failedNodes(found: JobEvidence & Partial<Case>): string[] {
   const { job, analysis } = found;
-  const named = job.failedNode ?? analysis.fault?.captures.host;
+  const named = job.failedNode ?? analysis?.fault?.captures.host;
   if (named) return expandHostlist(named);
   const noted = notesOn(found).map(({ node }) => node);
   const own = expandHostlist(job.nodes ?? '');
   return noted.length > 0 ? [...new Set(noted)] : own.length === 1 ? own : [];
+}
+
+/** The node that the records blame, and the note that says why it is out of service. */
+export function nodeRuling(evidence: JobEvidence): Partial<Observation> {
+  const [host] = failedNodes(evidence);
+  const related = notesOn(evidence).flatMap(({ node, note }) => (node === host ? [note.citation] : []));
+  return { host, captures: { host: evidence.job.failedNode }, related };
 }
 
 export function nodeFindings(found: Case): Findings {
@@ -49,12 +56,7 @@ export function nodeFindings(found: Case): Findings {
   const changes = suspects.size > 0 ? { '--exclude': excluded } : {};
   const action = `Submit it again${suspects.size > 0 ? ` with ${describeChanges(changes)}` : ''}. Give support the job id ${job.id}, the node ${nodes.join(', ') || (job.nodes ?? 'list')}${when}.`;
   const expect = 'It runs on other nodes. If they fail too, the job itself may be bringing them down.';
-  const evidence = analysis.report.cause?.evidence ?? [];
   return {
-    cause: {
-      host: nodes[0] ?? null,
-      ...(noted && { confidence: 'confirmed', evidence: evidence.toSpliced(1, 0, noted.note.citation) }),
-    },
     facts: [state, othersOn(nodes, found), checkpointFact(analysis.pace)],
     next: { kind: 'retry', action, expect, ...rerun(found, changes) },
   };
@@ -98,7 +100,7 @@ export function preemptionFindings(found: Case): Findings {
   };
 }
 
-function canceller({ job, around }: Case): { who: string; isOwner: boolean } | undefined {
+function canceller({ job, around }: JobEvidence): { who: string; isOwner: boolean } | undefined {
   const { cancelledBy: by, uid, user } = job;
   if (by === undefined) return undefined;
   if (by === String(uid) || by === user) return { who: `its owner${user ? `, ${user}` : ''}`, isOwner: true };
@@ -106,23 +108,25 @@ function canceller({ job, around }: Case): { who: string; isOwner: boolean } | u
   return { who: around.users.get(by) ?? (/^\d+$/.test(by) ? `the user with uid ${by}` : by), isOwner: false };
 }
 
+export function describeCancellation(evidence: JobEvidence): string | undefined {
+  const { job } = evidence;
+  const by = canceller(evidence);
+  const when = neverStarted(job) ? ' before it started' : job.end === undefined ? '' : ` at ${formatTime(job.end)}`;
+  return by && job.state === 'CANCELLED' ? `The job was cancelled${when} by ${by.who}.` : undefined;
+}
+
 export function cancellationFindings(found: Case): Findings {
   const { job, analysis } = found;
-  const banner = analysis.logs.flatMap(({ events }) => events).findLast(({ category }) => category === 'cancelled');
-  const evidence = uniqueBy(
-    [...(banner ? [banner.citation] : []), ...(analysis.report.cause?.evidence ?? [])],
-    ({ text }) => text,
-  );
-  const agreed = banner && job.state === 'CANCELLED' ? { evidence, confidence: 'confirmed' as const } : {};
   const by = canceller(found);
-  if (!by) return { cause: agreed };
-  const when = neverStarted(job) ? ' before it started' : job.end === undefined ? '' : ` at ${formatTime(job.end)}`;
+  if (!by) return {};
   const action = by.isOwner
     ? 'If you did not mean to cancel it, look for a script or workflow manager of yours that calls scancel, then submit it again.'
     : `Ask ${job.cancelledBy === '0' ? 'support' : by.who} why job ${job.id} was cancelled before you submit it again.`;
   return {
-    cause: { ...agreed, summary: `The job was cancelled${when} by ${by.who}.` },
-    facts: [analysis.pace.lastCheckpoint && checkpointFact(analysis.pace)],
+    facts: [
+      fact('Cancelled', analysis.fault?.citation !== job.citation && `By ${by.who}.`),
+      analysis.pace.lastCheckpoint && checkpointFact(analysis.pace),
+    ],
     next: { kind: by.isOwner ? 'retry' : 'check', action, expect: 'Left alone, it runs to its end.', ...rerun(found) },
   };
 }

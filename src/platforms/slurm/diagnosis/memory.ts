@@ -1,20 +1,13 @@
 import { maxBy } from '../../../model/collections.js';
-import { formatBytes, formatDuration, plural } from '../../../model/format.js';
+import { formatBytes, formatDuration, plural, told } from '../../../model/format.js';
 import type { Hypothesis, MemoryUse, NextStep } from '../../../model/report.js';
+import { describeUsage, memoryPerNode, roundUpMemory, timeToFail } from '../../batch/resources.js';
 import type { Job, Run, Step } from '../job.js';
 import { optionOf } from '../records/script.js';
-import { type Case, type Findings, fact, formatTime, told } from './findings.js';
+import { type Case, type Findings, fact, formatTime } from './findings.js';
+import { formatLimit, formatMemory, limitsOf } from './limits.js';
 import { describeChanges, rerun } from './rerun.js';
-import {
-  describeUsage,
-  formatLimit,
-  formatMemory,
-  limitsOf,
-  memoryPerNode,
-  roundUpMemory,
-  timeToFail,
-} from './resources.js';
-import { deadSteps, hasFailed, ranOutOfMemory } from './steps.js';
+import { deadSteps, ranOutOfMemory } from './steps.js';
 
 /** A killed job's peak is only a lower bound, so the next try must be well above it. */
 const GROWTH = 2;
@@ -83,11 +76,7 @@ export function hostMemoryFindings(found: Case): Findings {
     share !== undefined && share < NEAR_LIMIT
       ? 'The peak is sampled, and missed the spike that the kernel saw.'
       : share !== undefined && 'The peak is sampled, and the kill cut it short: the need is higher.';
-  const witnesses = new Set(
-    analysis.report.cause?.evidence.map(({ file }) => analysis.logs.some((log) => log.file === file)),
-  );
   return {
-    cause: witnesses.size > 1 ? { confidence: 'confirmed' } : {},
     facts: [
       fact('Memory', describePeak(job), sampling, !!job.gpus && 'This is host memory, not GPU memory.'),
       siblingsFact(found),
@@ -179,8 +168,6 @@ export function gpuMemoryFindings({ job }: Case): Findings {
 /** A bare SIGKILL reads the same whoever sent it, so the job's peak weighs for or against memory. */
 export function killedFindings({ job, analysis }: Case): Findings {
   const share = peakShare(job);
-  const memory = analysis.report.hypotheses.find(({ claim }) => claim.includes('memory'));
-  const side = (share ?? 0) >= NEAR_LIMIT ? 'for' : 'against';
   const node = analysis.report.cause?.host ?? job.nodes ?? 'its node';
   const next: NextStep = {
     kind: 'check',
@@ -189,9 +176,13 @@ export function killedFindings({ job, analysis }: Case): Findings {
     cost: 'No compute time.',
   };
   return {
-    // A script may have meant to kill it.
-    cause: hasFailed(job) || job.state !== 'COMPLETED' ? {} : { confidence: 'possible' },
-    hypotheses: memory && share !== undefined ? [{ ...memory, [side]: told(describePeak(job), ...memory[side]) }] : [],
+    facts: [
+      fact(
+        'Memory',
+        share !== undefined && describePeak(job),
+        share !== undefined && `That speaks ${share >= NEAR_LIMIT ? 'for' : 'against'} memory as the reason.`,
+      ),
+    ],
     next: job.sources.length > 0 ? next : undefined,
   };
 }

@@ -1,8 +1,10 @@
 import type { Fact, Hypothesis, NextStep } from '../../../model/report.js';
+import { signalNumbered } from '../../../model/signals.js';
 import type { Category } from '../../../model/vocabulary.js';
+import { costOf, type Sizing, timeToFail } from '../../batch/resources.js';
 import { type Case, type Findings, fact } from './findings.js';
+import { formatLimit } from './limits.js';
 import { arrayList, type Changes, describeChanges, rerun } from './rerun.js';
-import { costOf, formatLimit, type Sizing, timeToFail } from './resources.js';
 import { deadSteps, describeEnd, neverStarted } from './steps.js';
 
 const STOPS_AT_ERRORS = /^\s*set\s+(?:-\w+\s+)*(?:-[a-zA-Z]*e|-o\s+errexit)|^#!\S*sh\s+-\w*e/m;
@@ -18,17 +20,6 @@ const IN_THE_PROGRAM: readonly Category[] = [
   'gpu-memory-access',
   'gpu-oom',
 ];
-
-/** What the statuses that sacct shows for a shell's 128 + N would mean. */
-const FOLDED_SIGNALS: Record<number, string> = {
-  4: 'SIGILL',
-  6: 'SIGABRT',
-  7: 'SIGBUS',
-  8: 'SIGFPE',
-  9: 'SIGKILL',
-  11: 'SIGSEGV',
-  15: 'SIGTERM',
-};
 
 /** How the job's own record relates to the fault, whatever its kind. */
 export function endingFindings(found: Case): Findings {
@@ -76,7 +67,7 @@ function exitFact({ job: { exit, state, citation }, analysis }: Case): Fact | un
 }
 
 function foldedSignal({ job: { exit }, analysis }: Case): Hypothesis | undefined {
-  const signal = exit && !exit.isExact ? FOLDED_SIGNALS[exit.code] : undefined;
+  const signal = exit && !exit.isExact ? signalNumbered(exit.code)?.name : undefined;
   if (!exit || !signal || analysis.report.cause?.category !== 'unknown') return undefined;
   return {
     claim: `A command died of ${signal}, if this Slurm is older than 25.11.`,
@@ -147,6 +138,6 @@ export function rerunFindings(found: Case): Findings {
     const { command = `sbatch --array=${list} SCRIPT`, cost } = rerun(found);
     return { facts: [fact('Reproduce', test)], next: { ...next, command, cost } };
   }
-  if (!next.cost.startsWith('One rerun')) return { facts: [fact('Reproduce', test)] };
+  if (next.kind !== 'fix' && next.kind !== 'retry') return { facts: [fact('Reproduce', test)] };
   return { next: { ...next, cost: test ? `One rerun, for which ${test}` : costOf(job) } };
 }

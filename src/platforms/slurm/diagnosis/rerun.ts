@@ -1,9 +1,9 @@
 import { formatRanges, shellQuote } from '../../../model/format.js';
 import type { NextStep } from '../../../model/report.js';
+import { costOf, type Sizing } from '../../batch/resources.js';
 import type { Job } from '../job.js';
 import { optionOf, type SbatchOption, scriptPathOf, submissionOf } from '../records/script.js';
 import type { Case } from './findings.js';
-import { costOf, type Sizing } from './resources.js';
 
 /** These tied the first submission to its moment. */
 const SPENT = ['-d', '--dependency', '-b', '--begin', '--deadline', '-H', '--hold', '-W', '--wait', '--parsable'];

@@ -1,12 +1,15 @@
 import type { Pace } from '../../../diagnosis/analysis.js';
+import { mainSeries, paceOf } from '../../../diagnosis/pace.js';
 import { recordEvent } from '../../../diagnosis/record-event.js';
 import { maxBy } from '../../../model/collections.js';
 import type { Observation } from '../../../model/event.js';
-import { formatDuration, shellQuote } from '../../../model/format.js';
+import { formatDuration, shellQuote, told } from '../../../model/format.js';
 import type { NextStep } from '../../../model/report.js';
+import type { Verdict } from '../../../model/unit.js';
+import { describeUsage, roundUpTime } from '../../batch/resources.js';
 import { slurmDumpCommand } from '../../process/diagnosis/dump-command.js';
-import { type Case, type Findings, fact, type JobEvidence, told } from './findings.js';
-import { describeUsage, formatLimit, roundUpTime } from './resources.js';
+import { type Case, type Findings, fact, type JobEvidence } from './findings.js';
+import { formatLimit } from './limits.js';
 import { checkpointFact, describeProgress, MARGIN } from './time.js';
 
 /** A log with no times counts as silent once it has gone unwritten for this long, and for this many of its usual gaps. */
@@ -15,7 +18,8 @@ const SILENT_GAPS = 20;
 const FEWEST_LINES = 5;
 
 /** Where the log has no times, when it was last written still shows a silence. */
-function silenceOnDisk({ job, logs, quietSeconds: silenceSeconds }: JobEvidence): Pace | undefined {
+function silenceOnDisk({ job, logs, around }: JobEvidence): Pace | undefined {
+  const silenceSeconds = around.quietSeconds.get(job.id);
   const lines = maxBy(logs, (log) => log.lines)?.lines ?? 0;
   if (silenceSeconds === undefined || lines < FEWEST_LINES || job.elapsedSeconds === undefined) return undefined;
   const cadenceSeconds = Math.max(1, job.elapsedSeconds - silenceSeconds) / lines;
@@ -27,14 +31,17 @@ function silenceOnDisk({ job, logs, quietSeconds: silenceSeconds }: JobEvidence)
 }
 
 /** A running job's silence, if it is far longer than its log's own cadence. */
-export function stallEvent(evidence: JobEvidence, byTimestamps: Pace): Observation | undefined {
+export function stallEvent(evidence: JobEvidence, verdict: Verdict): Observation | undefined {
+  const byTimestamps = paceOf(evidence.logs, mainSeries(evidence.logs), verdict, undefined);
   const pace = byTimestamps.silenceSeconds === undefined ? silenceOnDisk(evidence) : byTimestamps;
   const last = maxBy(evidence.logs, ({ lines }) => lines)?.lastActivity.at(-1);
   if (!pace?.stalled || pace.silenceSeconds === undefined || !last) return undefined;
   const usual = pace.cadenceSeconds ? `, after a line about every ${formatDuration(pace.cadenceSeconds)}` : '';
   return recordEvent({
     category: 'hang',
-    force: 'symptom',
+    // Output that is only buffered looks the same.
+    force: 'error',
+    tentative: true,
     summary: `The job is running, and has printed nothing for ${formatDuration(pace.silenceSeconds)}${usual}.`,
     signature: 'silent while running',
     citation: last.citation,
@@ -59,7 +66,7 @@ export function runningFindings(found: Case): Findings {
       expect: 'A process at the same line in both rounds is stuck there. If all move, the output is only buffered.',
       cost: "Seconds, inside the job's own allocation.",
     };
-    return { cause: cause.rule === null ? { confidence: 'possible' } : {}, facts, next };
+    return { facts, next };
   }
   const next: NextStep = {
     kind: 'fix',

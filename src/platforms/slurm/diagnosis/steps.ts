@@ -1,6 +1,6 @@
+import { SIGINT, SIGKILL, SIGTERM } from '../../../model/signals.js';
 import { isActive, isWaiting, type Job, type Run, type Step } from '../job.js';
 
-const [SIGINT, SIGKILL, SIGTERM] = [2, 9, 15];
 /** Slurm's marks in the place of a signal. */
 const LAUNCH_FAILED = 53;
 const OUT_OF_MEMORY = 125;

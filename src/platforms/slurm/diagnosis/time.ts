@@ -2,10 +2,11 @@ import type { Pace } from '../../../diagnosis/analysis.js';
 import { maxBy } from '../../../model/collections.js';
 import { formatCount, formatDuration, plural } from '../../../model/format.js';
 import type { Fact, NextStep } from '../../../model/report.js';
+import { roundUpTime } from '../../batch/resources.js';
 import type { Job } from '../job.js';
 import { type Case, type Findings, fact } from './findings.js';
+import { formatLimit, limitsOf } from './limits.js';
 import { describeChanges, rerun } from './rerun.js';
-import { formatLimit, limitsOf, roundUpTime } from './resources.js';
 
 /** Steps vary, and the last ones often save or evaluate. */
 export const MARGIN = 1.25;

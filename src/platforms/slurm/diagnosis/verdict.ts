@@ -3,9 +3,10 @@ import type { Observation } from '../../../model/event.js';
 import type { Verdict } from '../../../model/unit.js';
 import type { Category, Outcome } from '../../../model/vocabulary.js';
 import { isActive, isWaiting, type Job, type Run, type Step } from '../job.js';
-import { expectedLogs } from '../records/log-names.js';
 import { clockShift, endOf } from './clock.js';
 import type { JobEvidence } from './findings.js';
+import { describeCancellation, nodeRuling } from './interruptions.js';
+import { launchEvent } from './paths.js';
 import {
   deadSteps,
   failedToLaunch,
@@ -18,8 +19,6 @@ import {
 import { obstacleEvent } from './waiting.js';
 import { diedOfTimeWarning } from './warning-signal.js';
 
-export { hasFailed };
-
 const RULINGS: Record<string, [Category, string]> = {
   TIMEOUT: ['time-limit', 'Slurm ended the job at its time limit.'],
   DEADLINE: ['time-limit', 'Slurm ended the job because it could not finish before its --deadline.'],
@@ -29,6 +28,9 @@ const RULINGS: Record<string, [Category, string]> = {
   REQUEUED: ['preempted', 'Slurm stopped this attempt and put the job back in the queue.'],
   CANCELLED: ['cancelled', 'The job was cancelled.'],
 };
+
+/** Any program may exit with these, and sacct may show 255 as 127, so they tell a cause only where no log does. */
+const SHELLS_OWN = ['126', '127'];
 
 const TIME_WARNING: [Category, string] = [
   'time-limit',
@@ -64,7 +66,10 @@ function eventsOf(evidence: JobEvidence, dead: readonly Step[]): Observation[] {
   const events = ofSteps.map(stepEvent);
   const repeatsStep = ranOutOfMemory(job) && dead.some(ranOutOfMemory);
   const ending = repeatsStep ? undefined : jobEvent(evidence);
-  return ending ? [...events, ending] : events;
+  const isExplained = evidence.logs.some((log) => log.events.some(({ role }) => role === 'start'));
+  return [...events, ...(ending ? [ending] : [])].map((event) =>
+    isExplained && SHELLS_OWN.includes(event.captures.code ?? '') ? { ...event, captures: {} } : event,
+  );
 }
 
 function stepEvent(step: Step): Observation {
@@ -88,7 +93,9 @@ function jobEvent(evidence: JobEvidence): Observation | undefined {
     (job.state === 'REQUEUED' || (job.state === 'CANCELLED' && !Number(job.cancelledBy))) &&
     logs.some((log) => log.events.some(({ force, witness }) => force === 'verdict' && witness === 'scheduler'));
   if (isExplained) return recordEvent({ ...place, category: 'unknown', role: 'follow', force: 'fatal', summary });
-  return recordEvent({ ...place, category, summary, host: job.failedNode, captures: { host: job.failedNode } });
+  const own =
+    category === 'node-failure' ? nodeRuling(evidence) : { summary: describeCancellation(evidence) ?? summary };
+  return { ...recordEvent({ ...place, category, summary }), ...own };
 }
 
 type Place = Pick<Observation, 'citation' | 'time' | 'unit'>;
@@ -107,19 +114,4 @@ function exitEvent(subject: string, { exit }: Run, place: Place): Observation {
   const captures = exit?.signal ? { signal: String(exit.signal) } : exit?.code ? { code: String(exit.code) } : {};
   const summary = `${subject} ${ending}.`;
   return recordEvent({ ...place, category: 'unknown', role: 'follow', force: 'fatal', summary, captures });
-}
-
-function launchEvent({ job, logs, script }: JobEvidence): Observation {
-  const opened = logs.map((log) => log.file.slice(log.file.lastIndexOf('/') + 1));
-  const wanted = expectedLogs(job, script);
-  const path = wanted.find((file) => !opened.some((name) => file.endsWith(name))) ?? wanted.at(-1);
-  return recordEvent({
-    category: job.createsLogFolders ? 'permission' : 'missing-file',
-    // A line in a log that did open says more than the code does.
-    force: logs.length > 0 ? 'symptom' : 'verdict',
-    summary: 'Slurm could not start the script (0:53), which nearly always means that it could not open the log file.',
-    citation: job.citation,
-    time: job.end,
-    captures: { path },
-  });
 }

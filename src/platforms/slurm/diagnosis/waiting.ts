@@ -2,10 +2,11 @@ import { recordEvent } from '../../../diagnosis/record-event.js';
 import type { Observation } from '../../../model/event.js';
 import { formatDuration, shellQuote } from '../../../model/format.js';
 import type { NextStep } from '../../../model/report.js';
+import { costOf } from '../../batch/resources.js';
 import { isWaiting, type Job } from '../job.js';
 import { type WaitReason, waitReason } from '../rules/wait-reasons.js';
 import { type Case, type Findings, fact, formatTime } from './findings.js';
-import { costOf, formatLimit, limitsOf } from './resources.js';
+import { formatLimit, limitsOf } from './limits.js';
 import { describeEnd } from './steps.js';
 
 const PROSPECTS = {
@@ -43,7 +44,6 @@ export function waitingFindings(found: Case): Findings {
     expected && `Slurm expects it to start at ${formatTime(job.start ?? 0)}.`,
   );
   return {
-    cause: { owner: null },
     facts: [waiting, dependencyFact(found), timeFact(found)],
     next: nextStep(found, reason),
   };

@@ -1,7 +1,9 @@
+import { SIGINT, SIGTERM } from '../../../model/signals.js';
 import { optionOf } from '../records/script.js';
 import type { JobEvidence } from './findings.js';
 
-const SIGNALS: Record<string, number> = { HUP: 1, INT: 2, USR1: 10, USR2: 12, ALRM: 14, TERM: 15 };
+/** Those that people ask --signal for. */
+const WARNINGS: Record<string, number> = { HUP: 1, INT: SIGINT, USR1: 10, USR2: 12, ALRM: 14, TERM: SIGTERM };
 const DEFAULT_LEAD_SECONDS = 60;
 /** Slurm may send the signal this much sooner than it was asked to. */
 const EARLY_SECONDS = 60;
@@ -17,12 +19,12 @@ export function diedOfTimeWarning({ job, script }: JobEvidence): boolean {
   if (name === undefined) {
     return (
       !script &&
-      (exit.signal === SIGNALS.USR1 || exit.signal === SIGNALS.USR2) &&
+      (exit.signal === WARNINGS.USR1 || exit.signal === WARNINGS.USR2) &&
       elapsedSeconds >= LATE * timeLimitSeconds
     );
   }
   const earliest = timeLimitSeconds - Number(lead ?? DEFAULT_LEAD_SECONDS) - EARLY_SECONDS;
   // sacct's 1:0 and 2:0 are everyday statuses far more often than folded signals.
   const isSignal = exit.signal > 0 || exit.isExact || signal > 2;
-  return isSignal && signal === (SIGNALS[name.toUpperCase()] ?? Number(name)) && elapsedSeconds >= earliest;
+  return isSignal && signal === (WARNINGS[name.toUpperCase()] ?? Number(name)) && elapsedSeconds >= earliest;
 }

@@ -20,6 +20,8 @@ export class Cluster {
   readonly name: string | undefined;
   /** A program that hung or is absent is not tried again. */
   private readonly givenUp = new Map<string, QueryResult>();
+  private readonly answers = new Map<string, Promise<QueryResult>>();
+  private readonly noted = new Set<QueryResult>();
 
   constructor(
     readonly context: Context,
@@ -29,7 +31,15 @@ export class Cluster {
     this.name = context.options.cluster;
   }
 
-  async run(query: Query): Promise<QueryResult> {
+  /** No question is put twice. */
+  run(query: Query): Promise<QueryResult> {
+    const key = [query.program, ...query.args].join(' ');
+    const answer = this.answers.get(key) ?? this.runOnce(query);
+    this.answers.set(key, answer);
+    return answer;
+  }
+
+  private async runOnce(query: Query): Promise<QueryResult> {
     const known = this.givenUp.get(query.program);
     if (known) return known;
     this.context.progress({ message: `Asking ${query.program}` });
@@ -44,6 +54,8 @@ export class Cluster {
   /** Adds a query's output to the records. `lacking` says what its failure leaves unknown, if that matters. */
   async ask(query: Query, keepAs: string, lacking?: string): Promise<QueryResult> {
     const result = await this.run(query);
+    if (this.noted.has(result)) return result;
+    if (result !== this.givenUp.get(query.program)) this.noted.add(result);
     if (result.ok) this.note(result.stdout, keepAs, query.program);
     else if (lacking && !FORGOTTEN.test(result.problem))
       this.missing.push({ what: `${lacking}: ${result.problem.replace(/\.$/, '')}.` });

@@ -1,10 +1,12 @@
+import path from 'node:path';
 import { isInside } from '../../../io/files/roots.js';
+import { uniqueBy } from '../../../model/collections.js';
 import type { Category } from '../../../model/vocabulary.js';
-import type { Examined } from '../diagnosis/array.js';
-import { formatTime } from '../diagnosis/findings.js';
-import { pathToLookAt } from '../diagnosis/paths.js';
+import { type Case, formatTime, type JobEvidence } from '../diagnosis/findings.js';
+import { pathToLookAt, unopenedLog } from '../diagnosis/paths.js';
+import { failedToLaunch } from '../diagnosis/steps.js';
 import { awaitedJobs } from '../diagnosis/waiting.js';
-import { isWaiting } from '../job.js';
+import { isWaiting, type Job, type PathNeed } from '../job.js';
 import type { Cluster } from './cluster.js';
 import { type Account, lookAtPath, parseAccount } from './path-look.js';
 import * as queries from './queries.js';
@@ -12,25 +14,47 @@ import * as queries from './queries.js';
 const DAY = 86_400_000;
 const MOST_PATHS = 20;
 
-/** Fetches what the causes found so far call for. Each kind of query runs once, however many jobs there are. */
-export async function followUp(examples: readonly Examined[], cluster: Cluster): Promise<void> {
-  const withCause = (...categories: Category[]): Examined | undefined =>
-    examples.find(({ analysis }) => categories.some((category) => category === analysis.report.cause?.category));
-  const needsLimits = withCause('host-oom', 'time-limit') ?? examples.find(({ job }) => isWaiting(job));
+/** Fetches what the records alone call for, which the decision needs. Each kind of query runs once for all jobs. */
+export async function askBefore(jobs: readonly Omit<JobEvidence, 'around'>[], cluster: Cluster): Promise<void> {
+  const first = (test: (job: Job) => unknown): Job | undefined => jobs.find(({ job }) => test(job))?.job;
+  const unlaunched = jobs.filter(({ job }) => failedToLaunch(job)).map(unopenedLog);
   await Promise.all([
-    needsLimits && cluster.ask(queries.partitionsQuery(cluster.name), 'sinfo-partitions.txt'),
-    askAboutNodes(withCause('node-failure'), cluster),
-    askAboutDependency(
-      examples.find(({ job }) => job.dependency),
+    askAboutNodes(
+      first(({ state }) => state === 'NODE_FAIL'),
       cluster,
     ),
-    askWhoCancelled(withCause('cancelled'), cluster),
-    lookAtPaths(examples.slice(0, MOST_PATHS), cluster),
+    askAboutDependency(
+      first(({ dependency }) => dependency),
+      cluster,
+    ),
+    askWhoCancelled(
+      first(({ cancelledBy, uid }) => Number(cancelledBy) && Number(cancelledBy) !== uid),
+      cluster,
+    ),
+    lookAtPaths(
+      uniqueBy(unlaunched, (want) => path.posix.dirname(want.path)),
+      jobs[0]?.job,
+      'log-paths.txt',
+      cluster,
+    ),
   ]);
 }
 
-async function askAboutNodes(example: Examined | undefined, cluster: Cluster): Promise<void> {
-  const { nodes, user, end } = example?.job ?? {};
+/** Fetches what only the advice on these causes needs. */
+export async function askAfter(examples: readonly Case[], cluster: Cluster): Promise<void> {
+  const withCause = (...categories: Category[]): Job | undefined =>
+    examples.find(({ analysis }) => categories.some((category) => category === analysis.report.cause?.category))?.job;
+  const needsLimits = withCause('host-oom', 'time-limit') ?? examples.find(({ job }) => isWaiting(job));
+  const paths = examples.flatMap(({ job, analysis }) => pathToLookAt(job, analysis) ?? []);
+  await Promise.all([
+    needsLimits && cluster.ask(queries.partitionsQuery(cluster.name), 'sinfo-partitions.txt'),
+    askAboutNodes(withCause('node-failure'), cluster),
+    lookAtPaths(paths, examples[0]?.job, 'paths.txt', cluster),
+  ]);
+}
+
+async function askAboutNodes(job: Job | undefined, cluster: Cluster): Promise<void> {
+  const { nodes, user, end } = job ?? {};
   if (nodes === undefined) return;
   await cluster.ask(queries.nodeReasonsQuery(nodes, cluster.name), 'sinfo.txt', 'Why the node is out of service');
   if (user === undefined || end === undefined) return;
@@ -44,16 +68,14 @@ async function askAboutNodes(example: Examined | undefined, cluster: Cluster): P
   await cluster.ask(query, 'sacct-node.txt');
 }
 
-async function askAboutDependency(example: Examined | undefined, cluster: Cluster): Promise<void> {
-  const ids = example ? awaitedJobs(example.job).slice(0, 20) : [];
+async function askAboutDependency(job: Job | undefined, cluster: Cluster): Promise<void> {
+  const ids = job ? awaitedJobs(job).slice(0, 20) : [];
   if (ids.length > 0)
     await cluster.ask(queries.relatedJobsQuery([`--jobs=${ids.join(',')}`], cluster.name), 'sacct-dependency.txt');
 }
 
-async function askWhoCancelled(example: Examined | undefined, cluster: Cluster): Promise<void> {
-  const { cancelledBy, uid } = example?.job ?? {};
-  const account =
-    Number(cancelledBy) && Number(cancelledBy) !== uid ? await accountOf(cancelledBy, cluster) : undefined;
+async function askWhoCancelled(job: Job | undefined, cluster: Cluster): Promise<void> {
+  const account = await accountOf(job?.cancelledBy, cluster);
   if (account) cluster.note(`UID|USER\n${account.uid}|${account.name}\n`, 'users.txt');
 }
 
@@ -61,22 +83,23 @@ async function accountOf(user: string | undefined, cluster: Cluster): Promise<Ac
   return user === undefined ? undefined : parseAccount((await cluster.run(queries.userQuery(user))).stdout);
 }
 
-async function lookAtPaths(examples: readonly Examined[], cluster: Cluster): Promise<void> {
+async function lookAtPaths(
+  needs: readonly PathNeed[],
+  job: Job | undefined,
+  keepAs: string,
+  cluster: Cluster,
+): Promise<void> {
   const { machine, options } = cluster.context;
   // A log can name any path, so a reader that is confined looks no further than the job's own folder.
-  const wanted = examples.flatMap(({ job, analysis }) => {
-    const want = pathToLookAt(job, analysis);
-    const isAllowed =
-      want && (options.roots?.concat(job.workDir ?? []).some((root) => isInside(root, want.path)) ?? true);
-    return isAllowed ? [want] : [];
-  });
+  const roots = options.roots?.concat(job?.workDir ?? []);
+  const wanted = needs.slice(0, MOST_PATHS).filter((want) => roots?.some((root) => isInside(root, want.path)) ?? true);
   if (wanted.length === 0) return;
-  const account = await accountOf(examples[0]?.job.user, cluster);
+  const account = await accountOf(job?.user, cluster);
   const rows = ['PATH|FINDING|PART|NOTE'];
   for (const { path, need } of wanted) {
     const look =
       account || need === 'exist' ? await lookAtPath(machine, path, need, account).catch(() => undefined) : undefined;
     if (look) rows.push([look.path, look.finding, look.part, look.note ?? ''].join('|'));
   }
-  cluster.note(`${rows.join('\n')}\n`, 'paths.txt');
+  cluster.note(`${rows.join('\n')}\n`, keepAs);
 }

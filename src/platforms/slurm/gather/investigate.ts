@@ -5,6 +5,7 @@ import { FirstfaultError } from '../../../model/errors.js';
 import type { EvidenceFile } from '../../../model/evidence.js';
 import { plural } from '../../../model/format.js';
 import type { MissingEvidence } from '../../../model/report.js';
+import type { Driver, Request, Run, RunLead } from '../../platform.js';
 import { jobsNamed, likeliestJob } from '../diagnosis/choice.js';
 import type { Job } from '../job.js';
 import { LogOwners } from '../records/log-owners.js';
@@ -22,27 +23,47 @@ interface Target {
 }
 
 /** With no id and no files, takes the user's latest failed job. Files that are logs of no known job are diagnosed as logs. */
-export async function investigateSlurm(
+export async function investigate({ ids, files }: Pick<Request, 'ids' | 'files'>, driver: Driver): Promise<Analysis> {
+  const { context } = driver;
+  if (ids.length > 1)
+    throw new FirstfaultError(
+      'usage',
+      `Give one job id at a time (got ${ids.join(', ')}), or use \`firstfault sweep\`.`,
+    );
+  const found = await findRun(ids[0], files, context);
+  return found.run ? driver.diagnose(found.run) : withoutRecords(found.id, found.saved, found.missing, context);
+}
+
+export async function open({ id, files = [] }: RunLead, { context }: Driver): Promise<Run | undefined> {
+  return (await findRun(id, files, context)).run;
+}
+
+async function findRun(
   jobId: string | undefined,
   files: readonly EvidenceFile[],
   context: Context,
-): Promise<Analysis> {
+): Promise<{ run?: Run; id?: string; saved: Saved; missing: MissingEvidence[] }> {
   let saved = await readSaved(files, context);
   const { id, cluster } = await findTarget(jobId, files.length === 0, saved, context);
   if (cluster) saved = { ...saved, records: cluster.records };
-  const missing = [...saved.missing, ...(cluster?.missing ?? [])];
-  const named = id === undefined ? [] : jobsNamed(id, saved.records.jobs);
+  const { records } = saved;
+  const missing = (): MissingEvidence[] => [...saved.missing, ...(cluster?.missing ?? [])];
+  const named = id === undefined ? [] : jobsNamed(id, records.jobs);
   const [first, ...rest] = named.length === 0 && areArrayLogs(saved.files) ? tasksOfLogs(saved.files) : named;
-  if (!first) return withoutRecords(id, saved, missing, context);
+  if (!first) return { id, saved, missing: missing() };
   checkStep(id, first);
 
-  const analysis = await new Inquiry(context, saved, named.length > 0 ? cluster : undefined).diagnose([first, ...rest]);
-  const { report } = analysis;
-  report.missing.push(...saved.missing, ...(cluster?.missing ?? []));
-  report.details.records = saved.records.raw;
-  if (jobId === undefined && !cluster) report.facts.push(...otherJobs(first, saved.records.jobs));
-  identifyAll(saved.records.jobs, context);
-  return { ...analysis, rows: named.map(recordRow) };
+  const run = await new Inquiry(context, saved, named.length > 0 ? cluster : undefined).open([first, ...rest]);
+  const advise: Run['advise'] = async (decided, family) => {
+    const analysis = (await run.advise?.(decided, family)) ?? decided;
+    const { report } = analysis;
+    report.missing.push(...missing());
+    report.details.records = records.raw;
+    if (jobId === undefined && !cluster) report.facts.push(...otherJobs(first, records.jobs));
+    identifyAll(records.jobs, context);
+    return { ...analysis, rows: named.map(recordRow) };
+  };
+  return { run: { ...run, advise }, saved, missing: [] };
 }
 
 async function findTarget(

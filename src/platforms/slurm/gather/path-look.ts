@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { FileFacts, Machine } from '../../../io/machine.js';
 import { errorCode } from '../../../model/errors.js';
-import type { PathLook } from '../job.js';
+import type { PathLook, PathNeed } from '../job.js';
 
 export interface Account {
   uid: number;
@@ -9,8 +9,7 @@ export interface Account {
   gids: number[];
 }
 
-/** What the job wanted of the path. `create` makes missing folders too; `any` when its message does not say. */
-export type Need = 'exist' | 'write' | 'create' | 'any';
+type Need = PathNeed['need'];
 
 const READ = 4;
 const WRITE = 2;

@@ -1,10 +1,11 @@
 import type { SweepTask } from '../../../model/sweep.js';
 import type { Accounting } from '../../platform.js';
-import { analyseJob } from '../diagnosis/analyse-job.js';
-import { hasFailed } from '../diagnosis/verdict.js';
+import { hasFailed } from '../diagnosis/steps.js';
 import { hasEnded, type Job } from '../job.js';
+import { noSurroundings } from '../records/records.js';
 import { recordRow } from '../records/sweep-row.js';
 import { clusterTime, endedJobs } from './accounting.js';
+import { jobRun } from './inquiry.js';
 import { readJobLogs } from './job-logs.js';
 import { LogFinder } from './log-finder.js';
 
@@ -29,11 +30,15 @@ export const accounting: Accounting<Attempt> = {
   examiner({ machine, site }) {
     const finder = new LogFinder(machine, site.logs);
     return {
-      async examine({ job, wasRerun, zoneMinutes }, { context }) {
+      async examine({ job, wasRerun, zoneMinutes }, driver) {
+        const { context } = driver;
         context.identify('path', job.workDir);
         const options = { brief: true, ownersOnly: true, zoneMinutes };
         const read = wasRerun ? { logs: [], missing: [] } : await readJobLogs(job, finder, context, options);
-        return { analysis: analyseJob({ job, ...read }, context.rulebook), unread: read.missing[0]?.what };
+        return {
+          analysis: await driver.diagnose(jobRun({ job, ...read, around: noSurroundings() })),
+          unread: read.missing[0]?.what,
+        };
       },
     };
   },

@@ -1,7 +1,7 @@
-import { parseBytes } from '../../../model/format.js';
-import type { ExitStatus, MemoryRequest } from '../job.js';
+import { MEBIBYTE, parseBytes } from '../../../model/format.js';
+import type { MemoryRequest } from '../../batch/job.js';
+import type { ExitStatus } from '../job.js';
 
-export const MEBIBYTE = 1024 ** 2;
 /** The array index of a job that has none. */
 export const NO_TASK = 4_294_967_294;
 

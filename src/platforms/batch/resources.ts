@@ -1,8 +1,6 @@
-import { isDefined, sum } from '../../../model/collections.js';
-import { formatBytes, formatCount, formatDuration, plural } from '../../../model/format.js';
-import type { Job, Partition, Surroundings } from '../job.js';
-import { MEBIBYTE } from '../records/values.js';
-import { told } from './findings.js';
+import { sum } from '../../model/collections.js';
+import { formatBytes, formatCount, formatDuration, MEBIBYTE, plural, told } from '../../model/format.js';
+import type { BatchJob } from './job.js';
 
 /** How a rerun differs from the job. */
 export interface Sizing {
@@ -14,39 +12,14 @@ export interface Sizing {
 }
 
 /** The limit that the kernel enforces, whichever way it was asked for. */
-export function memoryPerNode({ memory, cpus, nodeCount = 1 }: Job): number | undefined {
+export function memoryPerNode({ memory, cpus, nodeCount = 1 }: BatchJob): number | undefined {
   if (memory?.per === 'cpu') return cpus && (memory.bytes * cpus) / nodeCount;
   return memory?.per === 'job' ? memory.bytes / nodeCount : memory?.bytes;
-}
-
-/** What the job's partition allows at most. */
-export function limitsOf({ partition }: Job, { partitions }: Surroundings): Omit<Partition, 'name'> {
-  const own = partitions.filter(({ name }) => partition?.split(',').includes(name));
-  const most = (values: (number | undefined)[]): number | undefined =>
-    values.length > 0 && values.every(isDefined) ? Math.max(...values) : undefined;
-  return {
-    maxSeconds: most(own.map((each) => each.maxSeconds)),
-    memoryBytes: most(own.map((each) => each.memoryBytes)),
-  };
-}
-
-/** As `--mem` takes it: whole gibibytes where that adds little. */
-export function formatMemory(bytes: number): string {
-  const mebibytes = Math.ceil(bytes / MEBIBYTE);
-  return mebibytes % 1024 === 0 ? `${mebibytes / 1024}G` : `${mebibytes}M`;
 }
 
 export function roundUpMemory(bytes: number): number {
   const unit = bytes >= 4096 * MEBIBYTE ? 1024 * MEBIBYTE : 10 * MEBIBYTE;
   return bytes % (1024 * MEBIBYTE) === 0 ? bytes : Math.ceil(bytes / unit) * unit;
-}
-
-/** As `--time` takes it. */
-export function formatLimit(seconds: number): string {
-  const minutes = Math.ceil(seconds / 60);
-  const pad = (amount: number): string => String(amount).padStart(2, '0');
-  const days = Math.floor(minutes / 1440);
-  return `${days > 0 ? `${days}-` : ''}${pad(Math.floor(minutes / 60) % 24)}:${pad(minutes % 60)}:00`;
 }
 
 export function roundUpTime(seconds: number): number {
@@ -55,14 +28,14 @@ export function roundUpTime(seconds: number): number {
 }
 
 /** A limit long enough to reach the point where the job failed, if that is well under the job's own. */
-export function timeToFail({ elapsedSeconds, timeLimitSeconds }: Job): number | undefined {
+export function timeToFail({ elapsedSeconds, timeLimitSeconds }: BatchJob): number | undefined {
   if (elapsedSeconds === undefined || timeLimitSeconds === undefined) return undefined;
   const seconds = roundUpTime(Math.max(300, 2 * elapsedSeconds));
   return seconds <= timeLimitSeconds / 2 ? seconds : undefined;
 }
 
 /** `4 core-hours and 1 GPU-hour` */
-export function describeUsage(job: Job, { seconds = 0, nodes, count = 1 }: Sizing): string {
+export function describeUsage(job: BatchJob, { seconds = 0, nodes, count = 1 }: Sizing): string {
   const hours = (seconds / 3600) * count * share(job, nodes);
   const amount = (value: number, unit: string): string =>
     value >= 10
@@ -73,13 +46,13 @@ export function describeUsage(job: Job, { seconds = 0, nodes, count = 1 }: Sizin
   );
 }
 
-function share({ nodeCount = 1 }: Job, nodes = nodeCount): number {
+function share({ nodeCount = 1 }: BatchJob, nodes = nodeCount): number {
   return nodes / nodeCount;
 }
 
 /** `4 CPUs, 240M of memory, no GPU` */
 export function describeShape(
-  job: Job,
+  job: BatchJob,
   { bytesPerNode = memoryPerNode(job), nodes = job.nodeCount ?? 1 }: Sizing = {},
 ): string {
   const part = share(job, nodes);
@@ -92,11 +65,11 @@ export function describeShape(
 }
 
 /** A rerun's CPUs, memory, GPUs, wall time and storage. */
-export function costOf(job: Job, sizing: Sizing = {}): string {
+export function costOf(job: BatchJob, sizing: Sizing = {}): string {
   const { seconds = job.timeLimitSeconds, count = 1 } = sizing;
   const shape = describeShape(job, sizing) || "the job's own resources";
   const each = count > 1 ? `${plural(count, 'task')}, each with ${shape}` : shape;
-  const written = sum(job.steps.map((step) => (step.writtenBytes ?? 0) * (step.tasks ?? 1)));
+  const written = sum((job.steps ?? []).map((step) => (step.writtenBytes ?? 0) * (step.tasks ?? 1)));
   const storage =
     written >= MEBIBYTE ? `Storage: it wrote up to ${formatBytes(written)} last time.` : 'Storage as before.';
   if (seconds === undefined) return `One more run: ${each}, for up to its time limit. ${storage}`;

@@ -1,0 +1,68 @@
+import type { Analysis } from '../../../diagnosis/analysis.js';
+import { isDefined } from '../../../model/collections.js';
+import type { Clue } from '../../../model/report.js';
+import type { Category } from '../../../model/vocabulary.js';
+import { isActive, isWaiting } from '../job.js';
+import { checklistOf } from './checklist.js';
+import type { Case, Findings } from './findings.js';
+import { attemptFindings, cancellationFindings, nodeFindings, preemptionFindings } from './interruptions.js';
+import { gpuMemoryFindings, hostMemoryFindings, killedFindings, memoryUses } from './memory.js';
+import { pathFindings } from './paths.js';
+import { endingFindings, rerunFindings, silentExitFindings } from './program.js';
+import { runningFindings } from './running.js';
+import { neverStarted } from './steps.js';
+import { hangFindings, timeLimitFindings } from './time.js';
+import { obstacleEvent, waitingFindings } from './waiting.js';
+
+/** The narrower look that each kind of cause gets. */
+const LOOKS: Partial<Record<Category, (found: Case) => Findings>> = {
+  'host-oom': hostMemoryFindings,
+  'gpu-oom': gpuMemoryFindings,
+  killed: killedFindings,
+  'time-limit': timeLimitFindings,
+  hang: hangFindings,
+  'node-failure': nodeFindings,
+  preempted: preemptionFindings,
+  cancelled: cancellationFindings,
+  'missing-file': pathFindings,
+  permission: pathFindings,
+  unknown: silentExitFindings,
+};
+
+/** Puts the job's own numbers into the engine's answer. The cause stays as it is. */
+export function advise(found: Case): Analysis {
+  const { job, analysis } = found;
+  const first = mainFindings(found);
+  const findings = [first, attemptFindings(found), endingFindings(found), first.next ? {} : rerunFindings(found)];
+  const report = findings.reduceRight(withFindings, analysis.report);
+  const details = { ...report.details, checklist: checklistOf(found), memory: memoryUses(job) };
+  // The job's own state, and a line that the cause quotes, are no news.
+  const quoted = [job.citation, ...(report.cause?.evidence ?? [])].map(({ text }) => text);
+  const isNews = ({ evidence }: Clue): boolean =>
+    !evidence || !(quoted.includes(evidence.text) || /\*\*\* .* DUE TO TIME LIMIT/.test(evidence.text));
+  const clues = { fallout: report.fallout.filter(isNews), otherFaults: report.otherFaults.filter(isNews) };
+  return { ...analysis, report: { ...report, ...clues, details } };
+}
+
+function mainFindings(found: Case): Findings {
+  const { job, analysis } = found;
+  if (isWaiting(job) || (neverStarted(job) && obstacleEvent(job))) return waitingFindings(found);
+  if (isActive(job)) return runningFindings(found);
+  const { cause } = analysis.report;
+  return (cause && LOOKS[cause.category]?.(found)) ?? {};
+}
+
+/** A finding comes before, and replaces, the engine's fact of the same label or hypothesis of the same claim. */
+function withFindings(report: Analysis['report'], findings: Findings): Analysis['report'] {
+  const facts = findings.facts?.filter(isDefined) ?? [];
+  const hypotheses = findings.hypotheses?.filter(isDefined) ?? [];
+  return {
+    ...report,
+    facts: [...facts, ...report.facts.filter(({ label }) => !facts.some((each) => each.label === label))],
+    hypotheses: [
+      ...hypotheses,
+      ...report.hypotheses.filter(({ claim }) => !hypotheses.some((each) => each.claim === claim)),
+    ],
+    next: findings.next ?? report.next,
+  };
+}
