@@ -1,4 +1,5 @@
 import { Command, CommanderError } from 'commander';
+import { protectEvidence } from '../io/protect-evidence.js';
 import { VERSION } from '../model/version.js';
 import { addCollectCommand } from './commands/collect.js';
 import { addDiagnoseCommand } from './commands/diagnose.js';
@@ -25,6 +26,8 @@ export function createProgram(): Command {
     .version(VERSION)
     .enablePositionalOptions()
     .showHelpAfterError('Run `firstfault --help` for the usage.')
+    .helpCommand(true)
+    .hook('preAction', (_, command) => protectInputs(command))
     .exitOverride();
   addDiagnoseCommand(program);
   addVerifyCommand(program);
@@ -34,4 +37,11 @@ export function createProgram(): Command {
   addMcpCommand(program);
   addSkillsCommand(program);
   return program;
+}
+
+/** Whatever a command is given, in an argument or a flag, may be a file that it reads. */
+async function protectInputs(command: Command): Promise<void> {
+  const { output, savePlan, format: _, ...flags } = command.opts();
+  const given = [...command.args, ...Object.values(flags)].flat().filter((value) => typeof value === 'string');
+  if ((output ?? savePlan) !== undefined) await protectEvidence(output ?? savePlan, given);
 }

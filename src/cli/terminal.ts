@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import type { DiagnoseOptions, Progress } from '../gather/options.js';
+import { OutputFile } from '../io/output.js';
 import { errorCode, errorMessage, FirstfaultError } from '../model/errors.js';
 import type { Format, RenderOptions } from '../render/formats.js';
 import { printable } from '../render/printable.js';
@@ -8,6 +9,7 @@ import type { OutputFlags } from './flags.js';
 const PROGRESS_AFTER_MS = 400;
 const PROGRESS_EVERY_MS = 100;
 const STDOUT = 1;
+const STOPPING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** Runs work that Ctrl-C cancels, with a progress line on a terminal once it takes long. */
 export async function runCancellable<Result>(
@@ -21,12 +23,12 @@ export async function runCancellable<Result>(
     line.clear();
     setTimeout(() => process.kill(process.pid, signal), 50);
   };
-  process.once('SIGINT', stop).once('SIGTERM', stop);
+  for (const signal of STOPPING_SIGNALS) process.once(signal, stop);
   try {
     return await work({ signal: controller.signal, onProgress: line.show });
   } finally {
     line.clear();
-    process.off('SIGINT', stop).off('SIGTERM', stop);
+    for (const signal of STOPPING_SIGNALS) process.off(signal, stop);
   }
 }
 
@@ -44,7 +46,8 @@ function progressLine(): { show: (progress: Progress) => void; clear: () => void
       isShown = true;
     },
     clear() {
-      if (isShown) process.stderr.write('\r\x1b[K');
+      // After a hang-up there is no terminal to write to.
+      if (isShown) process.stderr.once('error', () => {}).write('\r\x1b[K');
       isShown = false;
     },
   };
@@ -66,11 +69,9 @@ export function emit(text: string, { output }: OutputFlags = {}): void {
     writeStdout(Buffer.from(text));
     return;
   }
-  try {
-    fs.writeFileSync(output, text);
-  } catch (error) {
-    throw new FirstfaultError('usage', `Cannot write ${output} (${errorMessage(error)}); name another file with -o.`);
-  }
+  const file = new OutputFile(output);
+  file.write(text);
+  file.finish();
 }
 
 function writeStdout(bytes: Buffer): void {
@@ -80,6 +81,9 @@ function writeStdout(bytes: Buffer): void {
   } catch (error) {
     // EPIPE: the reader, such as `head`, has all that it wants.
     if (errorCode(error) === 'EAGAIN') process.stdout.on('error', () => {}).write(bytes.subarray(written));
-    else if (errorCode(error) !== 'EPIPE') throw error;
+    else if (errorCode(error) !== 'EPIPE') {
+      const why = /^(?:ENOSPC|EDQUOT)$/.test(errorCode(error) ?? '') ? 'its disk is full' : errorMessage(error);
+      throw new FirstfaultError('usage', `Cannot write to standard output (${why}); send it somewhere else.`);
+    }
   }
 }

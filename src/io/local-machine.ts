@@ -4,6 +4,7 @@ import type { ByteReader } from '../model/evidence.js';
 import { chunkReader } from './bytes.js';
 import type { FileFacts, Machine, OpenOptions } from './machine.js';
 import { runQuery } from './programs/runner.js';
+import { noteRead } from './read-watch.js';
 
 /** Calls are synchronous inside: a hop through the thread pool costs more than scanning a small log does. */
 export function localMachine({ offline, signal }: { offline?: boolean; signal?: AbortSignal } = {}): Machine {
@@ -46,6 +47,7 @@ function openFile(path: string, { owner, isRegular }: OpenOptions = {}): ByteRea
       code: 'EACCES',
     });
   }
+  noteRead(stats);
   // A growing log is read as far as it reached when opened. Files under /proc claim to be empty.
   let left = stats.size || Number.POSITIVE_INFINITY;
   return {

@@ -22,6 +22,7 @@ export type FileKind =
   | 'script'
   | 'core'
   | 'manifest'
+  | 'report'
   | 'data'
   | 'binary'
   // A platform's own, such as `stack-dump`.

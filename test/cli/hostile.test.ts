@@ -59,7 +59,7 @@ test('a closed pipe ends it quietly', async () => {
   expect(await stderr).toEqual([]);
 });
 
-test('Ctrl-C ends it and the program that it is waiting for', async () => {
+test.each(['SIGINT', 'SIGTERM', 'SIGHUP'])('%s ends it and the program that it is waiting for', async (sent) => {
   const folder = scratchFolder({ sacct: '#!/bin/sh\necho $$ > "$0.pid"\nexec /bin/sleep 600\n' });
   const pidFile = path.join(folder, 'sacct.pid');
   fs.chmodSync(path.join(folder, 'sacct'), 0o755);
@@ -67,9 +67,9 @@ test('Ctrl-C ends it and the program that it is waiting for', async () => {
   const child = spawn(process.execPath, [BIN, '4242'], { env: { PATH: folder } });
   const patiently = { timeout: 60_000 };
   await vi.waitFor(() => expect(fs.readFileSync(pidFile, 'utf8')).toMatch(/\n/), patiently);
-  child.kill('SIGINT');
+  child.kill(sent);
   const [status, signal] = await once(child, 'close');
-  expect(signal ?? status).toBeOneOf(['SIGINT', 130]);
+  expect(signal ?? status).toBeOneOf([sent, 130]);
   const stat = `/proc/${fs.readFileSync(pidFile, 'utf8').trim()}/stat`;
   await vi.waitFor(
     () => expect(fs.existsSync(stat) ? fs.readFileSync(stat, 'utf8') : ') Z').toContain(') Z'),

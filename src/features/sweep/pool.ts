@@ -3,7 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Worker } from 'node:worker_threads';
 import type { Context } from '../../gather/context.js';
 import { startWorker } from '../../io/assets.js';
-import { errorMessage } from '../../model/errors.js';
+import { readWatch } from '../../io/read-watch.js';
+import { errorCode, errorMessage } from '../../model/errors.js';
 import type { Examined, SweepTask } from '../../model/sweep.js';
 import { Examiner } from './examiner.js';
 
@@ -22,21 +23,28 @@ export function localLane(context: Context): Lane {
   return { examine: async (tasks) => structuredClone(await examiner.examine(tasks)), close: async () => {} };
 }
 
-/** Its thread starts with its first batch. */
-export function workerLane({ options }: Context): Lane {
+/** Its thread starts with its first batch. If the system has no thread to give, it works on this one. */
+export function workerLane(context: Context): Lane {
+  const { options } = context;
   // A signal of its own, since Node warns about more than ten listeners on one.
   const signal = options.signal && AbortSignal.any([options.signal]);
   let started: Promise<Worker> | undefined;
+  let standIn: Lane | undefined;
   return {
     async examine(tasks) {
-      started ??= startWorker('dist/assets/sweep-worker.cjs', { config: options.config });
-      const worker = await started;
-      worker.postMessage(tasks);
+      if (standIn) return standIn.examine(tasks);
       try {
+        started ??= startWorker('dist/assets/sweep-worker.cjs', { config: options.config, readWatch: readWatch() });
+        const worker = await started;
+        worker.postMessage(tasks);
         return (await once(worker, 'message', { signal }))[0];
       } catch (cause) {
         signal?.throwIfAborted();
-        throw new Error(`a thread died near job ${tasks[0]?.id}: ${errorMessage(cause)}`, { cause });
+        if (errorCode(cause) !== 'ERR_WORKER_INIT_FAILED') {
+          throw new Error(`a thread died near job ${tasks[0]?.id}: ${errorMessage(cause)}`, { cause });
+        }
+        standIn = localLane(context);
+        return standIn.examine(tasks);
       }
     },
     close: async () => (await started)?.terminate(),

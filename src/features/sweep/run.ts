@@ -1,5 +1,6 @@
 import os from 'node:os';
 import { type Context, withContext } from '../../gather/context.js';
+import { mostThreads } from '../../io/thread-limits.js';
 import { FirstfaultError } from '../../model/errors.js';
 import { plural, shellQuote } from '../../model/format.js';
 import { MOST_SHARDS, type SweepPlan, type SweepReport, type SweepTask } from '../../model/sweep.js';
@@ -61,8 +62,9 @@ function lanesFor({ ssh, workers }: SweepOptions, context: Context): Lane[] {
   if (!Number.isInteger(length) || length < 1 || length > 1024) {
     throw new FirstfaultError('usage', `--workers takes a whole number from 1 to 1024, not ${workers}.`);
   }
-  if (ssh !== undefined || length === 1) return Array<Lane>(length).fill(localLane(context));
-  return Array.from({ length }, () => workerLane(context));
+  if (ssh !== undefined) return Array<Lane>(length).fill(localLane(context));
+  const threads = Math.min(length, mostThreads());
+  return threads === 1 ? [localLane(context)] : Array.from({ length: threads }, () => workerLane(context));
 }
 
 function* inBatches(tasks: readonly SweepTask[], lanes: number): Generator<SweepTask[]> {

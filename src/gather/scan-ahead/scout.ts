@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { startWorker } from '../../io/assets.js';
+import { mostThreads } from '../../io/thread-limits.js';
 import { scanCues } from '../../logs/digest.js';
 import type { CueMap } from '../../logs/scan/cue-map.js';
 import { BUFFER_BYTES } from '../../logs/scan/prefilter.js';
@@ -20,7 +21,7 @@ export interface Scout {
 /** Undefined where it would not pay, or where files are not this process's to open by their paths. */
 export async function sendScout(files: readonly EvidenceFile[], context: Context): Promise<Scout | undefined> {
   const { ssh, roots } = context.options;
-  if ((ssh ?? roots) !== undefined || availableParallelism() < 2) return undefined;
+  if ((ssh ?? roots) !== undefined || Math.min(availableParallelism(), mostThreads()) < 2) return undefined;
   const small = files.filter(
     ({ kind, isPlain, size = BUFFER_BYTES }) => kind === 'log' && isPlain && size < BUFFER_BYTES,
   );

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { FileKind } from '../../model/evidence.js';
+import { isOwnReport } from './own-reports.js';
 
 /** How much of a file's unpacked start decides its kind. */
 export const HEAD_BYTES = 8192;
@@ -27,6 +28,7 @@ export function kindOf(head: Buffer, name: string, isFound: boolean, recognisers
   const isText = !isBinary(head);
   const text = isText ? head.toString() : '';
   if (/^\s*\{\s*"firstfaultEvidence"/.test(text)) return 'manifest';
+  if (isOwnReport(text)) return 'report';
   for (const recogniser of recognisers) {
     const kind = recogniser.kindOf?.({ bytes: head, text });
     if (kind) return kind;

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { errorCode, errorMessage, FirstfaultError } from '../../model/errors.js';
+import { noteRead } from '../read-watch.js';
 
 const SYSTEM_FILE = '/etc/firstfault/config.yaml';
 const LARGEST_FILE = 1 << 20;
@@ -23,7 +24,9 @@ export function readConfigFiles(named: string | undefined): ConfigFile[] {
 function read(name: string): ConfigFile {
   let problem: string;
   try {
-    if (fs.statSync(name).size <= LARGEST_FILE) return { name, bytes: fs.readFileSync(name) };
+    const stats = fs.statSync(name);
+    noteRead(stats);
+    if (stats.size <= LARGEST_FILE) return { name, bytes: fs.readFileSync(name) };
     problem = 'it is larger than 1 MB';
   } catch (error) {
     const known = { ENOENT: 'it does not exist', EISDIR: 'it is a folder', EACCES: 'permission denied' };
