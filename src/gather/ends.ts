@@ -6,8 +6,21 @@ const END_BYTES = 8192;
 /** Less than a pipe keeps for its second reading. */
 const MOST_READ_THROUGH = 4 << 20;
 
+interface Ends {
+  head: string;
+  tail: string;
+}
+
+const known = new WeakMap<ByteSource, Ends>();
+
 /** The first and last few kilobytes of a log. An end that is out of reach is empty. */
-export async function readEnds(source: ByteSource): Promise<{ head: string; tail: string }> {
+export async function readEnds(source: ByteSource): Promise<Ends> {
+  const ends = known.get(source) ?? (await read(source));
+  known.set(source, ends);
+  return ends;
+}
+
+async function read(source: ByteSource): Promise<Ends> {
   const limit = (source.size ?? 0) < MOST_READ_THROUGH ? MOST_READ_THROUGH : END_BYTES;
   const bytes = await openText(source)
     .then((reader) => readBytes(reader, limit))

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { FirstfaultError } from '../model/errors.js';
 import type { ByteReader } from '../model/evidence.js';
+import { describeUnreadable } from './files/problems.js';
 import { confine } from './files/roots.js';
 import type { Machine } from './machine.js';
 
@@ -9,13 +10,10 @@ import type { Machine } from './machine.js';
  * for ever, or be the server's own input. Once closed, it opens each file over a new connection, so that a log can be
  * read after the call that found it. `machine` stays the caller's to close.
  */
-export function guardedMachine(machine: Machine, roots: readonly string[], connect: () => Promise<Machine>): Machine {
+export function guardForServer(machine: Machine, roots: readonly string[], connect: () => Promise<Machine>): Machine {
   let isClosed = false;
   return {
-    stat: (file, options) => machine.stat(file, options),
-    realPath: (file) => machine.realPath(file),
-    list: (folder) => machine.list(folder),
-    run: (query) => machine.run(query),
+    ...machine,
     async glob(pattern) {
       const wildcard = pattern.search(/[*?[{(]/);
       if (pattern.includes('..', wildcard) || /[{,(|]\//.test(pattern)) {
@@ -40,6 +38,43 @@ export function guardedMachine(machine: Machine, roots: readonly string[], conne
       isClosed = true;
     },
   };
+}
+
+/**
+ * A machine for reading what other people put in a folder. It runs nothing, opens only regular files, and follows a
+ * link only to something of the link's own owner, so that a link cannot borrow the rights of whoever sweeps.
+ */
+export function guardForSweep(machine: Machine, onRefusal: (why: string) => void): Machine {
+  return {
+    ...machine,
+    async open(file) {
+      try {
+        const { uid } = await machine.stat(file, { ofLink: true });
+        return await machine.open(file, { owner: uid });
+      } catch (error) {
+        onRefusal(describeUnreadable(file, error));
+        throw error;
+      }
+    },
+    async run({ program }) {
+      return { ok: false, why: 'offline', problem: `${program} is not run for each job of a sweep`, stdout: '' };
+    },
+    close: async () => {},
+  };
+}
+
+/** Refuses a child of a swept folder that is a pipe, a device or a link to another's file or folder. */
+export async function checkSwept(machine: Machine, child: string): Promise<void> {
+  let problem: string | undefined;
+  try {
+    const own = await machine.stat(child, { ofLink: true });
+    const { type, uid } = own.type === 'link' ? await machine.stat(child) : own;
+    if (type === 'other') problem = `${child} is not a regular file, so it was not read.`;
+    else if (uid !== own.uid) problem = `${child} links to something of another owner, so it was not read.`;
+  } catch (error) {
+    problem = describeUnreadable(child, error);
+  }
+  if (problem) throw new FirstfaultError('no-evidence', problem);
 }
 
 async function openRegular(machine: Machine, ...[file, options]: Parameters<Machine['open']>): Promise<ByteReader> {

@@ -1,10 +1,12 @@
 import type { ByteSource } from '../model/evidence.js';
+import { clip } from '../model/format.js';
 import { chunksOf } from './bytes.js';
 import { openText } from './text.js';
 
 const NEWLINE = 0x0a;
 /** Of a line longer than twice this, only the two ends are kept. */
 const LINE_END_BYTES = 128 << 10;
+const LONGEST_SHOWN = 2000;
 
 /** Whole lines, still undecoded so that skipping them is cheap. */
 export interface LineBlock {
@@ -42,6 +44,33 @@ export async function* lineBlocks(source: ByteSource, signal?: AbortSignal): Asy
     open = { bytes: chunk.subarray(last + 1) };
   }
   if (open.bytes.length > 0) yield { firstLine, lineCount: 1, ...open };
+}
+
+/** Some lines of a log by their numbers, as a terminal would have left them. It reads no further than the last. */
+export async function readLines(
+  source: ByteSource,
+  wanted: ReadonlySet<number>,
+  signal?: AbortSignal,
+): Promise<Map<number, string>> {
+  const lines = new Map<number, string>();
+  const numbers = [...wanted].sort((a, b) => a - b);
+  try {
+    for await (const { firstLine, lineCount, bytes, end } of lineBlocks(source, signal)) {
+      let texts: string[] | undefined;
+      while (numbers[0] !== undefined && numbers[0] < firstLine + lineCount) {
+        const number = numbers.shift() as number;
+        // A progress bar redraws one line for hours, and only its last state is shown.
+        texts ??= (end?.includes('\r') ? end : bytes).toString().split('\n');
+        const states = (texts[number - firstLine] ?? '').replaceAll('\0', '').split('\r');
+        lines.set(number, clip(states.findLast((state) => state.trim() !== '') ?? '', LONGEST_SHOWN));
+      }
+      if (numbers.length === 0) break;
+    }
+  } catch {
+    // A cut-off archive, or a pipe too long to read twice: the report stands without these lines.
+    signal?.throwIfAborted();
+  }
+  return lines;
 }
 
 function extend({ bytes, end }: Pick<LineBlock, 'bytes' | 'end'>, more: Buffer): Pick<LineBlock, 'bytes' | 'end'> {

@@ -28,6 +28,8 @@ export type FileKind =
   // A platform's own, such as `stack-dump`.
   | `${string}-${string}`;
 
+export const isRecord = (kind: FileKind): boolean => kind.includes('-');
+
 export interface EvidenceFile extends ByteSource {
   /** Where it lies; `-` for standard input. */
   path: string;

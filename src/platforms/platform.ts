@@ -119,6 +119,8 @@ export interface Driver {
   context: Context;
   /** Follows the run's leads until the decision is sure, diagnoses its relatives, and lets it advise. */
   diagnose(run: Run): Promise<Analysis>;
+  /** Has some files diagnosed by the platforms that come after this one, or else as plain logs. */
+  passOn(files: readonly EvidenceFile[]): Promise<Analysis>;
   /** Another platform's run, if that platform knows it. */
   open(lead: RunLead): Promise<Run | undefined>;
 }

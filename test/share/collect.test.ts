@@ -5,7 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { writeFolder } from '../../src/features/collect/evidence-folder.js';
 import { collect, diagnose } from '../../src/index.js';
 import { memorySource } from '../../src/io/bytes.js';
-import { readLines } from '../../src/io/excerpts.js';
+import { readLines } from '../../src/io/line-blocks.js';
 import { textBlocks } from '../../src/io/text-blocks.js';
 import { firstfault, scratchFolder } from '../support/cli.js';
 

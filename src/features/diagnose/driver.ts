@@ -3,7 +3,6 @@ import type { Analysis } from '../../diagnosis/analysis.js';
 import type { Context } from '../../gather/context.js';
 import type { Unit } from '../../model/unit.js';
 import type { Driver, Family, Lead, LogLead, Run, RunLead } from '../../platforms/platform.js';
-import { PLATFORMS } from '../../platforms/registry.js';
 
 /** The budget: how many leads one run may follow, and how many runs upstream of it are tried. */
 const MOST_LEADS = 32;
@@ -23,10 +22,13 @@ interface Search {
 
 /** The one loop that every platform's runs go through. */
 export class LeadDriver implements Driver {
-  constructor(readonly context: Context) {}
+  constructor(
+    readonly context: Context,
+    readonly passOn: Driver['passOn'],
+  ) {}
 
   async open(lead: RunLead): Promise<Run | undefined> {
-    const investigator = await PLATFORMS.find(({ name }) => name === lead.platform)?.load();
+    const investigator = await this.context.platforms.find(({ name }) => name === lead.platform)?.load();
     return investigator?.open?.(lead, this);
   }
 

@@ -1,5 +1,5 @@
 import type { Context } from '../../gather/context.js';
-import { readLines } from '../../io/excerpts.js';
+import { readLines } from '../../io/line-blocks.js';
 import { groupBy, isDefined } from '../../model/collections.js';
 import { sortedSet } from '../../model/format.js';
 import type { Citation, Excerpt, Report } from '../../model/report.js';

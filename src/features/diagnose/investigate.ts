@@ -1,33 +1,76 @@
 import type { Analysis } from '../../diagnosis/analysis.js';
 import type { Context } from '../../gather/context.js';
+import { readEnds } from '../../gather/ends.js';
 import { investigateLogs } from '../../gather/logs.js';
 import type { Inventory } from '../../io/files/inventory.js';
-import type { MissingEvidence } from '../../model/report.js';
+import type { EvidenceFile } from '../../model/evidence.js';
+import type { Driver, Platform } from '../../platforms/platform.js';
 import { LeadDriver } from './driver.js';
-import { Requests } from './requests.js';
+import { sortTargets, type Targets } from './targets.js';
+
+/** Among more logs than this, the later ones are not looked at for a platform's marks. */
+const MOST_LOGS_OFFERED = 256;
+
+interface Given extends Inventory {
+  targets: readonly string[];
+  ids?: Targets['ids'];
+}
 
 /** Asks the platforms that claim the targets, and reads them as plain logs if none answers. The result is not yet masked. */
 export async function investigate(targets: readonly string[], context: Context): Promise<Analysis> {
-  const driver = new LeadDriver(context);
-  const requests = await Requests.of(targets, context);
-  for await (const { platform, request, inventory } of requests.claims()) {
-    const uncollected = await prepareReplay(inventory, context);
-    const analysis = await (await platform.load()).investigate(request, driver);
-    if (analysis) return withMissing(analysis, inventory, uncollected);
+  const { ids, paths, laidOut } = await sortTargets(targets, context);
+  for (const { platform, folders } of laidOut) {
+    const others = paths.filter((path) => !folders.includes(path));
+    const analysis = await withFiles(others, context, async ({ files }) => {
+      const request = { targets, ids: [], folders, files, logs: await logsOf(platform, files) };
+      return (await platform.load()).investigate(request, driverFor(context, platform));
+    });
+    if (analysis) return analysis;
   }
-  const inventory = await requests.inventory();
-  const uncollected = await prepareReplay(inventory, context);
-  return withMissing(await investigateLogs(inventory, context), inventory, uncollected);
+  return withFiles(paths, context, (inventory) => ask(context.platforms, { ...inventory, targets, ids }, context));
 }
 
-async function prepareReplay({ files }: Inventory, context: Context): Promise<MissingEvidence[]> {
-  if (!files.some(({ kind }) => kind === 'manifest')) return [];
-  return (await import('../collect/manifest.js')).checkManifest(files, context);
+export function driverFor(context: Context, asked?: Platform): Driver {
+  const later = context.platforms.slice(asked ? context.platforms.indexOf(asked) + 1 : 0);
+  return new LeadDriver(context, (files) =>
+    ask(later, { files: [...files], problems: [], targets: files.map(({ path }) => path) }, context),
+  );
 }
 
-function withMissing(analysis: Analysis, { problems }: Inventory, uncollected: MissingEvidence[]): Analysis {
-  const { missing } = analysis.report;
-  missing.push(...problems.map((what) => ({ what })));
-  missing.push(...uncollected.filter(({ what }) => !missing.some((known) => known.what === what)));
+async function ask(platforms: readonly Platform[], given: Given, context: Context): Promise<Analysis> {
+  const { targets, files } = given;
+  for (const platform of platforms) {
+    const ids = targets.filter((target) => given.ids?.get(target) === platform);
+    const logs = given.ids?.size ? [] : await logsOf(platform, files);
+    const request = { targets, ids, folders: [], files, logs };
+    if (ids.length + logs.length === 0 && !platform.claims?.(request, context.options)) continue;
+    const analysis = await (await platform.load()).investigate(request, driverFor(context, platform));
+    if (analysis) return analysis;
+  }
+  return investigateLogs(given, context);
+}
+
+async function logsOf({ claimsLog }: Platform, files: readonly EvidenceFile[]): Promise<EvidenceFile[]> {
+  if (!claimsLog) return [];
+  const claimed: EvidenceFile[] = [];
+  for (const file of files.filter(({ kind }) => kind === 'log').slice(0, MOST_LOGS_OFFERED)) {
+    if (claimsLog({ name: file.name, ...(await readEnds(file)) })) claimed.push(file);
+  }
+  return claimed;
+}
+
+/** Adds to the answer what could not be read of the files, and what an evidence folder among them lacks. */
+async function withFiles<Answer extends Analysis | undefined>(
+  paths: readonly string[],
+  context: Context,
+  answer: (inventory: Inventory) => Promise<Answer>,
+): Promise<Answer> {
+  const inventory = await context.inventory(paths);
+  const manifest = inventory.files.some(({ kind }) => kind === 'manifest') && (await import('../collect/manifest.js'));
+  const uncollected = manifest ? await manifest.checkManifest(inventory.files, context) : [];
+  const analysis = await answer(inventory);
+  const missing = analysis?.report.missing;
+  missing?.push(...inventory.problems.map((what) => ({ what })));
+  missing?.push(...uncollected.filter(({ what }) => !missing.some((known) => known.what === what)));
   return analysis;
 }

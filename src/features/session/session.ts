@@ -4,7 +4,7 @@ import { readBytes } from '../../io/bytes.js';
 import { HEAD_BYTES, kindOf } from '../../io/files/kinds.js';
 import { describeUnreadable } from '../../io/files/problems.js';
 import { confine } from '../../io/files/roots.js';
-import { guardedMachine } from '../../io/guarded-machine.js';
+import { guardForServer } from '../../io/guarded-machine.js';
 import { openText } from '../../io/text.js';
 import { errorCode, FirstfaultError } from '../../model/errors.js';
 import type { ByteSource } from '../../model/evidence.js';
@@ -66,7 +66,7 @@ export class Session {
       billingProject: own.billingProject ?? billingProject,
     };
     return withContext(options, async ({ machine, site, rulebook }) => {
-      const guarded = guardedMachine(machine, roots, () => openMachine({ ssh }));
+      const guarded = guardForServer(machine, roots, () => openMachine({ ssh }));
       const context = new Context(options, guarded, site, rulebook);
       context.redactor = this.redactor;
       try {

@@ -2,14 +2,13 @@ import path from 'node:path';
 import type { Analysis } from '../../diagnosis/analysis.js';
 import { Context } from '../../gather/context.js';
 import { withSiteAdvice } from '../../gather/site.js';
+import { checkSwept, guardForSweep } from '../../io/guarded-machine.js';
 import { errorMessage, FirstfaultError } from '../../model/errors.js';
 import { BLANK_JOB, type Examined, type SweepJob, type SweepTask } from '../../model/sweep.js';
 import type { Accounting } from '../../platforms/platform.js';
 import { loadAccounting } from '../../platforms/registry.js';
 import { maskSecrets } from '../../privacy/secrets.js';
-import { LeadDriver } from '../diagnose/driver.js';
-import { investigate } from '../diagnose/investigate.js';
-import { GuardedMachine } from './guarded-machine.js';
+import { driverFor, investigate } from '../diagnose/investigate.js';
 import { familyRow, withDiagnosis } from './summary/row.js';
 
 /** Turns tasks into rows, one at a time. It runs no command, and no job's evidence can end the sweep. */
@@ -46,7 +45,7 @@ export class Examiner {
 
   private async examineRecord(recorded: SweepJob, record: unknown, context: Context): Promise<SweepJob> {
     this.recordExaminer ??= (await loadAccounting()).examiner(this.base);
-    const { analysis, unread } = await this.recordExaminer.examine(record, new LeadDriver(context));
+    const { analysis, unread } = await this.recordExaminer.examine(record, driverFor(context));
     const row = diagnosed(recorded, analysis, context);
     // A requeued job is pending, but this attempt at it is over.
     const outcome = row.outcome === 'pending' && row.category !== null ? 'failed' : row.outcome;
@@ -55,14 +54,15 @@ export class Examiner {
 }
 
 async function examinePath(task: { id: string; path: string }, context: Context): Promise<SweepJob> {
-  const machine = new GuardedMachine(context.machine);
-  await machine.checkChild(task.path);
+  await checkSwept(context.machine, task.path);
+  const refusals: string[] = [];
+  const machine = guardForSweep(context.machine, (why) => refusals.push(why));
   const guarded = new Context(context.options, machine, context.site, context.rulebook);
   guarded.isBrief = true;
   const analysis = await investigate([task.path], guarded);
   context.identities.push(...guarded.identities);
   const row = diagnosed(familyRow(task.id, analysis.rows ?? []), analysis, context);
-  const missing = machine.refusal ?? row.missing;
+  const missing = refusals[0] ?? row.missing;
   return { ...row, file: row.file && relativeTo(task, row.file), missing: missing && relativeTo(task, missing) };
 }
 

@@ -1,5 +1,5 @@
-import { chunksOf } from '../../io/bytes.js';
-import { openText, readText } from '../../io/text.js';
+import { readText } from '../../io/text.js';
+import { textBlocks } from '../../io/text-blocks.js';
 import { FirstfaultError } from '../../model/errors.js';
 import type { ByteSource } from '../../model/evidence.js';
 import type { SweepPlan, SweepTask } from '../../model/sweep.js';
@@ -44,11 +44,9 @@ async function* pagesIn(file: ByteSource): SweepPlan['pages'] {
 }
 
 async function* linesOf(file: ByteSource): AsyncGenerator<string> {
-  const decoder = new TextDecoder();
   let rest = '';
-  for await (const chunk of chunksOf(await openText(file))) {
-    const [first, ...others] = decoder.decode(chunk, { stream: true }).split('\n');
-    const lines = [rest + first, ...others];
+  for await (const block of textBlocks(file)) {
+    const lines = (rest + block).split('\n');
     rest = lines.pop() as string;
     yield* lines;
   }

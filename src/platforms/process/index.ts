@@ -9,8 +9,5 @@ export const processes: Platform = {
     const hasNamedCore = files.some(({ kind, folder }) => kind === 'core' && (folder === undefined || !has('log')));
     return pid !== undefined || hasNamedCore || has('stack-dump') || has('flight-recorder');
   },
-  async load() {
-    const { investigateProcess } = await import('./gather/investigate.js');
-    return { investigate: ({ files }, driver) => investigateProcess(files, driver) };
-  },
+  load: async () => ({ investigate: (await import('./gather/investigate.js')).investigateProcess }),
 };

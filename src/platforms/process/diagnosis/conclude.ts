@@ -4,26 +4,26 @@ import { uniqueBy } from '../../../model/collections.js';
 import { sortedSet } from '../../../model/format.js';
 import type { Cause, Clue } from '../../../model/report.js';
 import type { Category, Confidence } from '../../../model/vocabulary.js';
-import { type Fault, type Finding, finding } from './finding.js';
+import { type Fault, type Reading, reading } from './reading.js';
 
 const MOST_CITATIONS = 5;
 /** What logs and schedulers say of a hang or a crash when they cannot see inside it. */
 const OUTWARD_SIGNS: readonly Category[] = ['hang', 'communication', 'time-limit', 'cancelled', 'killed', 'unknown'];
 const STRENGTH: readonly Confidence[] = ['possible', 'likely', 'confirmed'];
 
-/** One finding from several kinds of evidence. The surest leads, and two that name the same ranks confirm each other. */
-export function combineFindings(findings: readonly Finding[]): Finding {
-  const weight = ({ fault, outcome }: Finding): number => {
+/** One reading from several kinds of evidence. The surest leads, and two that name the same ranks confirm each other. */
+export function combineReadings(readings: readonly Reading[]): Reading {
+  const weight = ({ fault, outcome }: Reading): number => {
     if (!fault) return outcome === 'unknown' ? 0 : 1;
     return 2 + STRENGTH.indexOf(fault.confidence) + (outcome === 'failed' ? 4 : 0) + (fault.ranks.length > 0 ? 0.5 : 0);
   };
-  const [lead, ...rest] = findings.toSorted((a, b) => weight(b) - weight(a)) as [Finding, ...Finding[]];
+  const [lead, ...rest] = readings.toSorted((a, b) => weight(b) - weight(a)) as [Reading, ...Reading[]];
   const { fault } = lead;
   const second = rest.find((each) => each.fault?.ranks.some((rank) => fault?.ranks.includes(rank)))?.fault;
   return {
     ...lead,
     fault: fault && second ? confirm(fault, second) : fault,
-    facts: findings.flatMap(({ facts }) => facts),
+    facts: readings.flatMap(({ facts }) => facts),
     missing: [...lead.missing, ...rest.flatMap(({ missing, fault: own }) => (own || !fault ? missing : []))],
   };
 }
@@ -34,14 +34,14 @@ function confirm(fault: Fault, { event }: Fault): Fault {
 }
 
 /** Saved stacks and dumps show a moment. A run that went on to finish was only slow then. */
-export function outlived(found: Finding): Finding {
+export function outlived(found: Reading): Reading {
   if (found.outcome !== 'hung' || !found.fault) return found;
   const value = `${found.fault.event.summary}. The run went on from there, and finished.`;
-  return finding({ outcome: 'unknown', facts: [{ label: 'Earlier', value }] });
+  return reading({ outcome: 'unknown', facts: [{ label: 'Earlier', value }] });
 }
 
-/** Lays a finding over what the logs say. A fault in the logs that explains the hang or the crash stays the first. */
-export function sharpen(analysis: Analysis, found: Finding): Analysis {
+/** Lays a reading over what the logs say. A fault in the logs that explains the hang or the crash stays the first. */
+export function sharpen(analysis: Analysis, found: Reading): Analysis {
   const { report } = analysis;
   const { fault } = found;
   const logged = analysis.fault === fault?.event ? null : report.cause;

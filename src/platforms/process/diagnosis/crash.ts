@@ -9,7 +9,7 @@ import type { Category } from '../../../model/vocabulary.js';
 import { INTERPRETER, NATIVE_RUNTIME } from '../../../rules/waits.js';
 import type { Crash, StackFrame } from '../process.js';
 import { shows } from './activity.js';
-import { type Finding, finding } from './finding.js';
+import { type Reading, reading } from './reading.js';
 
 const SIGNAL_HANDLER = '<signal handler called>';
 const RECURSION_FRAMES = 25;
@@ -71,7 +71,7 @@ const MANNERS: readonly Manner[] = [
 ];
 
 /** The signal, the faulting thread, and the first frame and library that matter. `callers` are from the log. */
-export function examineCrashes(crashes: readonly Crash[], callers: readonly Frame[]): Finding {
+export function examineCrashes(crashes: readonly Crash[], callers: readonly Frame[]): Reading {
   const [crash] = crashes as [Crash];
   const frames = belowHandlers(crash.faulting?.frames ?? []);
   const frame = frameThatMatters(frames);
@@ -93,7 +93,7 @@ export function examineCrashes(crashes: readonly Crash[], callers: readonly Fram
   const isNamed = frame !== undefined && frame.name !== '??';
   const place = frame && (frame.line === null ? `${library ?? 'the program'} in ${frame.name}` : describeFrame(frame));
   const ranks = crashes.flatMap(({ rank }) => rank ?? []);
-  return finding({
+  return reading({
     outcome: 'failed',
     fault: { event: { ...event, summary }, ranks, confidence: 'likely', frame: isNamed ? place : undefined },
     facts: factsOf(crashes, callers.findLast(isUsers) ?? callers.at(-1)),

@@ -5,14 +5,14 @@ import { capitalise, clip, plural } from '../../../model/format.js';
 import type { Citation, Clue, NextStep } from '../../../model/report.js';
 import type { FlightDump, Operation } from '../flight.js';
 import { Collectives, type Culprit, type Waiter } from './collectives.js';
-import { type Finding, finding, nameRanks, verb } from './finding.js';
+import { nameRanks, type Reading, reading, verb } from './reading.js';
 import { NO_LONGER_TIME_OUT } from './stall-advice.js';
 
 const MOST_CLUES = 3;
 const LONGEST_INPUTS = 60;
 
 /** The stuck collective and the ranks that hold it up. */
-export function examineFlight(all: readonly FlightDump[]): Finding {
+export function examineFlight(all: readonly FlightDump[]): Reading {
   // A rank may have been dumped twice, or in both forms. A pickle also has frames.
   const richness = ({ operations }: FlightDump): number =>
     (operations.at(-1)?.seq ?? 0) * 2 + Math.sign(operations.at(-1)?.frames.length ?? 0);
@@ -22,7 +22,7 @@ export function examineFlight(all: readonly FlightDump[]): Finding {
   if (waiters.length === 0 || isSkewed) {
     const value = isSkewed ? 'the ranks moved on between one dump and the next' : 'none is in flight on any rank';
     const what = "Dumps from the moment of the stall, or every rank's stack: these dumps show no stuck collective";
-    return finding({ outcome: 'unknown', facts: [...facts, { label: 'Collectives', value }], missing: [{ what }] });
+    return reading({ outcome: 'unknown', facts: [...facts, { label: 'Collectives', value }], missing: [{ what }] });
   }
   const story = new Story(dumps);
   const ranks = culprits.map(({ rank }) => rank);
@@ -44,7 +44,7 @@ export function examineFlight(all: readonly FlightDump[]): Finding {
   const victims = waiters.filter(({ rank }) => lead && !ranks.includes(rank));
   const silent = culprits.filter(({ reason }) => reason === 'silent').map(({ rank }) => rank);
   const isSure = lead !== undefined && lead.reason !== 'silent' && victims.length > 0 && !at.operation.finished;
-  return finding({
+  return reading({
     outcome: 'hung',
     fault: { event: { ...event, summary }, ranks, confidence: isSure ? 'likely' : 'possible' },
     fallout: story.clues(victims),

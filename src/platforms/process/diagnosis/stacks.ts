@@ -7,8 +7,8 @@ import type { Citation, Clue, Hypothesis } from '../../../model/report.js';
 import type { Confidence } from '../../../model/vocabulary.js';
 import type { Snapshot, StackDump } from '../process.js';
 import { frameToOpen, isPython } from './activity.js';
-import { type Fault, type Finding, finding, nameRanks, verb } from './finding.js';
 import { FOR_PEERS, isBuilding, type Judgement, judge, stuckLoader } from './judge.js';
+import { type Fault, nameRanks, type Reading, reading, verb } from './reading.js';
 import { adviseOnStall, lookAgain, takeStacks } from './stall-advice.js';
 import { describeState, groupWorkers, snapshotFacts, stackFacts, unseenBy } from './worker-facts.js';
 import { gatherWorkers, nameWorkers, ranksOf, skippedRanks, type Worker } from './workers.js';
@@ -27,7 +27,7 @@ export function showsProgress({ dumps, snapshot }: Looks): boolean {
 }
 
 /** What a job's processes are at, from looks at their stacks and at `/proc`. */
-export function examineStacks({ dumps, snapshot }: Looks, pace: Pace): Finding {
+export function examineStacks({ dumps, snapshot }: Looks, pace: Pace): Reading {
   const all = gatherWorkers(dumps, snapshot);
   const { stalled, silenceSeconds = Number.POSITIVE_INFINITY, cadenceSeconds = 0 } = pace;
   const isLive = snapshot !== undefined;
@@ -47,15 +47,15 @@ export function examineStacks({ dumps, snapshot }: Looks, pace: Pace): Finding {
   return found;
 }
 
-function describeLife({ kind, suspects, waiters }: Judgement, all: readonly Worker[], snapshot?: Snapshot): Finding {
+function describeLife({ kind, suspects, waiters }: Judgement, all: readonly Worker[], snapshot?: Snapshot): Reading {
   const workers = all.filter(({ role }) => role === 'worker');
   const facts = stackFacts(workers);
   const again = snapshot && `firstfault --pid ${snapshot.processes[0]?.pid}`;
   if (all.some(isBuilding)) {
     const action = 'Wait: a first compilation can take many minutes, and the ranks look idle meanwhile.';
-    return finding({ outcome: 'running', facts, next: lookAgain(action, again) });
+    return reading({ outcome: 'running', facts, next: lookAgain(action, again) });
   }
-  if (kind === 'progress' && waiters.length === 0) return finding({ outcome: 'running', facts });
+  if (kind === 'progress' && waiters.length === 0) return reading({ outcome: 'running', facts });
   const isOneLook = !snapshot && workers.every(({ looks }) => looks === 1);
   const hypothesis: Hypothesis =
     kind === 'quiet'
@@ -65,7 +65,7 @@ function describeLife({ kind, suspects, waiters }: Judgement, all: readonly Work
           for: [`${nameWorkers(waiters)} only waited`],
           against: ['work that one rank does alone, such as saving or evaluating, looks the same'],
         };
-  return finding({
+  return reading({
     outcome: kind === 'quiet' && isOneLook ? 'unknown' : 'running',
     facts,
     hypotheses: [hypothesis],
@@ -73,7 +73,7 @@ function describeLife({ kind, suspects, waiters }: Judgement, all: readonly Work
   });
 }
 
-function describeStall(judgement: Judgement, all: readonly Worker[], pace: Pace): Finding {
+function describeStall(judgement: Judgement, all: readonly Worker[], pace: Pace): Reading {
   const { kind, suspects, waiters } = judgement;
   const [lead] = suspects as [Worker];
   const isShared = waiters.length === 0 && suspects.length > 1;
@@ -102,7 +102,7 @@ function describeStall(judgement: Judgement, all: readonly Worker[], pace: Pace)
     confidence: confidenceIn(judgement, pace),
     frame: frame && describeFrame(frame),
   };
-  return finding({
+  return reading({
     outcome: 'hung',
     fault,
     fallout: groupWorkers(waiters).slice(0, MOST_CLUES).map(clueOf),

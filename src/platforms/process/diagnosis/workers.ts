@@ -5,7 +5,7 @@ import { sortedSet } from '../../../model/format.js';
 import { type Activity, COMPILER_COMMAND, HELPER, LAUNCHER, LAUNCHER_COMMAND, SIDECAR } from '../../../rules/waits.js';
 import type { ProcessFacts, ProcessName, Snapshot, StackDump, StackFrame, ThreadStack } from '../process.js';
 import { activityOf, frameToOpen, isPython, shows, withLibraryRoot } from './activity.js';
-import { nameRanks } from './finding.js';
+import { nameRanks } from './reading.js';
 
 /** A blocked process still runs its heartbeats and watchdogs. */
 const BUSY_CPU_SHARE = 0.05;

@@ -6,7 +6,7 @@ import type { Confidence, Outcome } from '../../../model/vocabulary.js';
 const LONGEST_RANGES = 60;
 
 /** What stacks, Flight Recorder dumps or a core show by themselves, before any log is heard. */
-export interface Finding extends Pick<Report, 'fallout' | 'facts' | 'hypotheses' | 'missing' | 'next'> {
+export interface Reading extends Pick<Report, 'fallout' | 'facts' | 'hypotheses' | 'missing' | 'next'> {
   outcome: Outcome;
   fault?: Fault;
 }
@@ -20,7 +20,7 @@ export interface Fault {
   frame?: string;
 }
 
-export function finding(fields: Pick<Finding, 'outcome'> & Partial<Finding>): Finding {
+export function reading(fields: Pick<Reading, 'outcome'> & Partial<Reading>): Reading {
   return { fallout: [], facts: [], hypotheses: [], missing: [], next: null, ...fields };
 }
 
