@@ -1,3 +1,4 @@
+import { ArchiveMachine } from '../io/archives/archive-machine.js';
 import { type Inventory, takeInventory } from '../io/files/inventory.js';
 import { localMachine } from '../io/local-machine.js';
 import type { Machine } from '../io/machine.js';
@@ -24,6 +25,7 @@ type Reading = Pick<DigestOptions, 'sampling' | 'cueMap'>;
 /** What one diagnosis works with, and the record of what it read. */
 export class Context {
   readonly platforms = PLATFORMS;
+  readonly machine: ArchiveMachine;
   /** What `collect` saves. */
   readonly artifacts: Artifact[] = [];
   /** What `--redact` replaces. */
@@ -47,10 +49,12 @@ export class Context {
 
   constructor(
     readonly options: DiagnoseOptions,
-    readonly machine: Machine,
+    machine: Machine,
     readonly site: SiteConfig,
     readonly rulebook: Rulebook,
-  ) {}
+  ) {
+    this.machine = new ArchiveMachine(machine);
+  }
 
   /** Expands files, folders and globs within the roots, and tells each file's kind. */
   inventory(paths: readonly string[]): Promise<Inventory> {

@@ -11,7 +11,8 @@ import { readLogs } from './read-logs.js';
 
 export async function investigateLogs({ files, problems }: Inventory, context: Context): Promise<Analysis> {
   const { logs, missing } = await readLogs(files, context);
-  if (logs.length === 0) throw new FirstfaultError('no-evidence', missing[0]?.what ?? problems[0] ?? noLogsIn(files));
+  if (logs.length === 0)
+    throw new FirstfaultError('no-evidence', missing[0]?.what ?? problems[0]?.what ?? noLogsIn(files));
   return analyse({ subject: { kind: 'log', label: labelOf(files, logs) }, logs, missing }, context.rulebook);
 }
 

@@ -52,7 +52,7 @@ async function readEach(
         reads.push({ file, log, sampling });
       } catch (error) {
         context.options.signal?.throwIfAborted();
-        missing.push({ what: describeUnreadable(file.name, error) });
+        missing.push({ what: describeUnreadable(file.name, error), unread: true });
       }
     } else if (file.folder === undefined && (file.kind === 'empty' || file.kind === 'binary')) {
       missing.push({ what: describeUnusable(file.name, file.kind) });

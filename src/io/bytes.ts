@@ -48,20 +48,22 @@ export async function readFully(reader: ByteReader, into: Uint8Array): Promise<n
   return filled;
 }
 
-/** The first bytes, and a reader that still starts at the beginning. */
-export async function peek(reader: ByteReader, length: number): Promise<{ head: Buffer; reader: ByteReader }> {
-  const buffer = Buffer.allocUnsafe(length);
-  let head: Buffer;
+/** The first bytes, and a reader that still starts at the beginning. An error after some bytes comes when it is reached. */
+export async function peek(reader: ByteReader, into: Buffer): Promise<{ head: Buffer; reader: ByteReader }> {
+  let length = 0;
+  let rest = reader;
   try {
-    head = buffer.subarray(0, await readFully(reader, buffer));
+    for (let read = 1; read > 0 && length < into.length; length += read)
+      read = await reader.read(into.subarray(length));
   } catch (error) {
-    await reader.close();
-    throw error;
+    if (length === 0) await reader.close().then(() => Promise.reject(error));
+    rest = { ...reader, read: () => Promise.reject(error) };
   }
+  const head = into.subarray(0, length);
   const replay = chunkReader([head]);
   return {
     head,
-    reader: { read: async (into) => (await replay.read(into)) || reader.read(into), close: () => reader.close() },
+    reader: { read: async (buffer) => (await replay.read(buffer)) || rest.read(buffer), close: () => reader.close() },
   };
 }
 
@@ -80,4 +82,11 @@ export async function readBytes(reader: ByteReader, limit: number): Promise<Buff
 export function memorySource(name: string, content: string | Uint8Array): ByteSource {
   const bytes = typeof content === 'string' ? Buffer.from(content) : content;
   return { name, size: bytes.length, open: async () => chunkReader([bytes]) };
+}
+
+/** Fills `into` as far as the bytes go before they end or fail, and closes the reader. It rejects if there are none. */
+export async function readHead(reader: ByteReader, into: Buffer): Promise<Buffer> {
+  const { head } = await peek(reader, into);
+  await reader.close();
+  return head;
 }

@@ -1,5 +1,6 @@
-import { pipeline, Readable } from 'node:stream';
+import { Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
+import { sum } from '../model/collections.js';
 import { errorMessage } from '../model/errors.js';
 import { formatBytes } from '../model/format.js';
 import type { Compression } from './text.js';
@@ -10,6 +11,9 @@ type Chunks = AsyncIterable<Uint8Array>;
 const BOMB = { bytes: 1 << 30, ratio: 500 };
 /** A 4-byte zstd block can unpack to 128 KB, so small pushes bound the memory. */
 const ZSTD_PUSH_BYTES = 512;
+const GZIP_PUSH_BYTES = 32 << 10;
+/** The most that one push to the bzip2 decoder may make. */
+const BZIP2_BURST_BYTES = 128 << 20;
 
 /** Yields all that can be unpacked, then throws if the archive is cut off, corrupt or a bomb. */
 export async function* decompress(format: Compression, packed: Chunks): AsyncGenerator<Uint8Array> {
@@ -22,48 +26,95 @@ export async function* decompress(format: Compression, packed: Chunks): AsyncGen
     }
   }
   try {
-    for await (const chunk of { gzip, zstd, xz }[format](counted())) {
+    for await (const chunk of { gzip, bzip2, zstd, xz }[format](counted())) {
       unpackedBytes += chunk.length;
-      if (unpackedBytes > BOMB.bytes && unpackedBytes > BOMB.ratio * packedBytes) break;
+      refuseBomb(format, packedBytes, unpackedBytes);
       yield chunk;
     }
   } catch (cause) {
+    if (cause instanceof BombError) throw cause;
     throw new Error(`the ${format} archive is cut off or corrupt (${errorMessage(cause)})`, { cause });
-  }
-  if (unpackedBytes > BOMB.bytes && unpackedBytes > BOMB.ratio * packedBytes) {
-    const limit = formatBytes(BOMB.bytes);
-    throw new Error(
-      `the ${format} archive unpacks over ${BOMB.ratio} to 1 and past ${limit}; pipe it in to read it all`,
-    );
   }
 }
 
+class BombError extends Error {}
+
+export function refuseBomb(format: string, packedBytes: number, unpackedBytes: number): void {
+  if (unpackedBytes <= BOMB.bytes || unpackedBytes <= BOMB.ratio * packedBytes) return;
+  const limit = formatBytes(BOMB.bytes);
+  throw new BombError(
+    `the ${format} archive unpacks over ${BOMB.ratio} to 1 and past ${limit}; pipe its log in to read it all`,
+  );
+}
+
+/** A stream that fails drops what it has buffered, so this one flows, and is fed only as fast as it is read. */
 async function* gzip(packed: Chunks): Chunks {
-  // A failed stream drops what it has buffered, so output is taken as it is made.
   const made: Uint8Array[] = [];
-  const gunzip = createGunzip({ chunkSize: 256 << 10 });
-  const keep = gunzip.push.bind(gunzip);
-  gunzip.push = (chunk: Buffer | null) => {
-    if (chunk) made.push(chunk);
-    return keep(chunk);
-  };
+  const gunzip = createGunzip({ chunkSize: 256 << 10 }).on('data', (chunk) => made.push(chunk));
+  let onWritten: (value?: unknown) => void = () => {};
+  let isOver = false;
+  // Bytes after the last member end it early.
+  const failure = new Promise((resolve) => gunzip.on('error', resolve).on('end', resolve)).finally(() => {
+    isOver = true;
+    onWritten();
+  });
   try {
-    for await (const _ of pipeline(packed, gunzip, () => {})) yield* made.splice(0);
-  } catch (error) {
+    for await (const slice of inSlices(packed, GZIP_PUSH_BYTES)) {
+      if (isOver) break;
+      // This slice is inflated while the one before it is scanned.
+      const written = new Promise((resolve) => {
+        onWritten = resolve;
+        gunzip.write(slice, resolve);
+      });
+      yield* made.splice(0);
+      await written;
+    }
+    gunzip.end();
+    const error = await failure;
     yield* made;
-    throw error;
+    if (error) throw error;
+  } finally {
+    gunzip.destroy();
   }
+}
+
+/** The decoder works synchronously, and on all that is left when the input ends. */
+async function* bzip2(packed: Chunks): Chunks {
+  const made: Uint8Array[] = [];
+  let failure: unknown;
+  const decoder = (await import('unbzip2-stream')).default();
+  decoder.on('error', (error) => {
+    failure ??= error;
+  });
+  decoder.on('data', (block) => {
+    made.push(block);
+    if (sum(made.map(({ length }) => length)) > BZIP2_BURST_BYTES)
+      throw new BombError(
+        'the bzip2 archive is packed too tightly to unpack in memory; pipe its log in to read it all',
+      );
+  });
+  for await (const chunk of packed) {
+    decoder.write(Buffer.from(chunk));
+    yield* made.splice(0);
+    if (failure) throw failure;
+  }
+  decoder.end();
+  yield* made;
+  if (failure) throw failure;
+}
+
+async function* inSlices(chunks: Chunks, bytes: number): Chunks {
+  for await (const chunk of chunks)
+    for (let at = 0; at < chunk.length; at += bytes) yield chunk.subarray(at, at + bytes);
 }
 
 async function* zstd(packed: Chunks): Chunks {
   const { Decompress } = await import('fzstd');
   const made: Uint8Array[] = [];
   const decoder = new Decompress((chunk) => made.push(chunk));
-  for await (const chunk of packed) {
-    for (let at = 0; at < chunk.length; at += ZSTD_PUSH_BYTES) {
-      decoder.push(chunk.subarray(at, at + ZSTD_PUSH_BYTES));
-      yield* made.splice(0);
-    }
+  for await (const slice of inSlices(packed, ZSTD_PUSH_BYTES)) {
+    decoder.push(slice);
+    yield* made.splice(0);
   }
   decoder.push(new Uint8Array(0), true);
   yield* made;

@@ -1,14 +1,18 @@
 import type { ByteReader, ByteSource } from '../model/evidence.js';
 import { chunkReader, chunksOf, peek, readBytes } from './bytes.js';
 
-const SNIFFED_BYTES = 64;
+const SNIFFED_BYTES = 8;
 const UTF8_BOM = [0xef, 0xbb, 0xbf];
 
 const MAGIC = {
   gzip: [0x1f, 0x8b],
   zstd: [0x28, 0xb5, 0x2f, 0xfd],
+  bzip2: [0x42, 0x5a, 0x68],
   xz: [0xfd, 0x37, 0x7a, 0x58, 0x5a, 0x00],
 };
+
+/** The suffixes of files that are read as what they unpack to. */
+export const PACKED_SUFFIX = /\.(?:gz|bz2|zst|xz)$/;
 
 export type Compression = keyof typeof MAGIC;
 
@@ -24,15 +28,18 @@ export function isPlain(start: Uint8Array): boolean {
   return !compressionOf(head) && !utf16Encoding(head) && !startsWith(head, UTF8_BOM);
 }
 
+/** A source's bytes, unpacked if its first ones show that it is compressed. */
+export async function openUnpacked(source: ByteSource): Promise<ByteReader> {
+  const { head, reader } = await peek(await source.open(), Buffer.allocUnsafe(SNIFFED_BYTES));
+  const compression = compressionOf(head);
+  if (!compression) return reader;
+  return chunkReader((await import('./decompress.js')).decompress(compression, chunksOf(reader)));
+}
+
 /** A source as UTF-8 without a BOM, unpacked and transcoded as its first bytes require. */
 export async function openText(source: ByteSource): Promise<ByteReader> {
   if (source.isPlain) return source.open();
-  let { head, reader } = await peek(await source.open(), SNIFFED_BYTES);
-  const compression = compressionOf(head);
-  if (compression) {
-    const { decompress } = await import('./decompress.js');
-    ({ head, reader } = await peek(chunkReader(decompress(compression, chunksOf(reader))), SNIFFED_BYTES));
-  }
+  const { head, reader } = await peek(await openUnpacked(source), Buffer.allocUnsafe(SNIFFED_BYTES));
   const encoding = utf16Encoding(head);
   if (encoding) return chunkReader(transcode(reader, encoding));
   if (startsWith(head, UTF8_BOM)) await reader.read(new Uint8Array(UTF8_BOM.length));
@@ -47,10 +54,7 @@ export async function readText(source: ByteSource, limit = 64 << 20): Promise<st
 function utf16Encoding(head: Uint8Array): 'utf-16le' | 'utf-16be' | undefined {
   if (startsWith(head, [0xff, 0xfe])) return 'utf-16le';
   if (startsWith(head, [0xfe, 0xff])) return 'utf-16be';
-  if (head.length < 8 || !head.includes(0)) return undefined;
-  // With no BOM, ASCII text shows as a NUL in every other byte.
-  if (head.every((byte, at) => (byte === 0) === (at % 2 === 1))) return 'utf-16le';
-  return head.every((byte, at) => (byte === 0) === (at % 2 === 0)) ? 'utf-16be' : undefined;
+  return undefined;
 }
 
 async function* transcode(reader: ByteReader, encoding: string): AsyncGenerator<Uint8Array> {

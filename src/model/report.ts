@@ -124,6 +124,8 @@ export interface MissingEvidence {
   what: string;
   /** A shell command that gets it, with every argument quoted. */
   command?: string;
+  /** It is there and may hold a fault, but was not read. Logs alone then cannot show that the job succeeded. */
+  unread?: true;
 }
 
 export interface NextStep {

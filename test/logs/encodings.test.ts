@@ -46,7 +46,7 @@ describe.each(Object.entries(DRESSES))('with %s', (_, dress) => {
   });
 });
 
-test.each(['zst', 'xz'])('a .%s archive is read', async (extension) => {
+test.each(['bz2', 'zst', 'xz'])('a .%s archive is read', async (extension) => {
   const report = await reportOf(fs.readFileSync(path.resolve(`test/fixtures/archives/run.log.${extension}`)));
   expect(essenceOf(report)).toEqual({ category: 'disk-full', rank: null, line: 2 });
 });

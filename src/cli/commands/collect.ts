@@ -13,7 +13,7 @@ export function addCollectCommand(program: Command): void {
     .command('collect')
     .description('save the evidence that a diagnosis reads, to replay or share it')
     .argument('[targets...]', 'anything that firstfault diagnoses (default: your latest failed Slurm job)')
-    .requiredOption('-o, --output <folder>', 'the folder to make; it must not exist')
+    .requiredOption('-o, --output <folder>', 'the folder to make, or NAME.tar.gz for one file; it must not exist')
     .option('--json', 'print the manifest instead of a summary');
   addTargetFlags(command).action(run);
 }

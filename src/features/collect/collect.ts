@@ -11,7 +11,7 @@ export type { Manifest, SavedFile } from '../../model/manifest.js';
 const KEPT_PIPE_BYTES = 1 << 30;
 
 export interface CollectOptions extends DiagnoseOptions {
-  /** The folder to make. It must not exist. */
+  /** The folder to make, or a `.tar.gz` of it. It must not exist. */
   output: string;
 }
 

@@ -1,9 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isNamedLikeArchive } from '../../io/archives/opener.js';
+import { writePrivately } from '../../io/output.js';
 import { errorCode, errorMessage, FirstfaultError } from '../../model/errors.js';
 import { printableLine } from '../../render/printable.js';
 
 const MANIFEST = 'manifest.json';
+const PACKED = /\.(?:tar\.gz|tgz)$/i;
 const PRIVATE_FOLDER = 0o700;
 const PRIVATE_FILE = 0o600;
 /** File systems allow 255 bytes, and a character takes up to four. */
@@ -11,6 +14,9 @@ const LONGEST_NAME_BYTES = 240;
 
 /** Refuses a folder that could not be made, before any time is spent on what would go in it. */
 export function checkDestination(folder: string): void {
+  if (isNamedLikeArchive(folder) && !PACKED.test(folder)) {
+    throw new FirstfaultError('usage', `collect cannot make ${folder}; name a folder, or a file that ends in .tar.gz.`);
+  }
   let isTaken: boolean;
   try {
     isTaken = fs.lstatSync(path.resolve(folder), { throwIfNoEntry: false }) !== undefined;
@@ -26,7 +32,7 @@ function cannotWrite(folder: string, cause: unknown): FirstfaultError {
   return new FirstfaultError('usage', `Cannot write ${folder} (${why}); name a folder somewhere else.`, { cause });
 }
 
-/** Fills a hidden, private folder beside `folder`, and gives it that name only when `fill` has succeeded. */
+/** Fills a hidden, private folder beside `folder`, and renames or packs it only when `fill` has succeeded. */
 export async function writeFolder<Result>(
   folder: string,
   signal: AbortSignal | undefined,
@@ -41,7 +47,10 @@ export async function writeFolder<Result>(
     const result = await fill(new FolderWriter(draft, folder, signal));
     signal?.throwIfAborted();
     checkDestination(folder);
-    attempt(folder, () => fs.renameSync(draft, destination));
+    if (PACKED.test(destination)) {
+      const { packFolder } = await import('../../io/archives/pack.js');
+      await writePrivately(folder, packFolder(draft, path.basename(destination).replace(PACKED, '')), signal);
+    } else attempt(folder, () => fs.renameSync(draft, destination));
     return result;
   } finally {
     signal?.removeEventListener('abort', discard);

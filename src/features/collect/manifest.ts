@@ -21,11 +21,13 @@ export async function checkManifest(files: readonly EvidenceFile[], context: Con
     }
     context.collectedAt ??= new Date(manifest.collectedAt);
     context.walls = [...(context.walls ?? []), path.dirname(file.path)];
-    missing.push(...manifest.missing.map(({ what, command }) => ({ what, command })));
+    missing.push(
+      ...manifest.missing.map(({ what, command, unread }) => ({ what, command, unread: unread === true || undefined })),
+    );
     for (const { path: saved, role } of manifest.files) {
       const found = byPath.get(path.join(path.dirname(file.path), saved));
       if (!found && file.folder !== undefined)
-        missing.push({ what: `${saved} was collected, but is no longer in the folder.` });
+        missing.push({ what: `${saved} was collected, but is no longer in the folder.`, unread: true });
       // A log that was named on the command line may have any name or first line.
       if (role === 'log' && (found?.kind === 'data' || found?.kind === 'script')) found.kind = 'log';
     }

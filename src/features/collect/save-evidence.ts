@@ -1,5 +1,6 @@
 import type { Context } from '../../gather/context.js';
 import { chunksOf } from '../../io/bytes.js';
+import { PACKED_SUFFIX } from '../../io/text.js';
 import { textBlocks } from '../../io/text-blocks.js';
 import { uniqueBy } from '../../model/collections.js';
 import { errorMessage, FirstfaultError } from '../../model/errors.js';
@@ -91,7 +92,7 @@ class ArtifactSaver {
       return;
     }
     // Text is saved unpacked.
-    const wanted = this.context.masker.mask(binary ? artifact.path : artifact.path.replace(/\.(gz|zst|xz)$/, ''));
+    const wanted = this.context.masker.mask(binary ? artifact.path : artifact.path.replace(PACKED_SUFFIX, ''));
     const { path, bytes, damage } = await writer.save(this.redactor?.replace(wanted) ?? wanted, this.content(artifact));
     if (damage) this.missing.push({ what: `${source.name} was saved only in part: ${errorMessage(damage)}.` });
     this.files.push({

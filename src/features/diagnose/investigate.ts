@@ -2,6 +2,7 @@ import type { Analysis } from '../../diagnosis/analysis.js';
 import type { Context } from '../../gather/context.js';
 import { readEnds } from '../../gather/ends.js';
 import { investigateLogs } from '../../gather/logs.js';
+import { addMissing } from '../../gather/unread.js';
 import type { Inventory } from '../../io/files/inventory.js';
 import type { EvidenceFile } from '../../model/evidence.js';
 import type { Driver, Platform } from '../../platforms/platform.js';
@@ -69,8 +70,6 @@ async function withFiles<Answer extends Analysis | undefined>(
   const manifest = inventory.files.some(({ kind }) => kind === 'manifest') && (await import('../collect/manifest.js'));
   const uncollected = manifest ? await manifest.checkManifest(inventory.files, context) : [];
   const analysis = await answer(inventory);
-  const missing = analysis?.report.missing;
-  missing?.push(...inventory.problems.map((what) => ({ what })));
-  missing?.push(...uncollected.filter(({ what }) => !missing.some((known) => known.what === what)));
+  if (analysis) addMissing(analysis, [...inventory.problems, ...uncollected]);
   return analysis;
 }

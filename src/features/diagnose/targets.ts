@@ -1,4 +1,5 @@
 import type { Context } from '../../gather/context.js';
+import { isNamedLikeArchive } from '../../io/archives/opener.js';
 import { confine } from '../../io/files/roots.js';
 import type { Platform } from '../../platforms/platform.js';
 

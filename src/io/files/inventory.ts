@@ -1,20 +1,25 @@
 import path from 'node:path';
 import { errorCode, FirstfaultError } from '../../model/errors.js';
 import type { ByteReader, ByteSource, EvidenceFile } from '../../model/evidence.js';
-import { chunkReader } from '../bytes.js';
-import type { FileFacts, Machine } from '../machine.js';
+import type { MissingEvidence } from '../../model/report.js';
+import type { ArchiveMachine } from '../archives/archive-machine.js';
+import { ArchiveOpener, archiveFormatOf, isNamedLikeArchive } from '../archives/opener.js';
+import { chunkReader, readHead } from '../bytes.js';
+import type { FileFacts } from '../machine.js';
 import { isPlain, openText } from '../text.js';
-import { HEAD_BYTES, kindOf, type Recogniser } from './kinds.js';
-import { describeUnreadable } from './problems.js';
-import { confine } from './roots.js';
+import { HEAD_BYTES, kindOf, mayHoldLogs, type Recogniser } from './kinds.js';
+import { describeUnreadable, describeUnusable } from './problems.js';
+import { confine, isInside } from './roots.js';
 import { streamSource } from './stream-source.js';
 
 const DEEPEST_FOLDER = 32;
 const SKIPPED_FOLDER = /^(\.git|node_modules|__pycache__|site-packages|\.venv|conda-meta)$/;
+const LOG_FOLDER = /(?:^|[._-])(?:logs?|slurm)(?:$|[._-])/i;
 const GLOB = /[*?[{]/;
+const OF_A_PIPE: FileFacts = { type: 'other', size: 0, uid: 0, gid: 0, mode: 0o400, modified: 0 };
 
 export interface InventoryOptions {
-  machine: Machine;
+  machine: ArchiveMachine;
   platforms: readonly Recogniser[];
   roots?: readonly string[];
   signal?: AbortSignal;
@@ -24,11 +29,20 @@ export interface InventoryOptions {
 
 export interface Inventory {
   files: EvidenceFile[];
-  /** One sentence for each file in a folder that could not be read. */
-  problems: string[];
+  /** What lies in a folder or an archive, and could not be read. */
+  problems: MissingEvidence[];
 }
 
-/** Expands files, folders, globs and `-`, and tells each file's kind. A named target that cannot be read is an error. */
+/** A file's place in the folder target that it was found in. */
+interface Place {
+  folder: string;
+  relative: string;
+}
+
+/**
+ * Expands files, folders, archives, globs and `-`, and tells each file's kind. A named target that cannot be read is
+ * an error.
+ */
 export async function takeInventory(targets: readonly string[], options: InventoryOptions): Promise<Inventory> {
   const taker = new InventoryTaker(options, targets.length > 1);
   for (const target of new Set(targets)) {
@@ -44,13 +58,16 @@ export async function takeInventory(targets: readonly string[], options: Invento
 
 class InventoryTaker {
   readonly files: EvidenceFile[] = [];
-  readonly problems: string[] = [];
+  readonly problems: MissingEvidence[] = [];
   private readonly head = Buffer.allocUnsafe(HEAD_BYTES);
+  private readonly archives: ArchiveOpener;
 
   constructor(
     private readonly options: InventoryOptions,
-    private readonly hasSeveralTargets: boolean,
-  ) {}
+    private hasSeveralTargets: boolean,
+  ) {
+    this.archives = new ArchiveOpener(options.signal);
+  }
 
   async addTarget(target: string): Promise<void> {
     const { machine, roots } = this.options;
@@ -63,13 +80,10 @@ class InventoryTaker {
       throw error;
     }
     const real = await confine(machine, target, roots);
-    if (facts.type === 'folder') return this.addFolder(target, '', 0);
+    if (facts.type === 'folder') return this.addFolder({ folder: target, relative: '' });
     if (facts.type !== 'file') return this.addPipe(target, target, await machine.open(real));
-    await this.add(
-      { name: target, size: facts.size, open: () => machine.open(real, { isRegular: true }) },
-      target,
-      facts,
-    );
+    const open = () => machine.open(real, { isRegular: true });
+    await this.add({ name: target, size: facts.size, open }, target, facts);
   }
 
   private addPipe(name: string, target: string, pipe: ByteReader): Promise<void> {
@@ -81,79 +95,85 @@ class InventoryTaker {
     if (matches.length === 0) {
       throw new FirstfaultError('no-evidence', `${pattern} matches no file; check the pattern and the current folder.`);
     }
+    this.hasSeveralTargets ||= matches.length > 1;
     for (const match of matches.sort()) await this.addTarget(match);
   }
 
-  /** Links to files are read. Links to folders are not followed, so a loop cannot trap the walk. */
-  private async addFolder(folder: string, relative: string, depth: number): Promise<void> {
-    const entries = await this.options.machine.list(path.join(folder, relative));
-    for (const { name, type } of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
-      this.options.signal?.throwIfAborted();
-      const child = path.join(relative, name);
+  private async addFolder({ folder, relative }: Place): Promise<void> {
+    const { machine, signal } = this.options;
+    const here = path.join(folder, relative);
+    if (relative.split(path.sep).length > DEEPEST_FOLDER) {
+      return this.noteUnread(`${relative} was not read: it lies over ${DEEPEST_FOLDER} folders deep; name it.`);
+    }
+    const damage = machine.damageOf(here);
+    if (damage) this.noteUnread(`The rest of ${relative || folder} was not read: ${damage}.`);
+    for (const { name, type } of (await machine.list(here)).sort((a, b) => (a.name < b.name ? -1 : 1))) {
+      signal?.throwIfAborted();
+      const place = { folder, relative: path.join(relative, name) };
       try {
-        if (type === 'file' || type === 'link') await this.addFound(folder, child);
-        else if (type === 'folder' && depth < DEEPEST_FOLDER && !SKIPPED_FOLDER.test(name)) {
-          await this.addFolder(folder, child, depth + 1);
-        }
+        if (type === 'file' || type === 'link') await this.addFound(place, type === 'link');
+        else if (type === 'folder' && !SKIPPED_FOLDER.test(name)) await this.addFolder(place);
       } catch (error) {
-        this.options.signal?.throwIfAborted();
-        this.problems.push(error instanceof FirstfaultError ? error.message : describeUnreadable(child, error));
+        signal?.throwIfAborted();
+        const what = error instanceof FirstfaultError ? error.message : describeUnreadable(place.relative, error);
+        if (type === 'folder' || mayHoldLogs(name)) this.noteUnread(what);
+        else this.problems.push({ what });
       }
     }
   }
 
-  private async addFound(folder: string, relative: string): Promise<void> {
+  /** Links to files are read. Links to folders are not followed, so a loop cannot trap the walk. */
+  private async addFound(place: Place, isLink: boolean): Promise<void> {
     const { machine, roots } = this.options;
-    const file = path.join(folder, relative);
+    const file = path.join(place.folder, place.relative);
+    const name = this.hasSeveralTargets ? file : place.relative;
     const facts = await machine.stat(file);
+    if (facts.type === 'folder') {
+      // An archive that an earlier inventory mounted.
+      if (!isLink || isNamedLikeArchive(file)) return this.addFolder(place);
+      const isElsewhere = !isInside(await machine.realPath(place.folder), await machine.realPath(file));
+      if (isElsewhere && LOG_FOLDER.test(path.basename(file)))
+        this.noteUnread(`${name} was not read: it is a link to another folder; give it as a target too.`);
+    }
     if (facts.type !== 'file') return;
     const real = await confine(machine, file, roots);
-    await this.add(
-      {
-        name: this.hasSeveralTargets ? file : relative,
-        size: facts.size,
-        open: () => machine.open(real, { isRegular: true }),
-      },
-      file,
-      facts,
-      folder,
-    );
+    await this.add({ name, size: facts.size, open: () => machine.open(real, { isRegular: true }) }, file, facts, place);
   }
 
-  private async add(source: ByteSource, file: string, facts?: FileFacts, folder?: string): Promise<void> {
-    const raw = await this.readHead(await source.open());
+  private async add(source: ByteSource, file: string, facts?: FileFacts, place?: Place): Promise<void> {
+    const raw = await readHead(await source.open(), this.head);
     const plain = isPlain(raw);
-    const head = plain ? raw : await this.readHead(await openText(source));
+    const head = plain ? raw : await readHead(await openText(source), this.head);
+    const format = archiveFormatOf(head, source);
+    if (format) return this.addArchive(source, format, file, facts, place);
     const { name, size, open } = source;
-    const kind = kindOf(head, file, folder !== undefined, this.options.platforms);
-    this.files.push({
-      name,
-      size,
-      open,
-      isPlain: plain,
-      path: file,
-      folder,
-      kind,
-      owner: facts?.uid,
-      modified: facts?.modified,
-    });
+    const kind = kindOf(head, file, place !== undefined, this.options.platforms);
+    const isProgram = head.toString('latin1', 0, 4) === '\x7fELF';
+    if (kind === 'binary' && mayHoldLogs(file) && !isProgram) this.noteUnread(describeUnusable(name, kind));
+    const { uid: owner, modified } = facts ?? {};
+    this.files.push({ name, size, open, isPlain: plain, path: file, folder: place?.folder, kind, owner, modified });
   }
 
-  /** Valid until the next call. */
-  private async readHead(reader: ByteReader): Promise<Buffer> {
-    let length = 0;
+  private async addArchive(
+    source: ByteSource,
+    format: 'tar' | 'zip',
+    file: string,
+    facts: FileFacts | undefined,
+    place: Place | undefined,
+  ): Promise<void> {
+    const { machine } = this.options;
+    const isOnlyTarget = !place && !this.hasSeveralTargets;
     try {
-      while (length < HEAD_BYTES) {
-        const read = await reader.read(this.head.subarray(length));
-        if (read === 0) break;
-        length += read;
-      }
+      const archive = await this.archives.open(source, format, isOnlyTarget);
+      machine.mount(file, facts ? await machine.realPath(file) : path.resolve(file), facts ?? OF_A_PIPE, archive);
     } catch (error) {
-      // A cut-off archive is still diagnosed as far as it goes.
-      if (length === 0) throw error;
-    } finally {
-      await reader.close();
+      if (isOnlyTarget || !(error instanceof FirstfaultError)) throw error;
+      return this.noteUnread(error.message);
     }
-    return this.head.subarray(0, length);
+    await this.addFolder(place ?? { folder: file, relative: '' });
+  }
+
+  private noteUnread(what: string): void {
+    this.problems.push({ what, unread: true });
   }
 }

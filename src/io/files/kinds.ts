@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { FileKind } from '../../model/evidence.js';
+import { PACKED_SUFFIX } from '../text.js';
 import { isOwnReport } from './own-reports.js';
 
 /** How much of a file's unpacked start decides its kind. */
@@ -35,7 +36,14 @@ export function kindOf(head: Buffer, name: string, isFound: boolean, recognisers
   }
   if (!isText) return 'binary';
   if (text.startsWith('#!') && (isFound || text.includes('\n#SBATCH'))) return 'script';
-  return isFound ? kindByName(path.basename(name).replace(/\.(gz|zst|xz)$/, ''), text) : 'log';
+  return isFound ? kindByName(path.basename(name).replace(PACKED_SUFFIX, ''), text) : 'log';
+}
+
+/** Whether a file that cannot be read is, by its name, a log or an archive. */
+export function mayHoldLogs(name: string): boolean {
+  return /(?:\.(?:log|out|err|[oe]\d+)|(?:^|[/.])std(?:out|err))(?:\.\w{1,4}){0,2}$|\.(?:zip|tgz|7z|rar|tar\.\w+)$/i.test(
+    name,
+  );
 }
 
 function kindByName(name: string, text: string): FileKind {
@@ -46,7 +54,7 @@ function kindByName(name: string, text: string): FileKind {
 }
 
 /** A log may quote a few lines of raw bytes, and a crashed node leaves long runs of NULs in one. */
-function isBinary(head: Buffer): boolean {
+export function isBinary(head: Buffer): boolean {
   const start = head.toString('latin1', 0, 2048);
   const text = start.includes('\0') ? start.replace(NUL_RUN, '') : start;
   if ((text.match(CONTROL)?.length ?? 0) <= Math.max(2, text.length / 50)) return false;

@@ -8,7 +8,7 @@ import { fillPattern, inWorkDir, logPatterns, NameIndex, UNKNOWN_PART } from '..
 const LOG_FOLDER = /^(?:slurm[-_.]?)?(?:logs?|outs?|outputs?|err(?:ors?)?)$|^slurm$/i;
 /** Results carry job ids too, so a name found by its id alone must look like a log's. */
 const LOG_NAME =
-  /(?:\.(?:out|err|log|stdout|stderr|output|error|[oe]\d*)|^(?:slurm|log|out|err)[^.]*(?:\.\d+)*(?:\.txt)?)(?:\.(?:gz|zst|xz))?$/i;
+  /(?:\.(?:out|err|log|stdout|stderr|output|error|[oe]\d*)|^(?:slurm|log|out|err)[^.]*(?:\.\d+)*(?:\.txt)?)(?:\.(?:gz|bz2|zst|xz))?$/i;
 const MOST_LOGS = 256;
 
 export interface FoundLog {
