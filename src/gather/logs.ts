@@ -1,6 +1,7 @@
 import { analyse } from '../diagnosis/analyse.js';
 import type { Analysis } from '../diagnosis/analysis.js';
 import type { Inventory } from '../io/files/inventory.js';
+import { OwnReportError } from '../io/files/own-reports.js';
 import { describeUnusable } from '../io/files/problems.js';
 import { FirstfaultError } from '../model/errors.js';
 import type { LogDigest } from '../model/event.js';
@@ -10,6 +11,7 @@ import type { Context } from './context.js';
 import { readLogs } from './read-logs.js';
 
 export async function investigateLogs({ files, problems }: Inventory, context: Context): Promise<Analysis> {
+  if (files[0] && files.every(({ kind }) => kind === 'report')) throw new OwnReportError(files[0].path);
   const { logs, missing } = await readLogs(files, context);
   if (logs.length === 0)
     throw new FirstfaultError('no-evidence', missing[0]?.what ?? problems[0]?.what ?? noLogsIn(files));

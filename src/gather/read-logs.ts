@@ -44,6 +44,7 @@ async function readEach(
   const reads: Read[] = [];
   const missing: MissingEvidence[] = [];
   for (const file of files) {
+    context.options.signal?.throwIfAborted();
     if (file.kind === 'log') {
       const sampling = files.length <= MANY_LOGS ? 'full' : isOfOneRank(file.name) ? 'skim' : 'brief';
       const cueMap = scout?.maps.get(file.path);

@@ -97,6 +97,7 @@ describe('our own reports', () => {
     const folder = scratchFolder({ 'report.txt': report, 'run.log': PASSED });
     expect((await diagnose(folder, offline)).outcome).toBe('succeeded');
     expect((await diagnose(`${folder}/*`, offline)).outcome).toBe('succeeded');
+    expect((await sweep(folder, { ...offline, workers: 1 })).jobs.map(({ id }) => id)).toEqual(['run.log']);
     await expect(diagnose(`${folder}/report.txt`, offline)).rejects.toThrow('is a report by firstfault');
   });
 

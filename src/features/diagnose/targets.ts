@@ -18,7 +18,12 @@ export async function sortTargets(targets: readonly string[], context: Context):
   const listings: { path: string; names: string[] }[] = [];
   for (const path of targets) {
     // A file or folder of that name wins over an id.
-    const facts = await machine.stat(path).catch(() => undefined);
+    let facts = await machine.stat(path).catch(() => undefined);
+    if (facts?.type === 'file' && targets.length === 1 && isNamedLikeArchive(path)) {
+      // Its inventory mounts it, as the folder that it holds.
+      await context.inventory(targets);
+      facts = await machine.stat(path);
+    }
     const owner = facts ? undefined : platforms.find((platform) => platform.claimsId?.(path, options));
     if (owner) ids.set(path, owner);
     else context.identify('path', path);

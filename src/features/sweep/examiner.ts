@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Analysis } from '../../diagnosis/analysis.js';
 import { Context } from '../../gather/context.js';
 import { withSiteAdvice } from '../../gather/site.js';
+import { OwnReportError } from '../../io/files/own-reports.js';
 import { checkSwept, guardForSweep } from '../../io/guarded-machine.js';
 import { errorMessage, FirstfaultError } from '../../model/errors.js';
 import { BLANK_JOB, type Examined, type SweepJob, type SweepTask } from '../../model/sweep.js';
@@ -23,6 +24,7 @@ export class Examiner {
     for (const task of tasks) {
       const context = this.base.fork({ signal, ssh, offline: true });
       const row = maskSecrets(await this.rowFor(task, context));
+      if (!row) continue;
       examined.jobs.push(row);
       if (context.identities.length === 0) continue;
       const said = Object.values(row).join('\n');
@@ -31,12 +33,14 @@ export class Examiner {
     return examined;
   }
 
-  private async rowFor(task: SweepTask, context: Context): Promise<SweepJob> {
+  /** Undefined for an earlier report that lies among the jobs. */
+  private async rowFor(task: SweepTask, context: Context): Promise<SweepJob | undefined> {
     if ('row' in task && task.record === undefined) return task.row;
     try {
       return await ('row' in task ? this.examineRecord(task.row, task.record, context) : examinePath(task, context));
     } catch (error) {
       context.options.signal?.throwIfAborted();
+      if (error instanceof OwnReportError) return undefined;
       const missing = error instanceof FirstfaultError ? error.message : `not diagnosed: ${errorMessage(error)}`;
       if ('row' in task) return { ...task.row, missing };
       return { ...BLANK_JOB, id: task.id, missing: relativeTo(task, missing) };
@@ -68,7 +72,8 @@ async function examinePath(task: { id: string; path: string }, context: Context)
 
 function diagnosed(row: SweepJob, { report, logs }: Analysis, { site }: Context): SweepJob {
   const damaged = logs.find((log) => log.damage !== undefined);
-  const missing = damaged ? `${damaged.file} could not be read to its end: ${damaged.damage}` : null;
+  const unread = report.missing.find(({ unread }) => unread)?.what ?? null;
+  const missing = damaged ? `${damaged.file} could not be read to its end: ${damaged.damage}` : unread;
   return { ...withDiagnosis(row, withSiteAdvice(report, site)), missing };
 }
 

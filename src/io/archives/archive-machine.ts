@@ -29,34 +29,35 @@ export class ArchiveMachine implements Machine {
     return this.mounts.get(path.resolve(folder))?.damage;
   }
 
-  async stat(file: string, options?: { ofLink?: boolean }): Promise<FileFacts> {
+  // These are fields, so that a guard can spread them.
+  stat = async (file: string, options?: { ofLink?: boolean }): Promise<FileFacts> => {
     const found = this.find(file);
     if (!found) return this.machine.stat(file, options);
     const { mount, node } = found;
     if (node instanceof Map) return { ...mount.facts, type: 'folder' };
     return { ...mount.facts, type: 'file', size: node.size, modified: node.modified };
-  }
+  };
 
-  async realPath(file: string): Promise<string> {
+  realPath = async (file: string): Promise<string> => {
     const found = this.find(file);
     return found ? path.join(found.mount.real, ...found.parts) : this.machine.realPath(file);
-  }
+  };
 
-  async list(folder: string): Promise<FolderEntry[]> {
+  list = async (folder: string): Promise<FolderEntry[]> => {
     const node = this.find(folder)?.node;
     if (!node) return this.machine.list(folder);
     if (!(node instanceof Map)) throw systemError('ENOTDIR', folder);
     return [...node].map(([name, child]) => ({ name, type: child instanceof Map ? 'folder' : 'file' }));
-  }
+  };
 
-  async open(file: string, options?: OpenOptions): Promise<ByteReader> {
+  open = async (file: string, options?: OpenOptions): Promise<ByteReader> => {
     const found = this.find(file);
     if (!found) return this.machine.open(file, options);
     const { mount, node } = found;
     if (node instanceof Map) throw systemError('EISDIR', file);
     if ((options?.owner ?? mount.facts.uid) !== mount.facts.uid) throw systemError('EACCES', file);
     return node.open();
-  }
+  };
 
   glob: Machine['glob'] = (pattern) => this.machine.glob(pattern);
   run: Machine['run'] = (query) => this.machine.run(query);

@@ -1,3 +1,4 @@
+import { FirstfaultError } from '../../model/errors.js';
 import { BLANK_JOB } from '../../model/sweep.js';
 
 const COLUMNS = Object.keys(BLANK_JOB).slice(0, 10);
@@ -16,6 +17,12 @@ const STARTS = [
   new RegExp(`^\\{${COLUMNS.map((column) => `"${column}":(?:"(?:[^"\\\\]|\\\\.)*"|[^",]*),`).join('')}`),
   SWEEP,
 ];
+
+export class OwnReportError extends FirstfaultError {
+  constructor(name: string) {
+    super('no-evidence', `${name} is a report by firstfault, not a log; give the job's own output.`);
+  }
+}
 
 /** Whether a file that starts so is something that firstfault printed, in any format. It quotes faults, but is no log. */
 export function isOwnReport(head: string): boolean {

@@ -21,6 +21,5 @@ export function describeUnusable(name: string, kind: FileKind): string {
   if (kind === 'empty') return `${name} is empty; give the job's other output file (often its stderr) or its job id.`;
   if (kind === 'binary')
     return `${name} is binary, not a log; give the job's text output in UTF-8 (gzip, bzip2, zstd, xz, tar and zip are fine).`;
-  if (kind === 'report') return `${name} is a report by firstfault, not a log; give the job's own output.`;
   return `${name} is not a log; give the job's output or its job id as well.`;
 }
