@@ -22,6 +22,8 @@ export interface Report {
   missing: MissingEvidence[];
   /** The one thing to do; null when there is nothing to do. */
   next: NextStep | null;
+  /** The runs in the target besides the one reported, newest first. Absent when there are none. */
+  otherRuns?: OtherRun[];
   /** Present when asked for (`--verbose`, Markdown, HTML). */
   details?: Details;
   /** Present when redacted: how many names of each kind were replaced. */
@@ -35,6 +37,13 @@ export interface Subject {
   elapsedSeconds?: number;
   /** Tasks, shards or workflows by their status, where the subject has many. */
   members?: { noun: string; byStatus: Record<string, number> };
+}
+
+export interface OtherRun {
+  /** Its log, its folder or its place in a log. */
+  label: string;
+  outcome: Outcome;
+  category: Category | null;
 }
 
 /** A verbatim quotation. */

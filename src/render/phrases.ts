@@ -9,6 +9,7 @@ import type {
   Group,
   Hypothesis,
   Member,
+  OtherRun,
   Report,
   Subject,
 } from '../model/report.js';
@@ -57,6 +58,12 @@ export function hasMany({ subject, groups }: Report): boolean {
 export function factsOf(report: Report): Fact[] {
   const facts = hasMany(report) ? report.facts : [...report.groups.flatMap((group) => group.facts), ...report.facts];
   return uniqueBy(facts, ({ label, value }) => `${label} ${value}`);
+}
+
+/** `slurm-31007.out: failed, out of host memory`. */
+export function describeOtherRun({ label, outcome, category }: OtherRun): string {
+  const fate = outcome === 'unknown' && category === null ? 'no fault found' : outcome;
+  return `${label}: ${fate}${category === null || category === 'hang' ? '' : `, ${CATEGORY_LABELS[category]}`}`;
 }
 
 export function memberNoun({ members }: Subject): string {

@@ -40,6 +40,7 @@ export const reportSchema = resultOf({
   facts: records,
   hypotheses: records,
   missing: records,
+  otherRuns: records.optional(),
   next: nextSchema.nullable().optional(),
 });
 

@@ -1,5 +1,5 @@
 import { capitalise } from '../../model/format.js';
-import type { Details, Excerpt, Fact, Hypothesis, MissingEvidence, Report } from '../../model/report.js';
+import type { Details, Excerpt, Fact, Hypothesis, MissingEvidence, OtherRun, Report } from '../../model/report.js';
 import type { Outcome } from '../../model/vocabulary.js';
 import * as phrases from '../phrases.js';
 import { memoryBars, progressCharts } from './charts.js';
@@ -35,6 +35,7 @@ export function renderHtml(report: Report): string {
       section('Facts', facts(phrases.factsOf(report))),
       section('Hypotheses', report.hypotheses.map(hypothesis)),
       section('Missing evidence', capped(report.missing, MOST_ITEMS, missing)),
+      section('Other runs', capped(report.otherRuns ?? [], MOST_ITEMS, otherRun)),
     ),
     section('Evidence checklist', details && checklist(details)),
   ];
@@ -66,6 +67,10 @@ function facts(all: readonly Fact[]): Content {
 
 function hypothesis(each: Hypothesis): Markup {
   return html`<h3>${prose(each.claim)}</h3>${definitions(phrases.reasonsOf(each))}`;
+}
+
+function otherRun(run: OtherRun): Markup {
+  return html`<p>${phrases.describeOtherRun(run)}</p>`;
 }
 
 function missing({ what, command: text }: MissingEvidence): Markup {

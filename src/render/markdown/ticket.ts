@@ -26,6 +26,7 @@ export function renderMarkdown(report: Report): string {
     section('Hypotheses', list(report.hypotheses.map(hypothesis))),
     section('Fallout', clues(report.fallout)),
     section('Ruled out', clues(report.ruledOut)),
+    section('Other runs', list(capped(report.otherRuns ?? [], (run) => inline(phrases.describeOtherRun(run))))),
     section(
       'Missing evidence',
       list(capped(report.missing, ({ what, command }) => blocks([inline(what), shell(command)]))),

@@ -7,6 +7,7 @@ import {
   describeClue,
   describeGroup,
   describeMembers,
+  describeOtherRun,
   describeOwner,
   describePlace,
   describeRedaction,
@@ -116,6 +117,7 @@ class TextReport {
       ...this.clues('Ruled out', report.ruledOut, 'ruled-out message'),
       ...this.hypotheses(),
       ...this.missing(),
+      ...this.otherRuns(),
     ];
     return [
       layout.headline(headline(report), TONES[report.outcome], badge),
@@ -210,6 +212,11 @@ class TextReport {
       ...this.layout.row('  for', reasons(hypothesis.for)),
       ...this.layout.row('  against', reasons(hypothesis.against)),
     ]);
+  }
+
+  private otherRuns(): string[] {
+    const shown = this.cuts.take(this.report.otherRuns ?? [], this.limits.clues + 1, 'other run');
+    return shown.flatMap((run, index) => this.layout.row(index === 0 ? 'Other runs' : '', describeOtherRun(run)));
   }
 
   private missing(): string[] {
