@@ -3,7 +3,7 @@ import type { Context } from '../gather/context.js';
 import type { Bounds } from '../gather/follow.js';
 import type { DiagnoseOptions } from '../gather/options.js';
 import type { Recogniser } from '../io/files/kinds.js';
-import type { EvidenceFile } from '../model/evidence.js';
+import type { ByteSource, EvidenceFile } from '../model/evidence.js';
 import type { Period } from '../model/period.js';
 import type { Rule } from '../model/rule.js';
 import type { AccountingFilter, SweepPlan } from '../model/sweep.js';
@@ -35,6 +35,8 @@ export interface Investigator {
   investigate(request: Request, driver: Driver): Promise<Analysis | undefined>;
   /** The run that another platform's lead names. Undefined, if the platform does not know it. */
   open?(lead: RunLead, driver: Driver): Promise<Run | undefined>;
+  /** One log that lies elsewhere, by a name that the platform claimed with `claimsId`. */
+  openLog?(name: string, context: Context): Promise<ByteSource | undefined>;
 }
 
 /** Where `sweep` and `list` get their jobs. A `Record` is plain data: it crosses threads, and is saved in plans. */

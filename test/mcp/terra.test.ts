@@ -177,6 +177,7 @@ test("logs: rc, the backend's log, an unreadable log, and a task by name", async
   const killed = attempt(standIn, 'Sort', {
     log: '',
     returnCode: undefined,
+    failures: [{ message: 'The compute backend terminated the job.' }],
     backendLogs: { log: 'gs://logs/Sort.log' },
   });
   standIn.objects
@@ -276,7 +277,7 @@ describe('Batch issues', () => {
     ]);
     expect(await refusal('get_batch_job_status', { ...ids, attempt: 4 })).toMatch(/no attempt 4; give one from 1 to 1/);
     expect(await refusal('get_batch_job_status', { ...ids, shard_index: 0, attempt: 1 })).toMatch(
-      /no longer holds.*work without it/,
+      /has no record.*work without it/,
     );
   });
 });

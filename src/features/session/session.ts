@@ -8,7 +8,6 @@ import { guardForServer } from '../../io/guarded-machine.js';
 import { openText } from '../../io/text.js';
 import { errorCode, FirstfaultError } from '../../model/errors.js';
 import type { ByteSource } from '../../model/evidence.js';
-import { cloudOf } from '../../platforms/cromwell/gather/cloud.js';
 import type { Redactor } from '../../privacy/redactor.js';
 import { SecretMasker } from '../../privacy/secrets.js';
 import { createRedactor } from '../diagnose/redaction.js';
@@ -136,8 +135,10 @@ function filesCitedIn(value: unknown): string[] {
 }
 
 async function findLog(name: string, context: Context): Promise<ByteSource> {
-  if (name.startsWith('gs://')) return (await cloudOf(context)).storage.source(name);
-  const { machine, options } = context;
+  const { machine, options, platforms } = context;
+  const owner = await platforms.find((platform) => platform.claimsId?.(name, options))?.load();
+  const remote = await owner?.openLog?.(name, context);
+  if (remote) return remote;
   const real = await confine(machine, name, options.roots);
   const { type, size } = await machine.stat(real);
   if (type === 'folder')

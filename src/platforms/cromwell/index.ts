@@ -9,13 +9,5 @@ export const cromwell: Platform = {
   claimsId: (target, options) => options.cromwell !== undefined || isWorkflowTarget(target),
   claims: ({ files }, options) =>
     options.cromwell !== undefined || files.some(({ kind }) => kind === 'cromwell-metadata'),
-  async load() {
-    const { investigateMetadata, investigateWorkflow } = await import('./gather/investigate.js');
-    return {
-      investigate: ({ targets, ids, files }, { context }) =>
-        ids.length > 0 || context.options.cromwell !== undefined
-          ? investigateWorkflow(targets, context)
-          : investigateMetadata(files, context),
-    };
-  },
+  load: async () => (await import('./gather/investigate.js')).investigator,
 };

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { formatCount } from '../../../model/format.js';
-import { askTerra } from '../../../platforms/cromwell/tools/access.js';
 import { showExcerpt } from '../../../platforms/cromwell/tools/excerpt.js';
 import { type TaskLog, type TaskLogs, workflowLogs } from '../../../platforms/cromwell/tools/logs.js';
 import { fit, type Reply } from '../../budget.js';
 import { type Cut, cutField, defineTool, NOTICE, resultOf, type ToolCall } from '../../tool.js';
+import { askTerra } from './ask.js';
 import { ATTEMPT, budgetOf, MAX_TOKENS, OFFSET, placeOf, TASK, WORKFLOW } from './common.js';
 
 const USUAL_CHARS = 25_000;

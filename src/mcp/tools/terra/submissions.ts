@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { formatCount } from '../../../model/format.js';
-import { askTerra } from '../../../platforms/cromwell/tools/access.js';
 import * as api from '../../../platforms/cromwell/tools/submissions.js';
 import { BUDGET } from '../../budget.js';
 import { defineTool, maxTokens, resultOf } from '../../tool.js';
+import { askTerra } from './ask.js';
 import { budgetOf, fitRows, isAbove, MAX_TOKENS, OFFSET, placeOf, SUBMISSION, WORKSPACE } from './common.js';
 
 const USUAL = { submissions: 20, workflows: 10 };

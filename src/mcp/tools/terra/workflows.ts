@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { FirstfaultError } from '../../../model/errors.js';
-import { askTerra, screen } from '../../../platforms/cromwell/tools/access.js';
 import { batchJobStatus } from '../../../platforms/cromwell/tools/batch.js';
 import { extractMetadata } from '../../../platforms/cromwell/tools/extract.js';
 import { summariseWorkflow } from '../../../platforms/cromwell/tools/summary.js';
 import { BUDGET } from '../../budget.js';
 import { estimateTokens } from '../../tokens.js';
 import { defineTool, maxTokens, resultOf, type Tool } from '../../tool.js';
+import { askTerra } from './ask.js';
 import { ATTEMPT, fitWhole, MAX_TOKENS, placeOf, TASK, WORKFLOW } from './common.js';
 
 const record = z.looseObject({});
@@ -120,8 +120,8 @@ function passThrough(route: 'outputs' | 'cost', description: string, fields: z.Z
     output: resultOf({ workflowId: z.string().optional(), ...fields }),
     async run(input, call) {
       const place = placeOf(input);
-      const body = await askTerra(call, place, async ({ terra, context }) =>
-        screen(await terra.get<object>(place, `/${route}`), context),
+      const body = await askTerra(call, place, async ({ terra, screen }) =>
+        screen(await terra.get<object>(place, `/${route}`)),
       );
       return fitWhole(body, input.max_tokens, call);
     },

@@ -27,8 +27,7 @@ type Step = Omit<NextStep, 'cost'>;
 
 const STEPS: Partial<Record<Category, (found: Case) => Step | undefined>> = {
   'host-oom': memoryStep,
-  killed: (found) =>
-    /Killed|SIGKILL|\b137\b|signal 9/.test(found.text + found.cause.summary) ? killStep(found) : undefined,
+  killed: (found) => (found.cause.rule === 'exit/killed' ? killStep(found) : undefined),
   'disk-full': diskStep,
   preempted: preemptionStep,
   'node-failure': lostVmStep,

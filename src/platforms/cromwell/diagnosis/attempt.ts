@@ -1,4 +1,3 @@
-import { analyse } from '../../../diagnosis/analyse.js';
 import type { Analysis } from '../../../diagnosis/analysis.js';
 import { isKnown } from '../../../diagnosis/cause/finding.js';
 import { isHousekeeping } from '../../../diagnosis/cause/recovery.js';
@@ -6,88 +5,65 @@ import { recordEvent } from '../../../diagnosis/record-event.js';
 import { digestMessages } from '../../../logs/digest.js';
 import type { LogDigest, Observation } from '../../../model/event.js';
 import { clip } from '../../../model/format.js';
-import type { Citation, Clue, MissingEvidence } from '../../../model/report.js';
+import type { Citation, MissingEvidence } from '../../../model/report.js';
+import type { Verdict } from '../../../model/unit.js';
 import type { Rulebook } from '../../../rules/rulebook.js';
-import type { BatchJob } from '../workflow.js';
+import type { Call } from '../workflow.js';
+import { type BatchRecord, batchDelays, batchRulings } from './batch-events.js';
+import { messagesAbout, type Shard } from './calls.js';
 import { baseName } from './inputs.js';
 
 /** Cromwell may append the start of stderr to its own message. */
 const QUOTED_STDERR = /\s*\[First \d+ bytes\]:/;
 const EXIT_CODE = /(?:exited with return code|Job exit code|without an error, exit code) (-?\d+)/;
 const LONGEST_QUOTE = 1000;
-const NO_REASON = 'The records say that it failed, but not why.';
 
 /** All that has been read about one failed attempt. */
 export interface AttemptEvidence {
-  label: string;
   /** The name that citations of the metadata use. */
   file: string;
+  /** Cromwell's own words, and what it quotes of stderr. */
   messages: string[];
+  quoted: string[];
   /** Cromwell failed the workflow before it made any call. */
   ranNothing: boolean;
   /** The command's exit status, where it ran to an end. */
   exit?: { code: number; citation: Citation };
-  logs: LogDigest[];
-  batch?: { file: string; job: BatchJob };
+  /** Absent until the first is looked for. */
+  logs?: LogDigest[];
+  batch?: BatchRecord;
   missing: MissingEvidence[];
+  /** Its stderr, if that does not exist. */
+  unwritten?: string;
 }
 
-export function recordedExit(file: string, messages: readonly string[], returnCode?: number): AttemptEvidence['exit'] {
-  const code = returnCode ?? Number(EXIT_CODE.exec(messages.join('\n'))?.[1]);
-  return Number.isNaN(code) ? undefined : { code, citation: { file, line: null, text: `"returnCode": ${code}` } };
+export function recordsOf(shard: Shard, call: Call, file: string): AttemptEvidence {
+  const { calls } = shard.scope.workflow;
+  const parts = messagesAbout(shard, call).map((text) => text.split(QUOTED_STDERR));
+  const messages = parts.flatMap(([own]) => own || []);
+  const code = call.returnCode ?? Number(EXIT_CODE.exec(messages.join('\n'))?.[1]);
+  return {
+    file,
+    messages,
+    quoted: parts.flatMap(([, quote]) => quote || []),
+    ranNothing: shard.attempts.length === 0 && calls !== undefined && Object.keys(calls).length === 0,
+    exit: Number.isNaN(code) ? undefined : { code, citation: { file, line: null, text: `"returnCode": ${code}` } },
+    missing: [],
+  };
 }
 
-/** The first fault in what has been read so far. */
-export function analyseAttempt(evidence: AttemptEvidence, rulebook: Rulebook): Analysis {
-  const { label, file, messages, missing } = evidence;
-  const quoted = messages.flatMap((text) => text.split(QUOTED_STDERR)[1] || []);
-  const hasLogs = evidence.logs.some((log) => log.tail.length > 0);
-  const logs = hasLogs || quoted.length === 0 ? evidence.logs : [digestMessages(file, quoted, rulebook)];
-  const batch = batchEvents(evidence, rulebook);
-  const events = [...batch.events, ...metadataEvents(evidence, rulebook)];
-  const judge = (all: Observation[]): Analysis =>
-    analyse(
-      { subject: { kind: 'workflow', label }, logs, missing, verdict: { outcome: 'failed', events: all } },
-      rulebook,
-    );
-  const direct = judge(events);
-  const inferred = direct.fault ? undefined : lastResort([...events, ...logs.flatMap((log) => log.events)], evidence);
-  const analysis = inferred ? judge([inferred, ...events]) : direct;
-  const { report } = analysis;
-  if (inferred && inferred.category !== 'missing-file' && report.cause) report.cause.confidence = 'possible';
-  if (!analysis.fault && report.cause) report.cause.summary = describeSilence(evidence, events, hasLogs);
-  report.ruledOut.push(...batch.delays);
-  // Every failure comes with Cromwell's and Batch's notices of it.
-  report.fallout = report.fallout.filter(
-    (clue) => !events.some(({ citation }) => citation.text === clue.evidence?.text),
-  );
-  // Neither records an out-of-memory kill, so their silence says nothing against one.
-  for (const hypothesis of report.hypotheses)
-    hypothesis.against = hypothesis.against.filter((text) => !/scheduler/.test(text));
-  if (missing.length > 0 && !analysis.fault) report.missing = [...missing];
-  return analysis;
-}
-
-function metadataEvents({ file, messages, exit }: AttemptEvidence, rulebook: Rulebook): Observation[] {
-  const said = messages.flatMap((text) => text.split(QUOTED_STDERR)[0] || []);
-  const events = messageEvents(file, said, rulebook);
+/** What Cromwell and Batch have to say, for the engine to weigh against the logs. */
+export function verdictOf(evidence: AttemptEvidence, rulebook: Rulebook): Verdict {
+  const { file, exit, batch } = evidence;
+  const events = [...(batch ? batchRulings(batch, rulebook) : []), ...messageEvents(evidence, rulebook)];
   if (exit?.code && !events.some((event) => event.captures.code === String(exit.code))) {
     const summary = `The task's command exited with status ${exit.code}.`;
     events.push(followEvent(exit.citation, summary, { code: String(exit.code) }));
   }
-  return events.length > 0 ? events : [followEvent({ file, line: null, text: 'Failed' }, NO_REASON)];
-}
-
-/** What is known of a failure whose cause is not. */
-function describeSilence({ exit, logs }: AttemptEvidence, events: readonly Observation[], hasLogs: boolean): string {
-  const unexplained = hasLogs
-    ? 'its logs hold no error'
-    : logs.length > 0
-      ? 'its logs are empty'
-      : 'no log of it was read';
-  if (exit?.code) return `The command exited with status ${exit.code}, and ${unexplained}.`;
-  const unknown = events.find(({ rule, summary }) => rule === undefined && summary);
-  return unknown?.summary ?? `The backend failed the job outside its command, and ${unexplained}.`;
+  const inferred = lastResort(events, evidence);
+  if (events.length === 0)
+    events.push(followEvent({ file, line: null, text: 'Failed' }, 'The records say that it failed, but not why.'));
+  return { outcome: 'failed', events: inferred ? [inferred, ...events] : events };
 }
 
 function followEvent(citation: Citation, summary: string, captures = {}): Observation {
@@ -95,7 +71,7 @@ function followEvent(citation: Citation, summary: string, captures = {}): Observ
 }
 
 /** Whatever a record gives as a failure was fatal. In words that no rule knows, it yields to what the logs say. */
-function messageEvents(file: string, messages: readonly string[], rulebook: Rulebook): Observation[] {
+function messageEvents({ file, messages }: AttemptEvidence, rulebook: Rulebook): Observation[] {
   const { events } = digestMessages(file, messages, rulebook);
   const known = events.filter((event) => isKnown(event) && event.role !== 'noise');
   const [innermost] = messages;
@@ -112,63 +88,81 @@ function asRuling(event: Observation, force: Observation['force']): Observation 
   return { ...event, force, witness: 'scheduler', handled: undefined, tentative: undefined };
 }
 
-/** A full quota or zone only delayed a job that went on to run. */
-function batchEvents({ batch }: AttemptEvidence, rulebook: Rulebook): { events: Observation[]; delays: Clue[] } {
-  if (!batch) return { events: [], delays: [] };
-  const texts = (batch.job.status?.statusEvents ?? []).map((event) => event.description ?? '');
-  const started = texts.findLastIndex((text) => /^Job state is set from \w+ to RUNNING/.test(text));
-  const eventsIn = (part: string[]): Observation[] => digestMessages(batch.file, part, rulebook).events;
-  const [delay] = eventsIn(texts.slice(0, Math.max(started, 0))).filter((event) => event.role === 'start');
-  const summary = 'Trouble in getting a VM only delayed the job, which then ran.';
-  return {
-    events: eventsIn(texts.slice(started + 1)).map((event) => ({ ...event, witness: 'scheduler' })),
-    delays: delay ? [{ summary, count: delay.count, ranks: [], evidence: delay.citation }] : [],
-  };
-}
-
-/** Some messages usually follow from a fault, and are the fault when nothing else is. */
-function lastResort(events: readonly Observation[], { exit, ranNothing }: AttemptEvidence): Observation | undefined {
+/** Some messages usually follow from a fault, and are the fault when no line states one. */
+function lastResort(rulings: Observation[], { exit, ranNothing, logs = [] }: AttemptEvidence): Observation | undefined {
+  if (rulings.some(({ role }) => role === 'start') || logs.some(hasPlainError)) return undefined;
+  const events = [...rulings, ...logs.flatMap((log) => log.events)];
   const unwritten = exit?.code === 0 && events.find((event) => event.rule === 'cromwell/output-not-copied');
   const start = { role: 'start', force: 'symptom' } as const;
   if (unwritten) {
     const summary = `The command ended without writing its output ${baseName(unwritten.captures.path ?? '')}.`;
     return { ...unwritten, ...start, rule: 'cromwell/output-missing', category: 'missing-file', summary };
   }
-  const refusal = ranNothing && events.find(({ rule, summary }) => rule === undefined && summary !== NO_REASON);
-  if (refusal) return { ...refusal, ...start, category: 'config' };
+  // No scheduler says so, which keeps these to `possible`.
+  const guess = { ...start, witness: 'launcher' } as const;
+  const refusal = ranNothing && rulings.find(({ rule }) => rule === undefined);
+  if (refusal) return { ...refusal, ...guess, category: 'config' };
   const lost = events.find((event) => event.rule === 'papi/worker-lost');
-  return lost && { ...lost, ...start, rule: 'batch/vm-lost', category: 'node-failure' };
+  return lost && { ...lost, ...guess, rule: 'batch/vm-lost', category: 'node-failure' };
 }
 
-/** Whether a ruling in the records makes the logs needless. A task that ran out of time may have crashed or hung. */
-export function isSettledByRecords({ fault }: Analysis, { exit }: AttemptEvidence): boolean {
-  if (!fault || !isKnown(fault) || fault.category === 'time-limit') return false;
-  return fault.force === 'verdict' || (fault.force === 'fatal' && fault.witness === 'scheduler' && !exit?.code);
+function hasPlainError({ events }: LogDigest): boolean {
+  return events.some(
+    (event) =>
+      event.role === 'start' &&
+      event.force !== 'omen' &&
+      !(event.handled || event.tentative || isHousekeeping(event)) &&
+      (isKnown(event) || event.fromCommand || event.force === 'fatal'),
+  );
 }
 
-/** Whether the search can stop. When the command did not itself fail, a stray error in its output proves little. */
-export function isExplained({ fault }: Analysis, { exit }: AttemptEvidence): boolean {
+/** A call that exited 0. A shell that runs on past errors may have hidden any plain one. */
+export function verdictOfDone(stderr: LogDigest, command = ''): Verdict {
+  const isStrict =
+    /\bset -\w*e/.test(command) && (/pipefail/.test(command) || !command.includes('|')) && !command.includes('||');
+  const hasDied = stderr.events.some(({ force }) => force === 'fatal');
+  const isInDoubt = !isStrict && !hasDied && !stderr.success && hasPlainError(stderr);
+  return { outcome: isInDoubt ? 'failed' : 'succeeded', events: [] };
+}
+
+/** Whether the search can stop. */
+export function isExplained({ fault }: Analysis, { exit, logs }: AttemptEvidence): boolean {
   if (!fault) return false;
+  if (!logs) {
+    // A task that ran out of time may have crashed or hung.
+    if (!isKnown(fault) || fault.category === 'time-limit') return false;
+    return fault.force === 'verdict' || (fault.force === 'fatal' && fault.witness === 'scheduler' && !exit?.code);
+  }
   if (exit?.code) return fault.witness !== 'scheduler' || (fault.category !== 'killed' && fault.force !== 'symptom');
+  // When the command did not itself fail, a stray error in its output proves little.
   return fault.role === 'start' && fault.force !== 'symptom' && fault.category !== 'application';
 }
 
-/** The fault that a call hid when it exited 0. A shell that runs on past errors may have hidden any clear one. */
-export function hiddenFault(
-  label: string,
-  stderr: LogDigest,
-  command: string,
-  rulebook: Rulebook,
-): Analysis | undefined {
-  const judge = (outcome: 'succeeded' | 'failed'): Analysis =>
-    analyse({ subject: { kind: 'workflow', label }, logs: [stderr], verdict: { outcome, events: [] } }, rulebook);
-  const isStrict =
-    /\bset -\w*e/.test(command) && (/pipefail/.test(command) || !command.includes('|')) && !command.includes('||');
-  const plain = judge('succeeded');
-  const analysis = plain.fault || isStrict || stderr.success ? plain : judge('failed');
-  const { fault, report } = analysis;
-  if (!fault || report.outcome !== 'failed' || fault.handled || fault.tentative || isHousekeeping(fault))
-    return undefined;
-  const isClear = fault.force !== 'omen' && (analysis === plain || isKnown(fault) || fault.fromCommand);
-  return isClear ? analysis : undefined;
+/** Adds what was missing or only a delay, and takes away what says nothing of a Cromwell task. */
+export function describeAttempt(analysis: Analysis, evidence: AttemptEvidence, rulebook: Rulebook): Analysis {
+  const { report, fault } = analysis;
+  const { exit, batch, unwritten, missing } = evidence;
+  const { events } = verdictOf(evidence, rulebook);
+  if (!fault && report.cause) report.cause.summary = describeSilence(evidence, events);
+  if (batch) report.ruledOut.push(...batchDelays(batch, rulebook));
+  // Every failure comes with Cromwell's and Batch's notices of it.
+  report.fallout = report.fallout.filter(
+    (clue) => !events.some(({ citation }) => citation.text === clue.evidence?.text),
+  );
+  // Neither records an out-of-memory kill, so their silence says nothing against one.
+  if (fault?.category === 'killed') for (const hypothesis of report.hypotheses) hypothesis.against = [];
+  // A task that is known to have died early is expected to lack a log.
+  if (unwritten && (exit || !fault))
+    missing.unshift({ what: `${unwritten} does not exist: it was never written, or has been deleted.` });
+  report.missing = [...missing, ...(fault || missing.length === 0 ? report.missing : [])];
+  return analysis;
+}
+
+/** What is known of a failure whose cause is not. */
+function describeSilence({ exit, logs = [] }: AttemptEvidence, events: readonly Observation[]): string {
+  const unread = logs.length > 0 ? 'its logs are empty' : 'no log of it was read';
+  const unexplained = logs.some(({ tail }) => tail.length > 0) ? 'its logs hold no error' : unread;
+  if (exit?.code) return `The command exited with status ${exit.code}, and ${unexplained}.`;
+  const unknown = events.find(({ rule, summary }) => rule === undefined && summary);
+  return unknown?.summary ?? `The backend failed the job outside its command, and ${unexplained}.`;
 }

@@ -8,7 +8,7 @@ import type { Outcome } from '../../../model/vocabulary.js';
 import type { Call } from '../workflow.js';
 import { memoryOf, RERUN_COST } from './advice.js';
 import { elapsedSeconds, lastAttempt } from './calls.js';
-import type { Finding } from './finding.js';
+import type { ShardFailure } from './failure.js';
 import { filesToCheck, ownNames } from './inputs.js';
 
 const MOST_LISTED = 3;
@@ -16,19 +16,19 @@ const MOST_MISSING = 10;
 
 /** A shard or a workflow, with the failures in it that share one cause. */
 export interface FailedPart extends Part {
-  findings?: Finding[];
+  failures?: ShardFailure[];
 }
 
-/** A part for some findings with one cause. Its signature has the sample's own names masked. */
-export function partOf(member: Omit<Part, 'task' | 'analysis'>, findings: Finding[]): FailedPart {
-  const [{ culprit, analysis }] = findings as [Finding];
+/** A part for some failures with one cause. Its signature has the sample's own names masked. */
+export function partOf(member: Omit<Part, 'task' | 'analysis'>, failures: ShardFailure[]): FailedPart {
+  const [{ culprit, analysis }] = failures as [ShardFailure];
   const { cause } = analysis.report;
   const names = new Set(ownNames(culprit, member.sample));
   const mask = (word: string): string =>
     names.has(word) || word.split(/[._]/).some((piece) => piece === member.sample) ? '#' : word;
   const signature = cause?.signature.replace(/\w[\w.+-]*\w|\w/g, mask) ?? '';
   const report = { ...analysis.report, cause: cause && { ...cause, signature } };
-  return { ...member, task: culprit.task, analysis: { ...analysis, report }, findings };
+  return { ...member, task: culprit.task, analysis: { ...analysis, report }, failures };
 }
 
 /** The report of a workflow's shards or a submission's workflows. */
@@ -36,38 +36,38 @@ export function combine(subject: Subject, outcome: Outcome, noun: string, parts:
   const grouped = groupParts(parts).map(describeGroup);
   const analysis = combineParts(subject, outcome, { noun, parts, grouped });
   const { report } = analysis;
-  const failed = parts.flatMap((part) => part.findings ?? []);
+  const failed = parts.flatMap((part) => part.failures ?? []);
   const facts = [resubmitFact(report.groups, noun), costFact(failed), ...report.facts].filter(isDefined);
-  const missing = summariseMissing(failed.flatMap((finding) => finding.analysis.report.missing));
+  const missing = summariseMissing(failed.flatMap((failure) => failure.analysis.report.missing));
   return { ...analysis, report: { ...report, facts, missing } };
 }
 
 function describeGroup(grouped: GroupedParts): GroupedParts {
   const parts: FailedPart[] = grouped.parts;
-  const findings = parts.flatMap((part) => part.findings ?? []);
+  const failures = parts.flatMap((part) => part.failures ?? []);
   // Advice that suits the hungriest member suits them all, and a retry is safe only if it is for each.
-  const hungriest = maxBy(findings, ({ culprit }) => memoryOf(lastAttempt(culprit)) ?? 0);
-  const stubborn = findings.find(({ analysis }) => analysis.report.next?.kind !== 'retry');
+  const hungriest = maxBy(failures, ({ culprit }) => memoryOf(lastAttempt(culprit)) ?? 0);
+  const stubborn = failures.find(({ analysis }) => analysis.report.next?.kind !== 'retry');
   const isMixed = grouped.group.next?.kind === 'retry' && stubborn;
-  const lead = isMixed || (/host-oom|killed/.test(grouped.group.category) ? hungriest : findings[0]);
+  const lead = isMixed || (/host-oom|killed/.test(grouped.group.category) ? hungriest : failures[0]);
   const files = suspectFiles(grouped.group, parts);
-  const next = dataStep(grouped.group, findings, files) ?? lead?.analysis.report.next ?? grouped.group.next;
-  const facts = [files.length > 0 ? { label: 'Files', value: files.join(', ') } : undefined, costFact(findings)].filter(
+  const next = dataStep(grouped.group, failures, files) ?? lead?.analysis.report.next ?? grouped.group.next;
+  const facts = [files.length > 0 ? { label: 'Files', value: files.join(', ') } : undefined, costFact(failures)].filter(
     isDefined,
   );
-  return { ...grouped, group: { ...grouped.group, next, facts, safeToRetry: findings.length > 0 && !stubborn } };
+  return { ...grouped, group: { ...grouped.group, next, facts, safeToRetry: failures.length > 0 && !stubborn } };
 }
 
 function suspectFiles({ category }: Group, parts: readonly FailedPart[]): string[] {
   if (category !== 'input-data') return [];
-  const files = parts.flatMap(({ sample, findings = [] }) =>
-    findings.flatMap(({ culprit, analysis }) => filesToCheck(culprit, sample, analysis.report.cause?.evidence ?? [])),
+  const files = parts.flatMap(({ sample, failures = [] }) =>
+    failures.flatMap(({ culprit, analysis }) => filesToCheck(culprit, sample, analysis.report.cause?.evidence ?? [])),
   );
   return [...new Set(files)];
 }
 
-function dataStep(group: Group, findings: readonly Finding[], files: readonly string[]): NextStep | undefined {
-  if (files.length === 0 || findings.some(({ shard, culprit }) => shard !== culprit)) return undefined;
+function dataStep(group: Group, failures: readonly ShardFailure[], files: readonly string[]): NextStep | undefined {
+  if (files.length === 0 || failures.some(({ shard, culprit }) => shard !== culprit)) return undefined;
   const samples = group.members.map((member) => member.sample).filter(isDefined);
   const listed = files.slice(0, MOST_LISTED);
   const lister = listed.every((file) => file.startsWith('gs://')) ? 'gcloud storage ls -l' : 'ls -lL';
@@ -98,8 +98,8 @@ function resubmitFact(groups: readonly Group[], noun: string): Fact | undefined 
   return { label: 'Resubmit', value: `${named} (${plural(count, noun)}) can be resubmitted unchanged${how}` };
 }
 
-function costFact(findings: readonly Finding[]): Fact | undefined {
-  const attempts = findings.flatMap(({ shard }) => shard.attempts);
+function costFact(failures: readonly ShardFailure[]): Fact | undefined {
+  const attempts = failures.flatMap(({ shard }) => shard.attempts);
   const vmSeconds = (call: Call): number | undefined => elapsedSeconds(call.vmStartTime, call.vmEndTime ?? call.end);
   const priced = attempts.filter((call) => (call.vmCostPerHour ?? -1) >= 0 && vmSeconds(call) !== undefined);
   if (priced.length === 0) return undefined;

@@ -10,7 +10,7 @@ import type { Rulebook } from '../../../rules/rulebook.js';
 import type { Submission, SubmissionRow, Workflow } from '../workflow.js';
 import { RERUN_COST } from './advice.js';
 import { elapsedSeconds, isFailed, lastAttempt, messagesOf, type Shard, shardName, shardPath } from './calls.js';
-import type { Finding } from './finding.js';
+import type { ShardFailure } from './failure.js';
 import { combine, type FailedPart, partOf } from './groups.js';
 import { sampleOf } from './inputs.js';
 
@@ -21,7 +21,7 @@ export interface WorkflowResult {
   file: string;
   row?: SubmissionRow;
   shards: Shard[];
-  findings: Finding[];
+  failures: ShardFailure[];
 }
 
 /** Past this many, a shard is listed in the details only if its failure was read. */
@@ -51,18 +51,18 @@ export function terraMessages({ inputResolutions = [], messages = [] }: Submissi
 }
 
 export function workflowReport(result: WorkflowResult, rulebook: Rulebook): Analysis {
-  const { workflow, file, row, shards, findings } = result;
+  const { workflow, file, row, shards, failures } = result;
   const { id, status, start, end } = workflow;
   const { entityName, entityType } = row?.workflowEntity ?? {};
   const subject = subjectOf(workflow, entityName);
   const failed = shards.filter(isFailed);
-  const found = new Map(findings.map((finding) => [finding.shard, finding]));
+  const found = new Map(failures.map((failure) => [failure.shard, failure]));
   const drawn = shards.filter((shard, index) => index < MOST_GRID_CELLS || found.has(shard));
   const parts = drawn.map((shard): FailedPart => {
     const member = { id: shardName(shard), status: shard.status };
-    const finding = found.get(shard);
-    return finding
-      ? partOf({ ...member, sample: entityName ?? sampleOf(shard), sampleType: entityType }, [finding])
+    const failure = found.get(shard);
+    return failure
+      ? partOf({ ...member, sample: entityName ?? sampleOf(shard), sampleType: entityType }, [failure])
       : member;
   });
   const noun = nounFor(shards, failed);
@@ -74,7 +74,7 @@ export function workflowReport(result: WorkflowResult, rulebook: Rulebook): Anal
   if (failed.length > 0 && status === 'Running')
     report.facts.unshift({ label: 'Status', value: 'still running, but it cannot succeed' });
   if (failed.length === 0) report.ruledOut.push(...retriesMadeGood(shards, file));
-  report.missing.unshift(...unread(failed.length - findings.length, `failed ${noun}`));
+  report.missing.unshift(...unread(failed.length - failures.length, `failed ${noun}`));
   report.details.checklist.unshift(
     ...checklist({ Workflow: id, Status: status, Started: start, Ended: end, Root: workflow.workflowRoot }),
   );
@@ -158,13 +158,13 @@ function checklist(values: Record<string, string | undefined>): Fact[] {
 }
 
 /** A workflow that failed in two ways is in both groups, and is safe to resubmit in neither unless in both. */
-function partsOfWorkflow(member: FailedPart, { findings }: WorkflowResult): FailedPart[] {
-  const keyOf = (finding: Finding): string => {
-    const { task, analysis } = partOf({ ...member, sample: sampleOf(finding.shard) ?? member.sample }, [finding]);
+function partsOfWorkflow(member: FailedPart, { failures }: WorkflowResult): FailedPart[] {
+  const keyOf = (failure: ShardFailure): string => {
+    const { task, analysis } = partOf({ ...member, sample: sampleOf(failure.shard) ?? member.sample }, [failure]);
     return `${task} ${analysis?.report.cause && groupKey(analysis.report.cause)}`;
   };
-  const lasting = findings.filter(({ analysis }) => analysis.report.next?.kind !== 'retry');
-  return [...groupBy(lasting.length > 0 ? lasting : findings, keyOf).values()].map((same) => partOf(member, same));
+  const lasting = failures.filter(({ analysis }) => analysis.report.next?.kind !== 'retry');
+  return [...groupBy(lasting.length > 0 ? lasting : failures, keyOf).values()].map((same) => partOf(member, same));
 }
 
 export interface SubmissionResult {
@@ -186,7 +186,7 @@ export function submissionReport({ submission, file, results }: SubmissionResult
     const { entityName: sample, entityType: sampleType } = row.workflowEntity ?? {};
     const member = { id: row.workflowId ?? `row ${index + 1}`, status: row.status ?? 'Unknown', sample, sampleType };
     const result = results.get(row);
-    if (result?.findings.length) return partsOfWorkflow(member, result);
+    if (result?.failures.length) return partsOfWorkflow(member, result);
     return [isAborted(row.status) ? { ...member, analysis: abort } : member];
   });
   const outcomes = rows.map((row) => outcomeOf(row.status));
@@ -197,7 +197,7 @@ export function submissionReport({ submission, file, results }: SubmissionResult
   const { report } = analysis;
   report.subject.members = countByStatus('workflow', rows);
   const unreadShards = sum(
-    [...results.values()].map(({ shards, findings }) => shards.filter(isFailed).length - findings.length),
+    [...results.values()].map(({ shards, failures }) => shards.filter(isFailed).length - failures.length),
   );
   report.missing.unshift(
     ...unread(rows.filter((row) => row.status === 'Failed' && !results.has(row)).length, 'failed workflow'),

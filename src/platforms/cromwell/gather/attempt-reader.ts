@@ -3,14 +3,14 @@ import { memorySource } from '../../../io/bytes.js';
 import { describeUnreadable } from '../../../io/files/problems.js';
 import { readText } from '../../../io/text.js';
 import { digestMessages } from '../../../logs/digest.js';
-import { errorCode, FirstfaultError } from '../../../model/errors.js';
+import { FirstfaultError } from '../../../model/errors.js';
 import type { LogDigest } from '../../../model/event.js';
 import { shellQuote } from '../../../model/format.js';
 import type { MissingEvidence } from '../../../model/report.js';
 import type { AttemptEvidence } from '../diagnosis/attempt.js';
 import { gapIn, type Workflow } from '../workflow.js';
 import { mirrorOf } from './files.js';
-import { batchRecords, type Origin } from './origin.js';
+import { batchRecords, isAbsent, type Origin } from './origin.js';
 import { keepRecord } from './record.js';
 
 const RC_BYTES = 32;
@@ -21,11 +21,15 @@ export class AttemptReader {
     private readonly context: Context,
     private readonly origin: Origin,
     private readonly workflow: Workflow,
-    private readonly brief: boolean,
+    private readonly brief = false,
   ) {}
 
-  /** `ifAbsent` is added to `missing` when the log was never written. */
-  log(location: string | undefined, missing: MissingEvidence[], ifAbsent?: string): Promise<LogDigest | undefined> {
+  /** `ifAbsent` is called when the log was never written. */
+  log(
+    location: string | undefined,
+    missing: MissingEvidence[] = [],
+    ifAbsent?: () => void,
+  ): Promise<LogDigest | undefined> {
     if (location === undefined) return Promise.resolve(undefined);
     const command = `${location.startsWith('gs://') ? 'gcloud storage cat' : 'cat --'} ${shellQuote(location)}`;
     const read = async (): Promise<LogDigest> =>
@@ -55,14 +59,15 @@ export class AttemptReader {
       keepRecord(this.context, path, job);
       return { file: this.origin.nameOf(path), job };
     };
-    const ifAbsent = 'Google Batch has no record of the job; it keeps one for about 60 days.';
+    const ifAbsent = () =>
+      missing.push({ what: 'Google Batch has no record of the job; it keeps one for about 60 days.' });
     return this.tolerate(read, { name: path, missing, ifAbsent });
   }
 
   async batchLogs(jobId: string, { batch, missing }: AttemptEvidence): Promise<LogDigest | undefined> {
     if (!batch || batch.job.logsPolicy?.destination === 'PATH') return undefined;
     const path = batchRecords(jobId).logs;
-    const ifAbsent = 'Cloud Logging holds no entries for the job.';
+    const ifAbsent = () => missing.push({ what: 'Cloud Logging holds no entries for the job.' });
     const logs = await this.tolerate(() => this.origin.batchLogs(jobId, batch.job), { name: path, missing, ifAbsent });
     if (!logs) return undefined;
     keepRecord(this.context, path, logs);
@@ -80,19 +85,18 @@ export class AttemptReader {
       missing,
       ifAbsent,
       command,
-    }: { name: string; missing: MissingEvidence[]; ifAbsent?: string; command?: string },
+    }: { name: string; missing: MissingEvidence[]; ifAbsent?: () => void; command?: string },
   ): Promise<Result | undefined> {
     try {
       return await read();
     } catch (error) {
       this.context.options.signal?.throwIfAborted();
-      const isAbsent = /^ENO(ENT|TDIR)$/.test(errorCode(error) ?? '') || (error as { status?: number }).status === 404;
-      if (!isAbsent)
+      if (!isAbsent(error))
         missing.push({
           what: error instanceof FirstfaultError ? error.message : describeUnreadable(name, error),
           command,
         });
-      else if (ifAbsent) missing.push({ what: ifAbsent });
+      else ifAbsent?.();
       return undefined;
     }
   }

@@ -1,9 +1,8 @@
-import { analyse } from '../../../diagnosis/analyse.js';
 import type { Analysis } from '../../../diagnosis/analysis.js';
-import type { Context } from '../../../gather/context.js';
 import { FirstfaultError } from '../../../model/errors.js';
 import type { EvidenceFile } from '../../../model/evidence.js';
 import { plural } from '../../../model/format.js';
+import type { Driver, Investigator } from '../../platform.js';
 import { baseName } from '../diagnosis/inputs.js';
 import { isUuid, UUID } from '../workflow.js';
 import { cloudOf } from './cloud.js';
@@ -13,11 +12,20 @@ import { investigateSaved } from './saved.js';
 import { type OpenWorkflow, Survey } from './survey.js';
 import { parseTerraTarget } from './terra/target.js';
 
+export const investigator: Investigator = {
+  investigate: ({ targets, ids, files }, driver) =>
+    ids.length > 0 || driver.context.options.cromwell !== undefined
+      ? investigateWorkflow(targets, driver)
+      : investigateMetadata(files, driver),
+  openLog: async (name, context) =>
+    name.startsWith('gs://') ? (await cloudOf(context)).storage.source(name) : undefined,
+};
+
 /** A Terra link, `terra:…`, a workflow id on a Cromwell server, or logs in Cloud Storage. */
-export async function investigateWorkflow(targets: readonly string[], context: Context): Promise<Analysis> {
-  const { cromwell } = context.options;
+async function investigateWorkflow(targets: readonly string[], driver: Driver): Promise<Analysis> {
+  const { cromwell } = driver.context.options;
   if (cromwell === undefined && targets.every((target) => target.startsWith('gs://'))) {
-    return investigateObjects([...new Set(targets)], context);
+    return investigateObjects([...new Set(targets)], driver);
   }
   if (targets.length > 1) {
     throw new FirstfaultError(
@@ -26,19 +34,20 @@ export async function investigateWorkflow(targets: readonly string[], context: C
     );
   }
   return cromwell === undefined
-    ? investigateTerra(targets[0] ?? '', context)
-    : investigateServer(cromwell, targets[0], context);
+    ? investigateTerra(targets[0] ?? '', driver)
+    : investigateServer(cromwell, targets[0], driver);
 }
 
-export function investigateMetadata(files: readonly EvidenceFile[], context: Context): Promise<Analysis> {
+function investigateMetadata(files: readonly EvidenceFile[], driver: Driver): Promise<Analysis> {
   const all = files.filter((file) => file.kind === 'cromwell-metadata');
   // A task's own output may be metadata too.
   const outer = all.filter((file) => file.folder === undefined || !/^files\//.test(file.name));
   const others = files.filter((file) => file.kind !== 'cromwell-metadata');
-  return investigateSaved(outer.length > 0 ? outer : all, others, context);
+  return investigateSaved(outer.length > 0 ? outer : all, others, driver);
 }
 
-async function investigateTerra(target: string, context: Context): Promise<Analysis> {
+async function investigateTerra(target: string, driver: Driver): Promise<Analysis> {
+  const { context } = driver;
   const named = parseTerraTarget(target);
   const { terra } = await cloudOf(context);
   context.identify('project', named.namespace);
@@ -52,13 +61,14 @@ async function investigateTerra(target: string, context: Context): Promise<Analy
     origin: liveOrigin(context),
     subworkflow: (id) => terra.subworkflow({ ...place, workflowId: id }),
   });
-  const survey = new Survey(context);
+  const survey = new Survey(driver);
   const submission = await terra.submission(place);
   if (place.workflowId === undefined) return survey.ofSubmission({ submission, file: 'Terra', open });
   return survey.ofWorkflow(await open(place.workflowId), { submission, file: 'Terra' });
 }
 
-async function investigateServer(url: string, target: string | undefined, context: Context): Promise<Analysis> {
+async function investigateServer(url: string, target: string | undefined, driver: Driver): Promise<Analysis> {
+  const { context } = driver;
   const given = target?.trim() ?? UUID.exec(url)?.[0];
   if (given !== undefined && !isUuid(given)) {
     throw new FirstfaultError(
@@ -71,14 +81,15 @@ async function investigateServer(url: string, target: string | undefined, contex
   context.progress({ message: 'Asking Cromwell' });
   const workflow = await server.metadata(given?.toLowerCase() ?? (await server.latestFailed()));
   const subworkflow: OpenWorkflow['subworkflow'] = (id) => server.metadata(id);
-  return new Survey(context).ofWorkflow({ workflow, file: 'metadata', origin: liveOrigin(context), subworkflow });
+  return new Survey(driver).ofWorkflow({ workflow, file: 'metadata', origin: liveOrigin(context), subworkflow });
 }
 
-async function investigateObjects(urls: readonly string[], context: Context): Promise<Analysis> {
+async function investigateObjects(urls: readonly string[], driver: Driver): Promise<Analysis> {
+  const { context } = driver;
   const { storage } = await cloudOf(context);
   for (const url of urls) identifyBucket(context, url);
   const sources = urls.map((url) => storage.source(url));
-  if (urls.every((url) => /metadata[^/]*\.json(\.gz)?$/i.test(url))) return investigateSaved(sources, [], context);
+  if (urls.every((url) => /metadata[^/]*\.json(\.gz)?$/i.test(url))) return investigateSaved(sources, [], driver);
   const keepAs = (url: string): string => (urls.length === 1 ? baseName(url) : url.slice('gs://'.length));
   const logs = await Promise.all(sources.map((source) => context.digest(source, { keepAs: keepAs(source.name) })));
   if (logs.every((log) => log.bytes === 0)) {
@@ -88,5 +99,5 @@ async function investigateObjects(urls: readonly string[], context: Context): Pr
     );
   }
   const label = urls.length === 1 ? (urls[0] as string) : `The run (${plural(urls.length, 'log')})`;
-  return analyse({ subject: { kind: 'log', label }, logs }, context.rulebook);
+  return driver.diagnose({ unit: { subject: { kind: 'log', label }, logs } });
 }

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Context } from '../../../gather/context.js';
-import { FirstfaultError } from '../../../model/errors.js';
+import { errorCode, FirstfaultError } from '../../../model/errors.js';
 import type { ByteSource } from '../../../model/evidence.js';
 import { readJson } from '../records/saved.js';
 import type { BatchJob, BatchLogs, Workflow } from '../workflow.js';
@@ -17,6 +17,10 @@ export interface Origin {
   file(location: string, workflow: Workflow): Promise<ByteSource>;
   batchJob(jobId: string): Promise<BatchJob>;
   batchLogs(jobId: string, job: BatchJob): Promise<BatchLogs>;
+}
+
+export function isAbsent(error: unknown): boolean {
+  return /^ENO(ENT|TDIR)$/.test(errorCode(error) ?? '') || (error as { status?: number }).status === 404;
 }
 
 /** The paths of a Batch job's records in an evidence folder. */

@@ -2,7 +2,7 @@ import type { Context } from '../../../gather/context.js';
 import { memorySource } from '../../../io/bytes.js';
 import { lastAttempt, logPlaces, type Shard } from '../diagnosis/calls.js';
 import { inputFiles, sampleOf } from '../diagnosis/inputs.js';
-import { parseBatchJobId } from '../workflow.js';
+import { parseBatchJobId, type Submission } from '../workflow.js';
 
 /** Saves a record as it was read, that is, filtered. It is turned into text only if `collect` asks. */
 export function keepRecord(context: Context, path: string, record: unknown): void {
@@ -21,4 +21,9 @@ export function identifyShard(context: Context, shard: Shard): void {
 
 export function identifyBucket(context: Context, location: string): void {
   context.identify('bucket', /^gs:\/\/([^/]+)/.exec(location)?.[1]);
+}
+
+export function identifySubmission(context: Context, { submitter, workflows = [] }: Submission): void {
+  context.identify('user', submitter);
+  for (const { workflowEntity } of workflows) context.identify('sample', workflowEntity?.entityName);
 }

@@ -6,6 +6,7 @@ import { confine } from '../../../io/files/roots.js';
 import { uniqueBy } from '../../../model/collections.js';
 import { FirstfaultError } from '../../../model/errors.js';
 import type { ByteSource, EvidenceFile } from '../../../model/evidence.js';
+import type { Driver } from '../../platform.js';
 import { isFailed, lastAttempt, shardsOf } from '../diagnosis/calls.js';
 import { readRecords, type SavedRecord } from '../records/saved.js';
 import type { Submission } from '../workflow.js';
@@ -26,8 +27,9 @@ interface Saved {
 export async function investigateSaved(
   metadata: readonly SavedFile[],
   others: readonly EvidenceFile[],
-  context: Context,
+  driver: Driver,
 ): Promise<Analysis> {
+  const { context } = driver;
   const { saved, problems } = await readAll(metadata);
   const terra = saved.find(({ record }) => record.workflows);
   const workflows = uniqueBy(
@@ -64,7 +66,7 @@ export async function investigateSaved(
   const roots = rootsOf(byId);
   const only = terra ? terra.record.onlyWorkflow : roots.length === 1 ? roots[0] : undefined;
   const listing = terra && { submission: terra.record, file: terra.file.name };
-  const survey = new Survey(context);
+  const survey = new Survey(driver);
   const analysis = await (only === undefined
     ? survey.ofSubmission({ submission: listOf(roots, find), file: metadata[0]?.name ?? '', ...listing, open })
     : survey.ofWorkflow({ ...(await open(only)), givenLogs: await givenLogs(others, context) }, listing));

@@ -4,14 +4,15 @@ import type { Context } from '../../../gather/context.js';
 import { FirstfaultError } from '../../../model/errors.js';
 import type { LogDigest } from '../../../model/event.js';
 import type { MissingEvidence } from '../../../model/report.js';
+import type { Driver } from '../../platform.js';
 import { chooseFailures, isFailed, lastAttempt, lineage, type Shard, shardsOf } from '../diagnosis/calls.js';
 import { submissionReport, terraMessages, type WorkflowResult, workflowReport } from '../diagnosis/report.js';
 import { refuseArchived } from '../records/archived.js';
 import type { Submission, SubmissionRow, Workflow } from '../workflow.js';
 import { expandFailed } from './expand.js';
 import { liveOrigin, type Origin } from './origin.js';
-import { identifyBucket, identifyShard, keepRecord } from './record.js';
-import { Walk } from './walk.js';
+import { identifyBucket, identifyShard, identifySubmission, keepRecord } from './record.js';
+import { ShardRuns } from './shard-runs.js';
 
 const MOST_FAILURES = 1000;
 const MANY_FAILURES = 64;
@@ -42,8 +43,11 @@ export class Survey {
   private readonly limit: number;
   private failedWorkflows = 0;
 
-  constructor(private readonly context: Context) {
-    this.limit = context.options.maxFailures ?? MOST_FAILURES;
+  private readonly context: Context;
+
+  constructor(private readonly driver: Driver) {
+    this.context = driver.context;
+    this.limit = driver.context.options.maxFailures ?? MOST_FAILURES;
   }
 
   /** `terra` is the submission that lists it, which knows its sample and may have failed it afterwards. */
@@ -55,8 +59,8 @@ export class Survey {
     if (terra && row) this.keepSubmission({ ...terra.submission, onlyWorkflow: id, workflows: [row] });
     let result = await this.read(opened, this.limit, true);
     if (terra && row?.status === 'Failed' && !result.shards.some(isFailed)) {
-      const { shards, findings } = await this.readRow(row, terra.file);
-      result = { ...result, shards: [...result.shards, ...shards], findings };
+      const { shards, failures } = await this.readRow(row, terra.file);
+      result = { ...result, shards: [...result.shards, ...shards], failures };
     }
     return workflowReport({ ...result, row }, context.rulebook);
   }
@@ -79,8 +83,7 @@ export class Survey {
 
   private keepSubmission(submission: Submission): void {
     keepRecord(this.context, 'submission.json', { methodConfigurationName: '', ...submission });
-    this.context.identify('user', submission.submitter);
-    for (const row of submission.workflows ?? []) this.context.identify('sample', row.workflowEntity?.entityName);
+    identifySubmission(this.context, submission);
   }
 
   private async readListed(
@@ -94,7 +97,7 @@ export class Survey {
       keepRecord(this.context, keepAs, opened.workflow);
       refuseArchived(opened.workflow);
       const result = await this.read(opened, SHARDS_PER_WORKFLOW, false);
-      return result.findings.length > 0 ? result : this.readRow(row, file);
+      return result.failures.length > 0 ? result : this.readRow(row, file);
     } catch (error) {
       if (!(error instanceof FirstfaultError)) throw error;
       return this.readRow(row, file, [{ what: error.message }]);
@@ -126,24 +129,24 @@ export class Survey {
     const { workflow, file } = opened;
     const problems = await expandFailed(workflow, (id) => this.inTurn(opened.subworkflow, id), limit);
     const shards = shardsOf(workflow);
-    const failures = chooseFailures(shards.filter(isFailed), limit);
-    const walk = new Walk(context, {
+    const chosen = chooseFailures(shards.filter(isFailed), limit);
+    const runs = new ShardRuns(this.driver, {
       ...opened,
       shards,
-      brief: Math.max(failures.length, this.failedWorkflows) > MANY_FAILURES,
-      givenLogs: failures.length === 1 ? opened.givenLogs : undefined,
+      brief: Math.max(chosen.length, this.failedWorkflows) > MANY_FAILURES,
+      givenLogs: chosen.length === 1 ? opened.givenLogs : undefined,
     });
     identifyBucket(context, workflow.workflowRoot ?? '');
     let done = 0;
-    const findings = await this.inTurn.map(failures, async (shard) => {
+    const failures = await this.inTurn.map(chosen, async (shard) => {
       context.options.signal?.throwIfAborted();
       identifyShard(context, shard);
-      const finding = await walk.diagnose(shard, [...missing, ...[problems.get(lastAttempt(shard)) ?? []].flat()]);
-      if (isAlone) context.progress({ message: 'Reading failed shards', done: ++done, total: failures.length });
-      return finding;
+      const failure = await runs.diagnose(shard, [...missing, ...[problems.get(lastAttempt(shard)) ?? []].flat()]);
+      if (isAlone) context.progress({ message: 'Reading failed shards', done: ++done, total: chosen.length });
+      return failure;
     });
-    if (!isAlone) forgetOtherTasks(shards, [...failures, ...walk.consulted]);
-    return { workflow, file, shards, findings };
+    if (!isAlone) forgetOtherTasks(shards, [...chosen, ...runs.consulted]);
+    return { workflow, file, shards, failures };
   }
 }
 

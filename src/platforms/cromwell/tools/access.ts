@@ -1,61 +1,9 @@
-import { sanitise } from '../../../features/diagnose/publish.js';
-import { redactorOf } from '../../../features/diagnose/redaction.js';
-import type { SessionCall } from '../../../features/session/session.js';
-import type { Context } from '../../../gather/context.js';
-import { MASK, SecretMasker } from '../../../privacy/secrets.js';
-import { cloudOf } from '../gather/cloud.js';
-import type { TerraPlace } from '../gather/terra/client.js';
+import type { Driver } from '../../platform.js';
 import type { Cloud } from '../gather/terra/cloud.js';
-import type { Submission } from '../workflow.js';
 
-export interface TerraAccess extends Cloud {
-  context: Context;
-}
-
-/** One question to Terra about a place. The answer is masked, and redacted if the session is. */
-export function askTerra<Answer extends object>(
-  call: SessionCall,
-  place: TerraPlace | undefined,
-  ask: (access: TerraAccess) => Promise<Answer>,
-): Promise<Answer> {
-  return call.session.run(call, {}, async (context) => {
-    const cloud = await cloudOf(context);
-    context.progress({ message: 'Asking Terra' });
-    context.identify('workspace', place?.namespace);
-    context.identify('workspace', place?.workspace);
-    // Only the submission tells which words of a workflow's paths and logs are samples.
-    if (context.options.redact && place?.workflowId) identifyIn(await cloud.terra.submission(place), context);
-    return sanitise(await ask({ ...cloud, context }), context);
-  });
-}
-
-export function identifyIn({ submitter, workflows = [] }: Submission, context: Context): void {
-  context.identify('user', submitter);
-  for (const { workflowEntity } of workflows) context.identify('sample', workflowEntity?.entityName);
-}
-
-/**
- * For inputs and outputs, whose keys are the user's own. It masks a value that only its name shows to be secret, such
- * as `Main.db_password`, and redacts the keys, since a map's may be samples.
- */
-export function screen<Value>(whole: Value, context: Context): Value {
-  const redactor = context.options.redact ? redactorOf(context) : undefined;
-  function visit(value: unknown, name: string): unknown {
-    if (typeof value === 'string') return isSecret(name, value) ? MASK : value;
-    if (Array.isArray(value)) return value.map((item) => visit(item, name));
-    if (typeof value !== 'object' || value === null) return value;
-    const { inputName } = value as { inputName?: unknown };
-    const nameOf = (key: string): string => (key === 'value' && typeof inputName === 'string' ? inputName : key);
-    const entries = Object.entries(value).map(([key, item]) => [
-      redactor?.replace(key) ?? key,
-      visit(item, nameOf(key)),
-    ]);
-    return Object.fromEntries(entries);
-  }
-  return visit(whole, '') as Value;
-}
-
-function isSecret(name: string, value: string): boolean {
-  const start = `${name.slice(-40)}="`;
-  return new SecretMasker().mask(`${start}${value.slice(0, 200)}"`).startsWith(start + MASK);
+/** What a drill-down tool works with. */
+export interface TerraAccess extends Cloud, Pick<Driver, 'context'> {
+  driver: Driver;
+  /** Masks and redacts inputs and outputs, whose keys are the user's own. */
+  screen<Value>(whole: Value): Value;
 }

@@ -1,10 +1,12 @@
 import { FirstfaultError } from '../../../model/errors.js';
 import { formatDuration, shellQuote } from '../../../model/format.js';
+import { historyOf } from '../diagnosis/batch-events.js';
+import { sharpen } from '../diagnosis/failure.js';
 import { batchLogFilter } from '../gather/google/batch.js';
 import type { TerraPlace } from '../gather/terra/client.js';
-import { type BatchJob, gapIn, parseBatchJobId } from '../workflow.js';
+import { type BatchJob, parseBatchJobId } from '../workflow.js';
 import type { TerraAccess } from './access.js';
-import { type BatchIssue, detectIssues, needsLogs } from './batch-issues.js';
+import { type BatchIssue, issuesOf } from './batch-issues.js';
 import { unlessEmpty } from './summary.js';
 import { chooseAttempt, chooseTasks, loadTasks, type TaskChoice } from './tasks.js';
 
@@ -15,8 +17,8 @@ export interface BatchRequest extends TaskChoice {
 
 /** The Batch job of one attempt: by default the last attempt of the task's first failed shard. */
 export async function batchJobStatus(access: TerraAccess, place: TerraPlace, request: BatchRequest) {
-  const { batch, context } = access;
-  const { workflow, tasks } = await loadTasks(access, place, request);
+  const { driver, context } = access;
+  const { workflow, tasks, runs } = await loadTasks(access, place, request);
   const [task] = chooseTasks(tasks, request);
   const call = task && chooseAttempt(task, request.attempt);
   const project = parseBatchJobId(call?.jobId)?.project;
@@ -28,12 +30,20 @@ export async function batchJobStatus(access: TerraAccess, place: TerraPlace, req
     );
   }
   context.identify('project', project);
-  const job = await batch.job(call.jobId).catch((error) => {
-    if (!(error instanceof FirstfaultError)) throw error;
-    throw new FirstfaultError(error.code, `${error.message} diagnose and get_workflow_logs work without it.`);
+  const run = runs.attempt(task, call, 'batch');
+  const analysis = await driver.diagnose({
+    ...run,
+    leads: run.leads.map((lead, at) => ({ ...lead, always: at === 0 })),
+    isSure: (latest) => run.evidence.batch?.job.status?.state !== 'FAILED' || run.isSure(latest),
+    advise: (decided) => sharpen({ shard: task, culprit: task, analysis: run.advise(decided) }, []),
   });
-  const { lines, missing } = await logLinesOf(access, call.jobId, job);
-  const issues = detectIssues(job, lines, context.rulebook);
+  const missing = run.evidence.missing.map(({ what }) => what);
+  const job = run.evidence.batch?.job;
+  if (!job)
+    throw new FirstfaultError('no-evidence', `${missing.join(' ')} diagnose and get_workflow_logs work without it.`);
+  if (job.logsPolicy?.destination === 'PATH')
+    missing.push('The job sent its logs to Cloud Storage; get_workflow_logs reads them as backend_log.');
+  const issues = job.status?.state === 'SUCCEEDED' ? [] : issuesOf(job, analysis);
   return {
     workflow_id: workflow.id,
     task_name: task.name,
@@ -47,28 +57,12 @@ export async function batchJobStatus(access: TerraAccess, place: TerraPlace, req
   };
 }
 
-async function logLinesOf({ batch }: TerraAccess, jobId: string, job: BatchJob) {
-  if (!needsLogs(job)) return { lines: [], missing: [] };
-  if (job.logsPolicy?.destination === 'PATH') {
-    return {
-      lines: [],
-      missing: ['The job sent its logs to Cloud Storage; get_workflow_logs reads them as backend_log.'],
-    };
-  }
-  try {
-    const logs = await batch.logs(jobId, job);
-    return { lines: logs.entries.map(({ textPayload }) => textPayload), missing: [gapIn(logs) ?? []].flat() };
-  } catch (error) {
-    if (!(error instanceof FirstfaultError)) throw error;
-    return { lines: [], missing: [error.message] };
-  }
-}
-
-function describeJob({ name, uid, createTime, updateTime, status = {}, taskGroups, allocationPolicy }: BatchJob) {
+function describeJob(job: BatchJob) {
+  const { name, uid, createTime, updateTime, status = {}, taskGroups, allocationPolicy } = job;
   const { cpuMilli, memoryMib, bootDiskMib } = taskGroups?.[0]?.taskSpec?.computeResource ?? {};
   const { machineType, provisioningModel, disks = [] } = allocationPolicy?.instances?.[0]?.policy ?? {};
   const events = status.statusEvents ?? [];
-  const started = events.find(({ description = '' }) => /\bto RUNNING\b/.test(description))?.eventTime;
+  const started = historyOf(job).startTime;
   const counts = Object.values(status.taskGroups ?? {}).flatMap((group) => Object.entries(group.counts ?? {}));
   return {
     job_name: name,

@@ -2,7 +2,7 @@ import { FirstfaultError } from '../../../model/errors.js';
 import type { TerraPlace } from '../gather/terra/client.js';
 import { refuseArchived } from '../records/archived.js';
 import type { Workflow } from '../workflow.js';
-import { screen, type TerraAccess } from './access.js';
+import type { TerraAccess } from './access.js';
 import { followPath, parseFieldPath, type Step } from './field-path.js';
 import { chooseTasks, loadTasks, type Task, type TaskChoice } from './tasks.js';
 
@@ -14,7 +14,7 @@ export interface Extraction extends TaskChoice {
 /** One part of a workflow's metadata. Only the keys that the path needs are fetched. */
 export async function extractMetadata(access: TerraAccess, place: TerraPlace, wanted: Extraction) {
   const { part, path } = await findPart(access, place, wanted);
-  const [extracted_data] = Object.values(screen({ [path.replace(/(\[\d+\]|\W)+$/, '')]: part }, access.context));
+  const [extracted_data] = Object.values(access.screen({ [path.replace(/(\[\d+\]|\W)+$/, '')]: part }));
   return { extracted_data, path_used: path };
 }
 

@@ -1,15 +1,11 @@
-import { analyse } from '../../../diagnosis/analyse.js';
-import { readText } from '../../../io/text.js';
 import { errorMessage } from '../../../model/errors.js';
-import type { LogDigest } from '../../../model/event.js';
-import type { ByteSource } from '../../../model/evidence.js';
 import type { Cause } from '../../../model/report.js';
-import type { Unit } from '../../../model/unit.js';
 import { maskSecrets } from '../../../privacy/secrets.js';
 import { isFailed, logPlaces } from '../diagnosis/calls.js';
-import { ServiceError } from '../gather/google/service.js';
+import { isAbsent, liveOrigin } from '../gather/origin.js';
+import type { ShardRuns } from '../gather/shard-runs.js';
 import type { TerraPlace } from '../gather/terra/client.js';
-import type { Call } from '../workflow.js';
+import type { Call, Workflow } from '../workflow.js';
 import type { TerraAccess } from './access.js';
 import { type Excerpt, readExcerpt } from './excerpt.js';
 import { unlessEmpty } from './summary.js';
@@ -18,7 +14,8 @@ import { chooseAttempt, chooseTasks, groupFailures, loadTasks, type Task, type T
 /** Content comes for one example of each of this many kinds of failure. */
 const MOST_WITH_CONTENT = 3;
 
-export type Stream = 'stderr' | 'stdout' | 'backend_log';
+const STREAMS = ['stderr', 'stdout', 'backend_log'] as const;
+type Stream = (typeof STREAMS)[number];
 
 export interface LogRequest extends TaskChoice {
   attempt?: number | null;
@@ -47,7 +44,7 @@ export interface TaskLogs {
 
 /** One example of each failure comes first, then the other failed tasks, then the rest. */
 export async function workflowLogs(access: TerraAccess, place: TerraPlace, request: LogRequest) {
-  const { workflow, tasks, missing } = await loadTasks(access, place, request);
+  const { workflow, tasks, missing, runs } = await loadTasks(access, place, request);
   const chosen = chooseTasks(tasks, request).filter(({ last }) => !last.subWorkflowId);
   const examples = groupFailures(chosen).map(([example]) => example);
   const ordered = [...new Set([...examples, ...chosen])];
@@ -60,7 +57,9 @@ export async function workflowLogs(access: TerraAccess, place: TerraPlace, reque
     const call = hasAttempt(task) ? chooseAttempt(task, request.attempt) : task.last;
     const entry = { key: task.key, isFailed: isFailed(task), fields: fieldsOf(task, call), content: [] };
     const { mostChars } = request;
-    return mostChars && withContent.includes(task) ? withLogs(entry, call, { ...access, mostChars }) : entry;
+    return mostChars && withContent.includes(task)
+      ? withLogs(entry, task, call, { ...access, workflow, runs, mostChars })
+      : entry;
   });
   return {
     workflow_id: workflow.id,
@@ -86,72 +85,43 @@ function fieldsOf({ shard }: Task, call: Call) {
 }
 
 interface Fetching extends TerraAccess {
+  workflow: Workflow;
+  runs: ShardRuns;
   mostChars: number;
 }
 
-interface OpenedLog extends TaskLog {
-  source: ByteSource;
-  digest?: LogDigest;
-}
-
-async function withLogs(entry: TaskLogs, call: Call, fetching: Fetching): Promise<TaskLogs> {
-  const { context, mostChars } = fetching;
-  const { key, fields } = entry;
-  const [returnCode, ...logs] = await Promise.all([
-    call.returnCode ?? readReturnCode(call, fetching),
-    ...openLog('stderr', fields.stderr_url, fetching),
-    ...openLog('stdout', fields.stdout_url, fetching),
-  ]);
-  const causeIn = (): Cause | null => {
-    const unit: Unit = {
-      subject: { kind: 'log', label: key },
-      logs: logs.flatMap((log) => log.digest ?? []),
-      verdict: { outcome: call.executionStatus === 'Done' ? 'succeeded' : 'failed', events: [] },
-    };
-    const { cause } = analyse(unit, context.rulebook).report;
-    return cause?.category === 'unknown' ? null : cause;
+async function withLogs(entry: TaskLogs, task: Task, call: Call, fetching: Fetching): Promise<TaskLogs> {
+  const { context, driver, workflow, runs, mostChars } = fetching;
+  const { fields } = entry;
+  const attempt = call.executionStatus?.includes('Fail') ? runs.attempt(task, call, 'all') : undefined;
+  const { report, fault } = await driver.diagnose(attempt ?? runs.finished(task, call));
+  const cause = fault && report.cause;
+  const open = async (stream: Stream, url: string): Promise<TaskLog> => {
+    try {
+      const source = context.logSources.get(url) ?? (await liveOrigin(context).file(url, workflow));
+      const causeLine = cause?.evidence.find(({ file }) => file === url)?.line ?? undefined;
+      const reading = { ...context.options, scrub: maskSecrets };
+      return { stream, url, excerpt: await readExcerpt(source, { mostChars, causeLine }, reading) };
+    } catch (error) {
+      return { stream, url, problem: problemOf(error, fetching) };
+    }
   };
-  // The backend's log repeats both streams, and adds what happened before and after the command.
-  if (!causeIn()) logs.push(...(await Promise.all(openLog('backend_log', fields.backend_log_url, fetching))));
-  const cause = causeIn();
-  const content = logs.map(async ({ source, digest, ...log }): Promise<TaskLog> => {
-    if (!digest) return log;
-    const causeLine = cause?.evidence.find(({ file }) => file === source.name)?.line ?? undefined;
-    return readExcerpt(source, { mostChars, causeLine }, { ...context.options, scrub: maskSecrets }).then(
-      (excerpt) => ({ ...log, excerpt }),
-      (error) => ({ ...log, problem: problemOf(error, fetching) }),
-    );
+  // The backend's log repeats both streams, so it is shown only if the diagnosis needed it.
+  const content = STREAMS.flatMap((stream) => {
+    const url = fields[`${stream}_url`];
+    return url && (stream !== 'backend_log' || context.logSources.has(url)) ? open(stream, url) : [];
   });
   const found = cause ? { category: cause.category, summary: cause.summary } : undefined;
   return {
     ...entry,
-    fields: { ...fields, return_code: returnCode, cause: found },
+    fields: { ...fields, return_code: attempt?.evidence.exit?.code ?? call.returnCode, cause: found },
     content: await Promise.all(content),
   };
 }
 
-function openLog(stream: Stream, url: string | undefined, fetching: Fetching): Promise<OpenedLog>[] {
-  if (!url) return [];
-  const log = { stream, url, source: fetching.storage.source(url) };
-  return [
-    fetching.context.digest(log.source).then(
-      (digest) => ({ ...log, digest }),
-      (error) => ({ ...log, problem: problemOf(error, fetching) }),
-    ),
-  ];
-}
-
-/** Cromwell leaves `returnCode` out for a command that was killed. */
-async function readReturnCode(call: Call, { storage }: Fetching): Promise<number | undefined> {
-  const { rc } = logPlaces(call);
-  const text = rc ? await readText(storage.source(rc), 16).catch(() => '') : '';
-  return /^\d+\s*$/.test(text) ? Number(text) : undefined;
-}
-
 function problemOf(error: unknown, { context }: TerraAccess): string {
   context.options.signal?.throwIfAborted();
-  const isAbsent = error instanceof ServiceError && error.status === 404;
-  return isAbsent
+  return isAbsent(error)
     ? 'It was never written, or has been deleted; get_batch_job_status may say why.'
     : errorMessage(error);
 }

@@ -1,7 +1,8 @@
 import { groupBy } from '../../../model/collections.js';
+import { identifySubmission } from '../gather/record.js';
 import type { TerraPlace } from '../gather/terra/client.js';
 import type { Submission, SubmissionRow } from '../workflow.js';
-import { identifyIn, screen, type TerraAccess } from './access.js';
+import type { TerraAccess } from './access.js';
 
 const WORKSPACE_FIELDS = ['namespace', 'name', 'createdBy', 'createdDate'] as const;
 /** What a debugger wants to see first. Any other status comes between these and `Succeeded`. */
@@ -41,9 +42,13 @@ export async function listSubmissions({ terra, context }: TerraAccess, place: Te
     .sort((a, b) => newestFirst(a.submissionDate, b.submissionDate));
 }
 
-export async function submissionStatus({ terra, context }: TerraAccess, place: TerraPlace, includeInputs: boolean) {
+export async function submissionStatus(
+  { terra, context, screen }: TerraAccess,
+  place: TerraPlace,
+  includeInputs: boolean,
+) {
   const submission = await terra.get<Submission>(place);
-  identifyIn(submission, context);
+  identifySubmission(context, submission);
   const rows = submission.workflows ?? [];
   return {
     submission_id: submission.submissionId ?? place.submissionId,
@@ -53,7 +58,7 @@ export async function submissionStatus({ terra, context }: TerraAccess, place: T
     status_summary: countBy(rows, (row) => row.status ?? 'Unknown'),
     workflows: rows
       .toSorted((a, b) => urgencyOf(a) - urgencyOf(b))
-      .map((row) => (includeInputs ? screen(row, context) : withoutInputs(row))),
+      .map((row) => (includeInputs ? screen(row) : withoutInputs(row))),
   };
 }
 

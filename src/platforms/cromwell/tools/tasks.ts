@@ -4,6 +4,8 @@ import { formatRanges, plural } from '../../../model/format.js';
 import { signatureOf } from '../../../model/signature.js';
 import { isFailed, lastAttempt, lineage, messagesAbout, type Shard, shardPath, shardsOf } from '../diagnosis/calls.js';
 import { expandFailed } from '../gather/expand.js';
+import { liveOrigin } from '../gather/origin.js';
+import { ShardRuns } from '../gather/shard-runs.js';
 import type { TerraPlace } from '../gather/terra/client.js';
 import { refuseArchived } from '../records/archived.js';
 import type { Call, Workflow } from '../workflow.js';
@@ -31,7 +33,7 @@ export interface TaskChoice {
 }
 
 /** A workflow's tasks. A subworkflow that is not opened stands among them. */
-export async function loadTasks({ terra, context }: TerraAccess, place: TerraPlace, choice: TaskChoice) {
+export async function loadTasks({ terra, context, driver }: TerraAccess, place: TerraPlace, choice: TaskChoice) {
   const fetchById = (workflowId: string | undefined): Promise<Workflow> => {
     context.progress({ message: `Reading the subworkflow ${workflowId}` });
     return terra.subworkflow({ ...place, workflowId });
@@ -60,7 +62,9 @@ export async function loadTasks({ terra, context }: TerraAccess, place: TerraPla
       `${plural(left.length, 'failed subworkflow')} left unopened; give task_name with a shard_index such as ${left[0].shard}, or use diagnose.`,
     );
   }
-  return { workflow, tasks: tasksOf(workflow), missing };
+  const tasks = tasksOf(workflow);
+  const runs = new ShardRuns(driver, { origin: liveOrigin(context), workflow, file: 'metadata', shards: tasks });
+  return { workflow, tasks, missing, runs };
 }
 
 /** A failure of the top workflow itself is no task. */

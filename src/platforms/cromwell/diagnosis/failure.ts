@@ -1,9 +1,8 @@
 import type { Analysis } from '../../../diagnosis/analysis.js';
-import { isKnown } from '../../../diagnosis/cause/finding.js';
 import { isDefined } from '../../../model/collections.js';
 import { formatRanges } from '../../../model/format.js';
 import type { Cause, Clue, NextStep } from '../../../model/report.js';
-import { CATEGORY_LABELS, type Category, type Confidence } from '../../../model/vocabulary.js';
+import { CATEGORY_LABELS, type Category } from '../../../model/vocabulary.js';
 import { parseBatchJobId } from '../workflow.js';
 import { RERUN_COST, runtimeFact, stepFor } from './advice.js';
 import { lastAttempt, logPlaces, type Shard, shardName, shortName } from './calls.js';
@@ -16,14 +15,14 @@ const MISTAKE_IN_CODE = /\b(?:Name|Syntax|Indentation)Error\b|syntax error|unbou
 const TRANSIENT: readonly Category[] = ['preempted', 'node-failure'];
 
 /** One failed shard, diagnosed. */
-export interface Finding {
+export interface ShardFailure {
   shard: Shard;
   /** Where the fault lies: the shard itself, or a call before it that Cromwell marked Done. */
   culprit: Shard;
   analysis: Analysis;
 }
 
-export interface EarlierAttempt {
+interface EarlierAttempt {
   attempt: number;
   cause: Cause;
 }
@@ -39,12 +38,11 @@ export function maySufferFromUpstream(shard: Shard, { report: { cause }, fault }
 }
 
 /** Makes a fault that an earlier call hid the cause, and the shard's own error its fallout. */
-export function blameUpstream(own: Finding, culprit: Shard, hidden: Analysis): Finding {
+export function blameUpstream(own: ShardFailure, culprit: Shard, hidden: Analysis): ShardFailure {
   const cause = hidden.report.cause as Cause;
   const effect = own.analysis.report.cause as Cause;
   const [source, reader] = [shardName(culprit), shardName(own.shard)];
   const summary = `${cause.summary} Cromwell marked ${source} Done all the same, and ${reader} failed on its output.`;
-  const confidence: Confidence = hidden.fault && isKnown(hidden.fault) ? 'likely' : 'possible';
   const fallout = {
     summary: `${reader}: ${effect.summary}`,
     count: 1,
@@ -53,18 +51,21 @@ export function blameUpstream(own: Finding, culprit: Shard, hidden: Analysis): F
   };
   const report = {
     ...hidden.report,
-    cause: { ...cause, summary, confidence },
+    cause: { ...cause, summary },
     fallout: [fallout, ...hidden.report.fallout],
     missing: own.analysis.report.missing,
   };
   return { shard: own.shard, culprit, analysis: { ...hidden, report } };
 }
 
-/** Words a finding in the task's own terms, and sets its earlier attempts beside the last. */
-export function sharpen(finding: Finding, earlier: readonly EarlierAttempt[]): Finding {
-  const { culprit, analysis } = finding;
+/** Words a failure in the task's own terms, and sets its earlier attempts beside the last. */
+export function sharpen(failure: ShardFailure, attempts: readonly (Analysis | undefined)[]): Analysis {
+  const { culprit, analysis } = failure;
   const { cause } = analysis.report;
-  if (!cause) return finding;
+  if (!cause) return analysis;
+  const earlier = attempts.flatMap((each, at) =>
+    each?.report.cause ? [{ attempt: culprit.attempts[at]?.attempt ?? at + 1, cause: each.report.cause }] : [],
+  );
   const { attempt = 1 } = lastAttempt(culprit);
   const unit = culprit.task ? `${shardName(culprit)}${attempt > 1 ? `, attempt ${attempt}` : ''}` : null;
   const different = earlier.filter((each) => each.cause.category !== cause.category);
@@ -80,9 +81,9 @@ export function sharpen(finding: Finding, earlier: readonly EarlierAttempt[]): F
     otherFaults: [...real.map(attemptClue), ...analysis.report.otherFaults],
     ruledOut: [...different.filter((each) => !real.includes(each)).map(attemptClue), ...analysis.report.ruledOut],
     facts: [runtimeFact(lastAttempt(culprit)), repeats, ...analysis.report.facts].filter(isDefined),
-    next: nextStep(finding, cause, real.at(-1)),
+    next: nextStep(failure, cause, real.at(-1)),
   };
-  return { ...finding, analysis: { ...analysis, report } };
+  return { ...analysis, report };
 }
 
 function attemptClue({ attempt, cause }: EarlierAttempt): Clue {
@@ -90,7 +91,7 @@ function attemptClue({ attempt, cause }: EarlierAttempt): Clue {
   return { summary, count: 1, ranks: [], evidence: cause.evidence[0] ?? null };
 }
 
-function nextStep({ shard, culprit, analysis }: Finding, cause: Cause, lurking?: EarlierAttempt): NextStep | null {
+function nextStep({ shard, culprit, analysis }: ShardFailure, cause: Cause, lurking?: EarlierAttempt): NextStep | null {
   // The last attempt may have been cut short before it reached the fault that ended an earlier one.
   if (lurking && [...TRANSIENT, 'unknown'].includes(cause.category)) {
     const { attempt, cause: before } = lurking;

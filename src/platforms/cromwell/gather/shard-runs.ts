@@ -1,0 +1,179 @@
+import type { Analysis } from '../../../diagnosis/analysis.js';
+import { digestMessages } from '../../../logs/digest.js';
+import { isDefined } from '../../../model/collections.js';
+import type { LogDigest } from '../../../model/event.js';
+import type { MissingEvidence } from '../../../model/report.js';
+import type { Driver, Lead, Run } from '../../platform.js';
+import {
+  type AttemptEvidence,
+  describeAttempt,
+  isExplained,
+  recordsOf,
+  verdictOf,
+  verdictOfDone,
+} from '../diagnosis/attempt.js';
+import { lastAttempt, logPlaces, type Shard, shardName } from '../diagnosis/calls.js';
+import { blameUpstream, maySufferFromUpstream, type ShardFailure, sharpen } from '../diagnosis/failure.js';
+import { Producers } from '../diagnosis/producers.js';
+import { type Call, parseBatchJobId, type Workflow } from '../workflow.js';
+import { AttemptReader } from './attempt-reader.js';
+import type { Origin } from './origin.js';
+
+/** How many earlier attempts at a shard have their stderr read. */
+const EARLIER_LOGS = 2;
+/** How many calls before a failed one have their stderr read, where each costs a request and where it does not. */
+const UPSTREAM_LOGS = { remote: 4, local: 64 };
+const DOCKER_STATUS = [125, 126, 127];
+
+export interface ShardRunsOptions {
+  origin: Origin;
+  workflow: Workflow;
+  /** The name that citations of the metadata use. */
+  file: string;
+  shards: readonly Shard[];
+  /** Logs that the user gave beside the metadata, for a failure whose own cannot be found. */
+  givenLogs?: LogDigest[];
+  /** Sample each log more thinly, as one among hundreds. */
+  brief?: boolean;
+}
+
+/** How much of an attempt's evidence may be read. */
+type Depth = 'records' | 'stderr' | 'batch' | 'all';
+
+/** One search back from a failed shard. */
+interface Trail {
+  seen: Set<string | undefined>;
+  most: number;
+  culprit?: Shard;
+}
+
+/** One workflow's shards as runs for the driver, each with its leads in the order of their cost. */
+export class ShardRuns {
+  /** The finished calls that were searched for a hidden fault. */
+  readonly consulted = new Set<Shard>();
+  private readonly reader: AttemptReader;
+  private producers: Producers | undefined;
+  /** Many shards share the calls before them. */
+  private readonly finishedLogs = new Map<string | undefined, Promise<LogDigest | undefined>>();
+
+  constructor(
+    private readonly driver: Driver,
+    private readonly options: ShardRunsOptions,
+  ) {
+    this.reader = new AttemptReader(driver.context, options.origin, options.workflow, options.brief);
+  }
+
+  async diagnose(shard: Shard, missing: MissingEvidence[] = []): Promise<ShardFailure> {
+    const call = lastAttempt(shard);
+    const run = this.attempt(shard, call, 'all', missing);
+    const isRemote = this.options.origin.isRemote && logPlaces(call).stderr?.startsWith('gs://');
+    const trail: Trail = { seen: new Set(), most: UPSTREAM_LOGS[isRemote ? 'remote' : 'local'] };
+    const earlier = shard.attempts.slice(0, -1);
+    const analysis = await this.driver.diagnose({
+      ...run,
+      earlierAttempts: earlier.map((each, at) =>
+        this.attempt(shard, each, at < earlier.length - EARLIER_LOGS ? 'records' : 'stderr'),
+      ),
+      upstream: (own) => this.upstream(shard, own, trail),
+      advise: (decided, { earlierAttempts, upstream }) => {
+        const own = { shard, culprit: shard, analysis: run.advise(decided) };
+        if (upstream && trail.culprit) return sharpen(blameUpstream(own, trail.culprit, upstream), []);
+        return sharpen(own, earlierAttempts);
+      },
+    });
+    return { shard, culprit: trail.culprit ?? shard, analysis };
+  }
+
+  /** An attempt that failed. */
+  attempt(shard: Shard, call: Call, depth: Depth, missing: MissingEvidence[] = []) {
+    const { rulebook } = this.driver.context;
+    const evidence = { ...recordsOf(shard, call, this.options.file), missing };
+    const leadOf = (read: () => Promise<unknown>): Lead => ({
+      read: async () => {
+        await read();
+        return { logs: evidence.logs, verdict: verdictOf(evidence, rulebook) };
+      },
+    });
+    const steps = this.readingOrder(call, evidence, depth);
+    return {
+      evidence,
+      unit: { subject: subjectOf(shard), logs: [], verdict: verdictOf(evidence, rulebook) },
+      leads: steps.map(leadOf),
+      isSure: (analysis: Analysis) => isExplained(analysis, evidence),
+      advise: (analysis: Analysis) => describeAttempt(analysis, evidence, rulebook),
+    };
+  }
+
+  /** Each step adds to the evidence. */
+  private readingOrder(call: Call, evidence: AttemptEvidence, depth: Depth): (() => Promise<unknown>)[] {
+    const { reader } = this;
+    const { file, messages, quoted, missing } = evidence;
+    const { stderr, stdout, rc, backend, launch = [] } = logPlaces(call, messages);
+    const { jobId = '' } = call;
+    const add = (...read: (LogDigest | undefined)[]): void => {
+      evidence.logs = [...(evidence.logs ?? []), ...read.filter(isDefined)];
+    };
+    const streams = async (): Promise<void> => {
+      const [errors, output, exit] = await Promise.all([
+        depth === 'records'
+          ? undefined
+          : reader.log(stderr, missing, () => Object.assign(evidence, { unwritten: stderr })),
+        depth === 'all' ? reader.log(stdout) : undefined,
+        evidence.exit ?? (depth === 'all' ? reader.exit(rc) : undefined),
+      ]);
+      evidence.exit = exit;
+      add(errors, output, ...((!errors && depth === 'all' && this.options.givenLogs) || []));
+      if (quoted.length > 0 && !evidence.logs?.some(({ tail }) => tail.length > 0))
+        add(digestMessages(file, quoted, this.driver.context.rulebook));
+    };
+    const launchLogs = async (): Promise<void> => {
+      // After a command that ran, these hold only the complaints of Cromwell's own script.
+      const code = evidence.exit?.code ?? -1;
+      if (code < 0 || DOCKER_STATUS.includes(code)) add(...(await Promise.all(launch.map((log) => reader.log(log)))));
+    };
+    const batchJob = async () => Object.assign(evidence, { batch: await reader.batchJob(jobId, missing) });
+    const batch = parseBatchJobId(jobId) ? [batchJob, async () => add(await reader.batchLogs(jobId, evidence))] : [];
+    if (depth !== 'all') return depth === 'batch' ? batch : [streams];
+    return [streams, async () => add(await reader.log(backend, missing)), launchLogs, ...batch];
+  }
+
+  /** A call that Cromwell marked Done. */
+  finished(shard: Shard, call: Call): Run {
+    const { stderr } = logPlaces(call);
+    const read = async () => {
+      const reading = this.finishedLogs.get(stderr) ?? this.reader.log(stderr);
+      this.finishedLogs.set(stderr, reading);
+      const log = await reading;
+      return log && { logs: [log], verdict: verdictOfDone(log, call.commandLine) };
+    };
+    return { unit: { subject: subjectOf(shard), logs: [] }, leads: [{ read, always: true }] };
+  }
+
+  /** Follows the inputs back, nearest call first. A fault that is itself the mark of bad input is followed further. */
+  private *upstream(shard: Shard, analysis: Analysis, trail: Trail): Generator<Run> {
+    if (!maySufferFromUpstream(shard, analysis)) return;
+    const evidence = analysis.report.cause?.evidence ?? [];
+    this.producers ??= new Producers(this.options.shards);
+    const queue = this.producers.of(shard, evidence);
+    for (const producer of queue) {
+      const call = lastAttempt(producer);
+      if (trail.seen.size >= trail.most) return;
+      if (trail.seen.has(logPlaces(call).stderr)) continue;
+      trail.seen.add(logPlaces(call).stderr);
+      this.consulted.add(producer);
+      yield {
+        ...this.finished(producer, call),
+        upstream: (own) => (own.fault ? this.upstream(producer, own, trail) : []),
+        advise: (own, { upstream }) => {
+          if (own.fault) trail.culprit ??= producer;
+          return upstream?.fault ? upstream : own;
+        },
+      };
+      queue.push(...this.producers.of(producer, evidence));
+    }
+  }
+}
+
+function subjectOf(shard: Shard) {
+  return { kind: 'workflow', label: shardName(shard) } as const;
+}
