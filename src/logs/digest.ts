@@ -1,5 +1,6 @@
 import type { LogDigest } from '../model/event.js';
 import type { ByteReader } from '../model/evidence.js';
+import type { Citation } from '../model/report.js';
 import type { Rulebook } from '../rules/rulebook.js';
 import { ACTIVITY_CUES } from './activity.js';
 import { Digester } from './digester.js';
@@ -59,4 +60,11 @@ export function digestMessages(file: string, messages: readonly string[], rulebo
     digester.separate();
   }
   return digester.finish({ lines: 0, bytes: 0 });
+}
+
+/** Reads lines that another log quotes as a log of their own, under that log's name and line numbers. */
+export function digestLines(file: string, lines: readonly Citation[], rulebook: Rulebook): LogDigest {
+  const digester = new Digester(file, rulebook);
+  for (const { text, line } of lines) digester.read(text, line);
+  return digester.finish({ lines: lines.at(-1)?.line ?? 0, bytes: 0 });
 }
