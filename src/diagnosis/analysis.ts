@@ -1,6 +1,7 @@
 import type { LogDigest, Observation, ProgressMark, TimedCitation } from '../model/event.js';
 import type { Details, Report } from '../model/report.js';
 import type { SweepJob } from '../model/sweep.js';
+import type { Submission } from '../model/unit.js';
 
 /** A report, with the findings that a platform needs to sharpen its advice. */
 export interface Analysis {
@@ -11,6 +12,8 @@ export interface Analysis {
   logs: LogDigest[];
   /** What a scheduler's records say of the job, or of each of an array's tasks. */
   rows?: SweepJob[];
+  /** Set for one batch job, so that a workflow manager can know its own. */
+  submission?: Submission;
 }
 
 /** How the work was getting on. Each field is absent where the logs cannot tell. */

@@ -20,3 +20,15 @@ export interface Verdict {
   startTime?: number;
   endTime?: number;
 }
+
+/** How a batch job was submitted, and what it was given. */
+export interface Submission {
+  name?: string;
+  workDir?: string;
+  /** The script's path, the submit command and the log's path: those that the records give. */
+  paths: string[];
+  memoryBytes?: number;
+  timeLimitSeconds?: number;
+  /** The scheduler's word on it. */
+  verdict?: Verdict;
+}

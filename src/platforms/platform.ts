@@ -25,6 +25,8 @@ export interface Platform extends Recogniser {
   claimsLog?(log: { name: string; head: string; tail: string }): boolean;
   /** Any other reason to be asked: an option, a kind of file, no target at all. */
   claims?(request: Request, options: DiagnoseOptions): boolean;
+  /** Whether a finished diagnosis shows the platform at work inside it: a workflow manager in a job's log. */
+  isInside?(analysis: Analysis): boolean;
   load(): Promise<Investigator>;
   /** For a platform that can list past jobs. */
   loadAccounting?(): Promise<Accounting<unknown>>;
@@ -33,6 +35,8 @@ export interface Platform extends Recogniser {
 export interface Investigator {
   /** Answers a request that the platform claimed, as a rule with `driver.diagnose`. Undefined passes it on. */
   investigate(request: Request, driver: Driver): Promise<Analysis | undefined>;
+  /** Tells a diagnosis that it `isInside` in its own terms. Undefined leaves that as it is. */
+  reconsider?(analysis: Analysis, files: readonly EvidenceFile[], driver: Driver): Promise<Analysis | undefined>;
   /** The run that another platform's lead names. Undefined, if the platform does not know it. */
   open?(lead: RunLead, driver: Driver): Promise<Run | undefined>;
   /** One log that lies elsewhere, by a name that the platform claimed with `claimsId`. */
@@ -123,6 +127,8 @@ export interface Driver {
   diagnose(run: Run): Promise<Analysis>;
   /** Has some files diagnosed by the platforms that come after this one, or else as plain logs. */
   passOn(files: readonly EvidenceFile[]): Promise<Analysis>;
+  /** One with a fresh record of what it reads, for a run that may turn out to be somebody else's. */
+  fork(): Driver;
   /** Another platform's run, if that platform knows it. */
   open(lead: RunLead): Promise<Run | undefined>;
 }

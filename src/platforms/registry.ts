@@ -1,12 +1,16 @@
 import { cromwell } from './cromwell/index.js';
+import { nextflow } from './nextflow/index.js';
 import type { Accounting, Platform } from './platform.js';
 import { processes } from './process/index.js';
 import { slurm } from './slurm/index.js';
+import { snakemake } from './snakemake/index.js';
 
 /** The first that claims a request is asked first, so a platform stands before those that it runs its work on. */
 // biome-ignore format: one line for each
 export const PLATFORMS: readonly Platform[] = [
   cromwell,
+  nextflow,
+  snakemake,
   processes,
   slurm,
 ];

@@ -27,6 +27,10 @@ export class LeadDriver implements Driver {
     readonly passOn: Driver['passOn'],
   ) {}
 
+  fork(): Driver {
+    return new LeadDriver(this.context.fork(), this.passOn);
+  }
+
   async open(lead: RunLead): Promise<Run | undefined> {
     const investigator = await this.context.platforms.find(({ name }) => name === lead.platform)?.load();
     return investigator?.open?.(lead, this);

@@ -28,7 +28,18 @@ export async function investigate(targets: readonly string[], context: Context):
     });
     if (analysis) return analysis;
   }
-  return withFiles(paths, context, (inventory) => ask(context.platforms, { ...inventory, targets, ids }, context));
+  return withFiles(paths, context, async (inventory) =>
+    lookInside(await ask(context.platforms, { ...inventory, targets, ids }, context), inventory, context),
+  );
+}
+
+/** A log or a job may turn out to hold another platform's work. */
+async function lookInside(analysis: Analysis, { files }: Inventory, context: Context): Promise<Analysis> {
+  for (const platform of context.platforms.filter((each) => each.isInside?.(analysis))) {
+    const inner = await (await platform.load()).reconsider?.(analysis, files, driverFor(context, platform));
+    if (inner) return inner;
+  }
+  return analysis;
 }
 
 export function driverFor(context: Context, asked?: Platform): Driver {

@@ -1,10 +1,13 @@
 import type { Analysis } from '../../../diagnosis/analysis.js';
 import type { Context } from '../../../gather/context.js';
 import { investigateLogs } from '../../../gather/logs.js';
+import { isDefined } from '../../../model/collections.js';
 import { FirstfaultError } from '../../../model/errors.js';
 import type { EvidenceFile } from '../../../model/evidence.js';
 import { plural } from '../../../model/format.js';
 import type { MissingEvidence } from '../../../model/report.js';
+import type { Submission } from '../../../model/unit.js';
+import { memoryPerNode } from '../../batch/resources.js';
 import type { Driver, Request, Run, RunLead } from '../../platform.js';
 import { jobsNamed, likeliestJob } from '../diagnosis/choice.js';
 import type { Job } from '../job.js';
@@ -61,9 +64,19 @@ async function findRun(
     report.details.records = records.raw;
     if (jobId === undefined && !cluster) report.facts.push(...otherJobs(first, records.jobs));
     identifyAll(records.jobs, context);
-    return { ...analysis, rows: named.map(recordRow) };
+    return {
+      ...analysis,
+      rows: named.map(recordRow),
+      submission: rest.length === 0 ? submissionOf(first, run) : undefined,
+    };
   };
   return { run: { ...run, advise }, saved, missing: [] };
+}
+
+function submissionOf(job: Job, { unit: { verdict } }: Run): Submission {
+  const { name, workDir, command, submitLine, stdout, timeLimitSeconds } = job;
+  const paths = [command, submitLine, stdout].filter(isDefined);
+  return { name, workDir, paths, memoryBytes: memoryPerNode(job), timeLimitSeconds, verdict };
 }
 
 async function findTarget(

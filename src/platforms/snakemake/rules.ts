@@ -1,6 +1,6 @@
-import type { Rule, StartRule } from '../../../model/rule.js';
-import type { Category } from '../../../model/vocabulary.js';
-import { commandOn } from '../system/advice.js';
+import type { Rule, StartRule } from '../../model/rule.js';
+import type { Category } from '../../model/vocabulary.js';
+import { commandOn } from '../../rules/families/system/advice.js';
 
 const JOB_LOG = {
   what: "The failed job's own log: the file after `log:` in Snakemake's report, or the one under .snakemake/slurm_logs",
@@ -16,7 +16,7 @@ function slurmEnding(state: string, category: Category, fate: string): StartRule
     category,
     force: 'fatal',
     cues: ['slurm status is'],
-    pattern: new RegExp(`SLURM-job '(?<job>\\w+)' failed, SLURM status is: '${state}`),
+    pattern: new RegExp(`SLURM-job '(?<job>\\w+)' failed[a-z ]{0,30}, SLURM status is: '${state}`),
     summary: ({ job }) => `Slurm job ${job}, which ran one of the rules, ${fate}.`,
     caveat: "The rule's resources set that job's limits, and those of Snakemake's own job do not.",
     advice: {
@@ -63,6 +63,23 @@ export const snakemakeRules: Rule[] = [
     ],
   },
   {
+    id: 'snakemake/exception',
+    role: 'follow',
+    cues: [
+      'error in line',
+      'error in file',
+      'error in rule',
+      'exception in line',
+      'exception in file',
+      'exception in rule',
+    ],
+    pattern: /^\w*(?:Error|Exception)(?= in (?:rule \S+ +in )?(?:line \d+ of |file )\S)/,
+    summary: 'Snakemake met an exception in the workflow.',
+    fetch: { what: 'The line under this one, which has the message' },
+    source: 'Snakemake',
+    matches: ['NameError in line 12 of /proj/Snakefile:', 'KeyError in file "/proj/Snakefile", line 3:'],
+  },
+  {
     id: 'snakemake/slurm-job-failed',
     role: 'follow',
     cues: ['slurm status is'],
@@ -91,8 +108,7 @@ export const snakemakeRules: Rule[] = [
     caveat: "A slip in a wildcard or in another rule's output looks the same.",
     advice: {
       kind: 'check',
-      action:
-        'Compare the paths under "affected files" with what is on disk and with the outputs of the rule that should write them.',
+      action: 'Compare the missing paths with what is on disk and with the outputs of the rule that should write them.',
       expect: 'They differ in a folder, a suffix or a sample name.',
     },
     source: 'Snakemake',
@@ -221,10 +237,10 @@ export const snakemakeRules: Rule[] = [
   {
     id: 'snakemake/routine',
     role: 'noise',
-    cues: ['missing output files', 'seconds for missing files'],
+    cues: ['missing output files', 'seconds for missing files', 'building dag of jobs'],
     pattern:
-      /[Rr]eason: .{0,400}?Missing output files: .*|^\s*missing output files:\s*$|Waiting at most \d+ seconds for missing files.*/,
-    summary: 'Snakemake says why it runs a job, or waits for its files.',
+      /[Rr]eason: .{0,400}?Missing output files: .*|^\s*missing output files:\s*$|Waiting at most \d+ seconds for missing files.*|^Building DAG of jobs/,
+    summary: 'Snakemake plans its jobs, says why it runs one, or waits for its files.',
     source: 'Snakemake',
     matches: ['    reason: Missing output files: out/a.bam', 'Waiting at most 5 seconds for missing files.'],
   },

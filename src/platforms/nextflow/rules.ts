@@ -1,12 +1,21 @@
-import type { Rule } from '../../../model/rule.js';
-import { FIND_PATH } from '../system/advice.js';
-import { firstOf } from '../system/patterns.js';
+import type { Rule } from '../../model/rule.js';
+import { FIND_PATH } from '../../rules/families/system/advice.js';
+import { firstOf } from '../../rules/families/system/patterns.js';
 
 const TASK_LOG = {
   what: 'The files .command.err and .command.log, in the folder that Nextflow prints under "Work dir"',
 };
 
 export const nextflowRules: Rule[] = [
+  {
+    id: 'nextflow/started',
+    role: 'noise',
+    cues: ['n e x t f l o w', 'nextflow.cli.launcher - $>'],
+    pattern: /N E X T F L O W|\$> \S*nextflow /,
+    summary: 'Nextflow has started.',
+    source: 'Nextflow',
+    matches: ['N E X T F L O W  ~  version 24.10.4'],
+  },
   {
     id: 'nextflow/task-exit',
     role: 'follow',
@@ -155,9 +164,26 @@ export const nextflowRules: Rule[] = [
     matches: ['ERROR ~ Validation of pipeline parameters failed!', "Unknown configuration profile: 'slurm'"],
   },
   {
+    id: 'nextflow/bad-sample-sheet',
+    role: 'start',
+    category: 'input-data',
+    layer: 'data',
+    cues: ['please check samplesheet', 'please check input samplesheet'],
+    pattern: /Please check (?:input )?samplesheet(?: header)? -> (?<problem>.{1,200})/,
+    summary: ({ problem }) => `The pipeline refused the sample sheet: ${problem}`,
+    caveat: 'The columns differ between releases of a pipeline.',
+    advice: {
+      kind: 'fix',
+      action: 'Correct that row or column of the sample sheet.',
+      expect: "The sheet passes the pipeline's check.",
+    },
+    source: 'nf-core pipelines',
+    matches: ['ERROR: Please check samplesheet -> Invalid number of columns (minimum = 3)!'],
+  },
+  {
     id: 'nextflow/script-error',
     role: 'start',
-    category: 'application',
+    category: 'config',
     layer: 'user-code',
     cues: [
       'on null object',
@@ -170,8 +196,8 @@ export const nextflowRules: Rule[] = [
       'input channel',
     ],
     pattern:
-      /(?:Script|Module) compilation (?:error|failed)|No such variable: \w|input file name collision|Process '\w+' has been already used|Not a valid path value|declares \d+ input channels? but \d+ (?:was|were) specified|Cannot (?:invoke method \w+\(\)|get property \S+) on null object/,
-    summary: "The pipeline's own script is at fault.",
+      /(?<said>(?:Script|Module) compilation (?:error|failed)|No such variable: \w+|input file name collision|Process '\w+' has been already used|Not a valid path value|declares \d+ input channels? but \d+ (?:was|were) specified|Cannot (?:invoke method \w+\(\)|get property \S+) on null object)/,
+    summary: ({ said }) => `Nextflow stopped at the pipeline's script: ${said}.`,
     caveat: 'A script written for an older Nextflow can fail this way on a newer one.',
     advice: {
       kind: 'fix',

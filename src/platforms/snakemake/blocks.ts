@@ -1,0 +1,109 @@
+import type { Citation } from '../../model/report.js';
+import { EXCEPTION } from './exceptions.js';
+
+type Line = Citation & { line: number };
+
+/**
+ * - `job`: a job starts. `failure`: a job or a group of them has failed. Both have indented fields.
+ * - `exception`: Snakemake's account of a Python exception. `log`: a job's log, under `--show-failed-logs`.
+ * - `notice`: one line of Snakemake's. `output`: a line of anyone else's, as a rule of a job that runs locally.
+ */
+export interface Block {
+  kind: 'job' | 'failure' | 'exception' | 'log' | 'notice' | 'output';
+  head: Line;
+  body: Line[];
+  /** A failed job's shell command, which is no evidence of an error. */
+  script: string[];
+}
+
+export const TIMESTAMP = /^\s*\[(\w{3} \w{3} [ \d]?\d \d\d:\d\d:\d\d \d{4})\]/;
+const JOB = /^(?: {4})?(?:(?:local)?(?:rule|checkpoint) \S+:$|Job \d+: )/;
+const FAILURE = /^(?: {4})?Error in (?:rule|group|group job) \S+:$|^Error submitting jobscript/;
+const END_OF_SCRIPT = /^\s+\((?:one of the commands |command )?exited with non-zero exit code/;
+const NOTICE =
+  /^(?:Building DAG of jobs|Assuming unrestricted|Select jobs to execute|Execute \d+ jobs|Finished job(?:id:)? \d|\d+ of \d+ steps|Submitted (?:group |DRMAA )?job \S+ with|Job \S+ has been submitted with|Trying to restart job|Error executing rule \S+ on cluster|Removing output files of failed|Shutting down, this|Exiting because a job|Job failed, going on|Complete log|Nothing to be done|This was a dry-run|Terminating processes on user|Will exit after finishing|Cancelling snakemake on|Waiting at most \d|Activating (?:conda|singularity|environment)|total +\d+|BUG: Out of jobs|Unlock\w+ working directory|At least one job did not)/;
+const LONGEST_BODY = 300;
+const LONGEST_SCRIPT = 3000;
+
+/** Joins the lines that Snakemake prints together. */
+export class BlockSplitter {
+  private open?: Block;
+  /** A field whose text runs on over lines with no indent. */
+  private field?: 'shell' | 'message';
+
+  constructor(private readonly emit: (block: Block) => void) {}
+
+  read(line: Line): void {
+    const kind = kindOf(line.text);
+    if (this.open && this.extend(this.open, line, kind)) return;
+    this.close();
+    this.open = { kind, head: line, body: [], script: [] };
+    if (kind === 'notice' || kind === 'output') this.close();
+  }
+
+  close(): void {
+    const { open } = this;
+    this.open = this.field = undefined;
+    if (open) this.emit(open);
+  }
+
+  private extend(block: Block, line: Line, kind: Block['kind']): boolean {
+    const { text } = line;
+    if (block.kind === 'log') return extendLog(block, line, kind) || this.endLog(block, text);
+    if (kind === 'notice' && !(this.field === 'shell' && text.startsWith(' ') && !TIMESTAMP.test(text))) return false;
+    if (this.field === 'shell') {
+      if (END_OF_SCRIPT.test(text)) this.field = undefined;
+      else if (block.script.length < LONGEST_SCRIPT) block.script.push(text.trim());
+      return true;
+    }
+    if (block.kind === 'exception') {
+      const isNested = kind === 'exception' && block.body.length === 0;
+      if (kind !== 'output' && !isNested) return false;
+    } else if (/^ +(?:shell|message):/.test(text) && block.kind === 'failure') {
+      this.field = text.includes('shell:') && !text.includes('message:') ? 'shell' : 'message';
+    } else if (/^(?: {4,}[\w-]+( \S+)?:|Reason: )/.test(text) && kind === 'output') this.field = undefined;
+    else if (this.field !== 'message') return false;
+    return keep(block, line);
+  }
+
+  private endLog({ body }: Block, text: string): boolean {
+    const isFence = text === body[0]?.text;
+    if (isFence) this.close();
+    return isFence;
+  }
+}
+
+/** Since 7.15 a quoted log stands between two rules of `=`, and may hold another run of Snakemake. */
+function extendLog(block: Block, line: Line, kind: Block['kind']): boolean {
+  const fence = block.body[0]?.text;
+  const isFenced = fence !== undefined && /^={5,}$/.test(fence);
+  return (isFenced ? line.text !== fence : kind === 'output') && keep(block, line);
+}
+
+/** Of a long block, the start and the end are kept. */
+function keep({ body }: Block, line: Line): true {
+  if (body.push(line) > 2 * LONGEST_BODY) body.splice(LONGEST_BODY / 10, LONGEST_BODY);
+  return true;
+}
+
+function kindOf(text: string): Block['kind'] {
+  if (NOTICE.test(text) || TIMESTAMP.test(text)) return 'notice';
+  if (JOB.test(text)) return 'job';
+  // Some releases of 9 print a group's fields under no heading.
+  if (FAILURE.test(text) || /^ {4}message: SLURM-job/.test(text)) return 'failure';
+  if (EXCEPTION.test(text)) return 'exception';
+  return /^Logfile .*:$/.test(text) ? 'log' : 'output';
+}
+
+/** The first value of a field, without Snakemake's hint after it. */
+export function fieldOf({ body }: Block, name: string): string | undefined {
+  return fieldsOf({ body }, name)[0];
+}
+
+export function fieldsOf({ body }: Pick<Block, 'body'>, name: string): string[] {
+  const label = `${name}: `;
+  return body
+    .map(({ text }) => text.trimStart())
+    .filter((text) => text.startsWith(label))
+    .map((text) => text.slice(label.length).replace(/ \(check log file.*/, ''));
+}

@@ -1,0 +1,153 @@
+import type { Citation } from '../../model/report.js';
+import { blankRun, type RunReader, type WorkflowRun } from '../workflow/run.js';
+import { type Block, BlockSplitter, TIMESTAMP } from './blocks.js';
+import { readException, type Thrown } from './exceptions.js';
+import { JobBook } from './jobs.js';
+
+const OPENING = /^(?:Assuming unrestricted|Building DAG of jobs)/;
+const SUBMITTED =
+  /^(?:Submitted (?:DRMAA )?job|Job) (\S+) .*?with (?:external|SLURM|LSF) jobid '?(.*?)'?(?: \(log: (.*)\))?\.?$/;
+const STOP = /^(?:Terminating processes on user|Will exit after finishing|Cancelling snakemake on)/;
+const GIVING_UP = /^(?:Exiting because a job|At least one job did not)/;
+const NO_WORK = /^(?:Nothing to be done|This was a dry-run)/;
+
+/** Reads Snakemake's runs from its own log or from its console. */
+export class SnakemakeReader implements RunReader {
+  private readonly runs: WorkflowRun[] = [];
+  private readonly splitter = new BlockSplitter((block) => this.readBlock(block));
+  private current?: RunInProgress;
+
+  read(line: Citation & { line: number }): void {
+    this.splitter.read(line);
+  }
+
+  finish(): WorkflowRun[] {
+    this.splitter.close();
+    this.closeRun();
+    return this.runs;
+  }
+
+  private readBlock(block: Block): void {
+    const { kind, head } = block;
+    const isOpening = kind === 'notice' && OPENING.test(head.text);
+    // An error in the Snakefile comes before any opening.
+    const isRefusal = kind === 'exception' && head.text.includes(' in ');
+    if ((isOpening && this.current?.hasBegun) || (isRefusal && this.current?.isOver)) this.closeRun();
+    if (isOpening || kind === 'job' || kind === 'failure' || kind === 'exception')
+      this.current ??= new RunInProgress(head.line);
+    this.current?.read(block);
+  }
+
+  private closeRun(): void {
+    if (this.current && !this.current.ranNothing) this.runs.push(this.current.finish());
+    this.current = undefined;
+  }
+}
+
+class RunInProgress {
+  /** Another opening would be another run's. */
+  hasBegun = false;
+  /** It has said its last. */
+  isOver = false;
+  /** It only took the lock off the folder. */
+  ranNothing = false;
+  private readonly run: WorkflowRun;
+  private readonly jobs = new JobBook();
+  /** Snakemake 5 prints it after its job's `Error in rule`, and later releases before. */
+  private pending?: { thrown: Thrown; head: Citation; followsFailure: boolean };
+  /** It has shown a plan or named its own log, as a run inside one of its batch jobs does not. */
+  private isPlanned = false;
+  private previous?: Block['kind'];
+  private steps = { done: 0, total: 0 };
+  private startTime?: number;
+  private time?: number;
+
+  constructor(firstLine: number) {
+    this.run = blankRun(firstLine);
+  }
+
+  read(block: Block): void {
+    const { kind, head, body } = block;
+    const { run, jobs } = this;
+    if (kind === 'output') {
+      if (head.text) jobs.print(head);
+      return;
+    }
+    const stamp = kind === 'notice' ? TIMESTAMP.exec(head.text)?.[1] : undefined;
+    if (kind !== 'failure' && !stamp) this.settle();
+    // What fails after a signal was killed by it.
+    const isLive = run.ending !== 'stopped';
+    if (stamp) this.tick(stamp);
+    else if (kind === 'notice') this.readNotice(head);
+    else if (kind === 'job') jobs.start(block);
+    else if (kind === 'log') jobs.lastFailure?.quoted.unshift(body.filter(({ text }) => !/^=+$/.test(text)));
+    else if (kind === 'failure' && isLive) jobs.fail(block, this.time, this.pending?.thrown);
+    else if (isLive && body.length + Number(head.text !== 'WorkflowError:') > 0) this.hold(block);
+    if (kind === 'failure') this.pending = undefined;
+    this.hasBegun ||= !head.text.startsWith('Assuming');
+    this.previous = kind;
+    // Nothing marks the end of an exception's text.
+    run.lastLine = kind === 'exception' ? (body[0] ?? head).line : (body.at(-1) ?? head).line;
+  }
+
+  finish(): WorkflowRun {
+    const { run, jobs, steps, startTime, time } = this;
+    this.settle();
+    if (run.ending === 'failed' && run.end && !run.error && !jobs.hasFailure) jobs.failRunning(run.end);
+    if (run.ending === 'unseen' && run.error) run.ending = 'failed';
+    jobs.finish(run);
+    if (!this.isPlanned) run.isTask = jobs.loneJob;
+    const left = Math.max(0, steps.total - steps.done - run.failures.length - run.unfinished.length);
+    run.counts = { finished: steps.done, unfinished: run.unfinished.length, 'not started': left };
+    if (time && startTime) run.elapsedSeconds = (time - startTime) / 1000;
+    return run;
+  }
+
+  private tick(stamp: string): void {
+    this.time = Date.parse(`${stamp} UTC`);
+    this.startTime ??= this.time;
+    this.run.key ??= stamp;
+  }
+
+  private hold({ head, body }: Block): void {
+    this.pending = { thrown: readException([head, ...body]), head, followsFailure: this.previous === 'failure' };
+    this.isOver ||= this.startTime === undefined;
+  }
+
+  /** Finds the owner of an exception that no `Error in rule` followed. */
+  private settle(): void {
+    const { pending, jobs, run } = this;
+    if (!pending) return;
+    this.pending = undefined;
+    const { thrown, head, followsFailure } = pending;
+    if (followsFailure && jobs.lastFailure) jobs.explain(jobs.lastFailure, thrown);
+    else if (!jobs.failBy(thrown, head, this.time)) run.error ??= thrown.error;
+  }
+
+  private readNotice(line: Citation): void {
+    const { text } = line;
+    const { run, jobs, steps } = this;
+    const [, finished, restarted] = /^Finished job(?:id:)? (\d+)|^Trying to restart job (\d+)/.exec(text) ?? [];
+    const [, done, total, planned] = /^(\d+) of (\d+) steps|^total +(\d+)/.exec(text) ?? [];
+    const [, submitted, external = '', log] = SUBMITTED.exec(text) ?? [];
+    if (finished) jobs.complete(finished);
+    else if (restarted) jobs.retry(restarted);
+    else if (submitted) jobs.submit(submitted, external, log);
+    else if (planned) steps.total ||= Number(planned);
+    else if (done) this.steps = { done: Number(done), total: Number(total) };
+    if (done ? done === total : NO_WORK.test(text)) this.end('finished', line);
+    else if (GIVING_UP.test(text)) this.end('failed', line);
+    else if (STOP.test(text) && !jobs.hasFailure) this.end('stopped', line);
+    this.ranNothing ||= text.startsWith('Unlock');
+    this.isOver ||= text.startsWith('Complete log');
+    this.isPlanned ||= this.isOver || planned !== undefined;
+    run.workFolder ??= /^Complete log.*?: (\/.*\.snakemake)\/log\//.exec(text)?.[1];
+  }
+
+  private end(ending: WorkflowRun['ending'], line: Citation): void {
+    const { run } = this;
+    if (run.ending === 'stopped' || run.ending === ending) return;
+    [run.ending, run.end] = [ending, line];
+    if (ending === 'finished') run.error = undefined;
+  }
+}

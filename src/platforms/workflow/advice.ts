@@ -1,0 +1,95 @@
+import type { Analysis } from '../../diagnosis/analysis.js';
+import type { Frame } from '../../model/event.js';
+import { capitalise } from '../../model/format.js';
+import type { NextStep } from '../../model/report.js';
+import type { Category } from '../../model/vocabulary.js';
+import type { Advisee, Manager, Step } from './manager.js';
+import type { ManagerError } from './run.js';
+
+const COST = 'A rerun of what did not finish.';
+const GETS_THROUGH = 'Finished work is reused, and this part gets through.';
+const LACKS_A_PROGRAM = ['shell/command-not-found', 'python/no-module', 'r/no-package'];
+const TRANSIENT: readonly Category[] = ['preempted', 'node-failure'];
+
+export function describeFrame({ file, line }: Frame): string {
+  return `${file}:${line}`;
+}
+
+/** The engine's step for a failed task, in the manager's words. A task's limits are its own, and never its manager's. */
+export function adviseOnTask(analysis: Analysis, advisee: Advisee, { words, nouns }: Manager): NextStep | null {
+  // `RNASEQ:QC:FASTQC` is written, and selected, as FASTQC.
+  const task = { ...advisee, task: advisee.task.replace(/.*:/, '') };
+  const { fault, report, logs } = analysis;
+  const { cause, next } = report;
+  if (!cause) return next;
+  const step = (kind: NextStep['kind'], { action, command }: Step, expect = GETS_THROUGH): NextStep => ({
+    kind,
+    action,
+    command,
+    expect,
+    cost: kind === 'fetch' ? 'No rerun, if that output was kept.' : COST,
+  });
+  const { category } = cause;
+  if (category === 'host-oom') {
+    // A heap that the command line caps is not helped by more memory around it.
+    const heap = fault?.rule === 'jvm/heap' && next ? `${next.action} ` : '';
+    const more = words.memory(task);
+    return step('fix', { ...more, action: heap + more.action });
+  }
+  if (category === 'killed' && report.hypotheses.length > 0) {
+    const more = words.memory(task);
+    return step('check', { ...more, action: `Lack of memory is the usual reason. ${more.action}` });
+  }
+  if (category === 'time-limit' && fault?.rule !== 'exit/timed-out') return step('fix', words.time(task));
+  if (TRANSIENT.includes(category)) return step('retry', words.retry(task));
+  if (category === 'unknown') {
+    const shows = 'It shows the error that the command ended with.';
+    return logs.length > 0 ? step('check', words.reproduce(task), shows) : step('fetch', words.findOutput(task), shows);
+  }
+  const where = task.task ? `${nouns.definition} ${task.task}` : `the ${nouns.definition}`;
+  if (!next || !fault?.rule || fault.vague) {
+    const frame = cause.owner?.frame ?? (task.frame && describeFrame(task.frame));
+    const what = frame ? `${frame}, or what ${where} gives it` : `${where}, or its input`;
+    return step('fix', { action: `Correct ${what}, as the message says. Then ${words.resume}.` });
+  }
+  const lacking = LACKS_A_PROGRAM.includes(fault.rule) && fault.captures.name;
+  if (lacking) return step('fix', { action: `Add ${lacking} to ${words.software(task)}. Then ${words.resume}.` });
+  const resume = next.action.includes(words.resume) ? '' : ` Then ${words.resume}.`;
+  const software = category === 'environment' ? ` Make the change in ${words.software(task)}.` : '';
+  return { ...next, action: `${next.action}${software}${resume}`, cost: COST };
+}
+
+/** For an error of the manager's that no rule has a remedy for, the message is the remedy. */
+export function adviseOnError({ fault, report }: Analysis, error: ManagerError, manager: Manager): NextStep | null {
+  const { name, words } = manager;
+  const place = error.frame && `line ${error.frame.line} of ${error.frame.file}`;
+  if (fault?.rule && !fault.vague && report.next) {
+    const { action } = report.next;
+    return { ...report.next, action: place ? `${action} ${name} points at ${place}.` : action };
+  }
+  const cost = 'A few seconds.';
+  if (report.cause?.category === 'missing-file') {
+    const action = `Correct the path that the message names${place ? `, which is used at ${place}` : ''}. A relative one starts from the folder that ${name} runs in.`;
+    return { kind: 'fix', action, expect: words.dryRun, cost };
+  }
+  if (place) return { kind: 'fix', action: `Correct ${place}, as the message says.`, expect: words.dryRun, cost };
+  if (report.cause?.category === 'config') {
+    const action = "Correct what the message names, in the command line, the configuration or the workflow's script.";
+    return { kind: 'fix', action, expect: words.dryRun, cost };
+  }
+  return {
+    kind: 'check',
+    action: `${name} itself failed, and no ${manager.nouns.task} did. ${capitalise(words.resume)}.`,
+    expect: 'It gets further if the trouble has passed. If it stops alike, the message names what it could not use.',
+    cost: COST,
+  };
+}
+
+export function adviseOnStop({ name, words }: Manager): NextStep {
+  return {
+    kind: 'retry',
+    action: `If that was not meant, ${words.resumeStopped}, where ${name} can outlive your terminal and has time to finish.`,
+    expect: 'Finished work is reused, and the rest runs.',
+    cost: COST,
+  };
+}

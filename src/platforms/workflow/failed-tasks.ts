@@ -1,0 +1,89 @@
+import type { Analysis } from '../../diagnosis/analysis.js';
+import type { Part } from '../../diagnosis/groups.js';
+import { uniqueBy } from '../../model/collections.js';
+import type { Cause, Fact } from '../../model/report.js';
+import { signatureOf } from '../../model/signature.js';
+import type { Driver } from '../platform.js';
+import { adviseOnTask, describeFrame } from './advice.js';
+import type { BatchJobs } from './batch-jobs.js';
+import type { Manager } from './manager.js';
+import type { Project, TaskFiles } from './project.js';
+import type { TaskFailure } from './run.js';
+import { taskUnit } from './task-unit.js';
+
+/** Slurm's facts that are about the task, rather than about how to submit it again. */
+const JOB_FACTS = ['Memory', 'Time', 'Node'];
+const LAST_WORDS = 2;
+
+export interface Sources {
+  manager: Manager;
+  project: Project;
+  jobs: BatchJobs;
+  driver: Driver;
+}
+
+/** `rule align (sample=s1)`. */
+export function describeTask({ task, sample }: Pick<TaskFailure, 'task' | 'sample'>, { nouns }: Manager): string {
+  return `${task ? `${nouns.definition} ${task}` : `a ${nouns.task}`}${sample ? ` (${sample})` : ''}`;
+}
+
+/** One failed task's cause and remedy, from the manager's log, the task's own logs and its batch job. */
+export async function diagnoseTask(told: TaskFailure, { manager, project, jobs, driver }: Sources): Promise<Part> {
+  const files = await project.filesOf(told);
+  const failure = { ...told, exit: told.exit ?? files.exit };
+  const job = await jobs.diagnose(failure);
+  const jobLogs = job?.logs.filter(({ bytes }) => !files.logs.some((log) => log.bytes === bytes)) ?? [];
+  for (const { file } of jobLogs) project.taskLogs.add(file);
+  const ruling = job?.fault?.force === 'verdict' && job.fault.witness === 'scheduler' ? [job.fault] : [];
+  const label = describeTask(failure, manager);
+  const evidence = { logs: [...files.logs, ...jobLogs], rulings: ruling };
+  const analysis = await driver.diagnose({ unit: taskUnit(failure, label, evidence, driver.context.rulebook) });
+
+  const { report } = analysis;
+  const { cause } = report;
+  if (cause) {
+    cause.unit =
+      [failure.task && label, failure.jobId && `batch job ${failure.jobId}`].filter(Boolean).join(', ') || null;
+    const frame = failure.error?.frame ?? failure.frame;
+    if (frame && !cause.owner?.frame) cause.owner = { layer: 'user-code', frame: describeFrame(frame) };
+    if (cause.category === 'unknown') Object.assign(cause, describeSilence(failure, analysis, manager));
+  }
+  report.next = adviseOnTask(analysis, { ...failure, limits: job?.submission }, manager);
+  report.missing = missingOf(failure, files, analysis);
+  report.fallout = report.fallout.filter(
+    ({ evidence }) => evidence?.line !== (failure.exit?.citation ?? failure.notice).line,
+  );
+  report.facts = [
+    ...(job?.report.facts.filter(({ label }) => JOB_FACTS.includes(label)) ?? []),
+    ...folderFact(failure),
+  ];
+  if (job) report.details.memory = job.report.details.memory;
+  const { id, sample, task, isIgnored } = failure;
+  return { id, sample, task: task || undefined, status: isIgnored ? 'ignored' : 'failed', analysis };
+}
+
+function folderFact({ workFolder }: TaskFailure): Fact[] {
+  return workFolder ? [{ label: 'Work dir', value: workFolder }] : [];
+}
+
+/** What is known of a failure whose cause is not. Tasks that end alike are one group. */
+function describeSilence(failure: TaskFailure, { logs }: Analysis, manager: Manager): Partial<Cause> {
+  const { exit, notice } = failure;
+  const last = logs
+    .flatMap(({ tail }) => tail.filter(({ text }) => text.trim()).slice(-LAST_WORDS))
+    .slice(0, LAST_WORDS);
+  const ending = exit ? `exited with status ${exit.code}` : 'failed';
+  const why = last.length > 0 ? 'its output holds no error that is known' : 'none of its output is here';
+  const evidence = uniqueBy([notice, ...(exit ? [exit.citation] : []), ...last], ({ file, line }) => `${file}:${line}`);
+  return {
+    summary: `The ${manager.nouns.task} ${ending}, and ${why}.`,
+    evidence: evidence.map((each) => ({ ...each, text: each.text.slice(0, 1000) })),
+    signature: `${ending} ${signatureOf(last.at(-1)?.text ?? '')}`,
+  };
+}
+
+function missingOf(failure: TaskFailure, files: TaskFiles, { report }: Analysis): TaskFiles['missing'] {
+  const isWanted = report.cause?.category === 'unknown' && files.logs.length === 0 && files.missing.length === 0;
+  const [log] = failure.logs;
+  return isWanted && log ? [{ what: `${log}, which is empty or not here.` }] : files.missing;
+}

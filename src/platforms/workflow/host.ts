@@ -1,0 +1,147 @@
+import { analyse } from '../../diagnosis/analyse.js';
+import type { Analysis } from '../../diagnosis/analysis.js';
+import type { LogDigest } from '../../model/event.js';
+import { capitalise } from '../../model/format.js';
+import type { Citation, Clue } from '../../model/report.js';
+import type { Category } from '../../model/vocabulary.js';
+import type { Rulebook } from '../../rules/rulebook.js';
+import type { Manager } from './manager.js';
+import type { WorkflowRun } from './run.js';
+
+/** How a task looks to its manager when the job around them both is ended. */
+const SHARED_FATES: readonly Category[] = ['killed', 'cancelled', 'unknown'];
+/** A site's footer, and a script's last words. */
+const LONGEST_FOOTER = 60;
+
+/** A manager's run, inside the log or the job that hosts it. */
+export interface Hosted {
+  manager: Manager;
+  run: WorkflowRun;
+  /** The log, and the line on which its first run starts. */
+  file: string;
+  firstLine: number;
+  /** The files that were read as a task's. */
+  taskLogs: ReadonlySet<string>;
+  /** The run's own diagnosis. */
+  workflow: Analysis;
+  /** The diagnosis of the whole log or job, which takes the manager for any other program. */
+  host: Analysis;
+}
+
+/** The manager knows best what became of its tasks, and the host what became of the manager and what came after. */
+export function joinWithHost(hosted: Hosted, rulebook: Rulebook): Analysis {
+  const { workflow, host, manager } = hosted;
+  const ruling = hostsRuling(hosted);
+  if (!workflow.report.cause) return afterHealthyRun(hosted, ruling ? host : withoutRun(hosted, rulebook));
+  if (!(ruling ? isEndedByHost(hosted) : isSetUpByHost(hosted))) return asHostsFault(hosted, ruling);
+  const { report } = withRunsSubject(host, hosted);
+  const { cause, next } = report;
+  const resume = ruling && next && { ...next, action: `${next.action} ${capitalise(manager.words.resumeStopped)}.` };
+  return {
+    ...host,
+    report: {
+      ...report,
+      cause: cause && { ...cause, unit: workflow.report.cause.unit ?? cause.unit },
+      next: resume || next,
+    },
+  };
+}
+
+/** A scheduler's ruling on the manager's own job. One that a task's log holds is on that task's job. */
+function hostsRuling({ host, run, file, taskLogs }: Hosted): Clue | undefined {
+  const { fault, report } = host;
+  if (fault?.force !== 'verdict' || !report.cause) return undefined;
+  const { citation } = fault;
+  const quotes = run.failures.flatMap(({ quoted, isLocal }) => (isLocal ? [] : quoted.flat()));
+  if (taskLogs.has(citation.file) || (citation.file === file && quotes.some(({ line }) => line === citation.line)))
+    return undefined;
+  return { summary: report.cause.summary, count: 1, ranks: [], evidence: citation };
+}
+
+/** A task that runs locally shares the limits of the manager's job. */
+function isEndedByHost({ run, workflow, host }: Hosted): boolean {
+  const category = workflow.report.cause?.category ?? 'unknown';
+  if (run.failures.every(({ isIgnored }) => isIgnored)) return run.ending === 'stopped';
+  const ruled = host.report.cause?.category;
+  const isAlike =
+    category === ruled || (SHARED_FATES.includes(category) && (category !== 'unknown' || ruled === 'host-oom'));
+  return isAlike && run.failures.some(({ isLocal }) => isLocal);
+}
+
+/** A module that the script failed to load is why a task then lacks its program. */
+function isSetUpByHost({ workflow, host, file, firstLine }: Hosted): boolean {
+  const citation = host.fault?.citation;
+  const isBefore = citation?.file === file && (citation.line ?? firstLine) < firstLine;
+  return isBefore && [workflow, host].every(({ report }) => report.cause?.category === 'environment');
+}
+
+function asHostsFault(hosted: Hosted, ruling: Clue | undefined): Analysis {
+  const { workflow, host } = hosted;
+  const { report } = withRunsSubject(workflow, hosted);
+  const { outcome, details, missing } = host.report;
+  return {
+    ...host,
+    fault: workflow.fault,
+    logs: [...host.logs, ...workflow.logs.filter((log) => !host.logs.some(({ file }) => file === log.file))],
+    report: {
+      ...report,
+      outcome: outcome === 'running' && hosted.run.ending === 'unseen' ? outcome : report.outcome,
+      otherFaults: [...report.otherFaults, ...(ruling ? [ruling] : [])],
+      // What the host lacks for want of a cause, the run has supplied.
+      missing: [...report.missing, ...(host.fault ? missing : [])],
+      details: {
+        ...report.details,
+        checklist: details.checklist,
+        records: details.records,
+        tail: report.details.tail.length > 0 ? report.details.tail : details.tail,
+      },
+    },
+  };
+}
+
+/** An error that the manager went on past is no fault of the job, so the rest of the evidence is judged without it. */
+function withoutRun(hosted: Hosted, rulebook: Rulebook): Analysis {
+  const { host, run, file, firstLine } = hosted;
+  const isRuns = (each: Citation | null | undefined): boolean =>
+    each?.file === file && (each.line ?? 0) >= firstLine && (each.line ?? 0) <= run.lastLine;
+  const { report } = host;
+  // A failure that the manager gave no account of is left to the host.
+  if (run.ending === 'failed') return host;
+  if (!isRuns(report.cause?.evidence[0])) {
+    const outside = (clues: Clue[]): Clue[] => clues.filter(({ evidence }) => !isRuns(evidence));
+    const { otherFaults, fallout, ruledOut } = report;
+    const clues = { otherFaults: outside(otherFaults), fallout: outside(fallout), ruledOut: outside(ruledOut) };
+    return { ...host, report: { ...report, ...clues } };
+  }
+  const trim = (log: LogDigest): LogDigest => ({
+    ...log,
+    events: log.events.filter(({ citation }) => !isRuns(citation)),
+  });
+  const verdict = host.submission?.verdict;
+  const again = analyse({ subject: report.subject, logs: host.logs.map(trim), verdict }, rulebook);
+  Object.assign(again.report.details, { checklist: report.details.checklist, records: report.details.records });
+  return { ...host, fault: undefined, ...again };
+}
+
+function afterHealthyRun(hosted: Hosted, host: Analysis): Analysis {
+  const { run, file, manager } = hosted;
+  const isLast = (host.logs.find((log) => log.file === file)?.lines ?? 0) - run.lastLine <= LONGEST_FOOTER;
+  if (host.report.cause && run.ending === 'finished') {
+    const finished = { label: manager.name, value: `Its run finished, at line ${run.end?.line}.` };
+    return { ...host, report: { ...host.report, facts: [...host.report.facts, finished] } };
+  }
+  const analysis = withRunsSubject(host, hosted);
+  const { report } = analysis;
+  // A task's "Done" is not the workflow's.
+  if (!report.cause && !host.submission && isLast) report.outcome = hosted.workflow.report.outcome;
+  if (report.cause && report.next && host.fault?.force === 'verdict')
+    report.next = { ...report.next, action: `${report.next.action} ${capitalise(manager.words.resumeStopped)}.` };
+  return analysis;
+}
+
+/** A batch job keeps its name, and gains the count of the run's tasks. */
+function withRunsSubject(analysis: Analysis, { workflow, host }: Hosted): Analysis {
+  const { subject } = workflow.report;
+  const named = host.report.subject.kind === 'log' ? subject : { ...host.report.subject, members: subject.members };
+  return { ...analysis, report: { ...analysis.report, subject: named } };
+}

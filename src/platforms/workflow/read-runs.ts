@@ -1,0 +1,45 @@
+import { stripVTControlCharacters } from 'node:util';
+import type { Context } from '../../gather/context.js';
+import { lineBlocks } from '../../io/line-blocks.js';
+import type { EvidenceFile } from '../../model/evidence.js';
+import type { Manager } from './manager.js';
+import type { WorkflowRun } from './run.js';
+
+const LONGEST_LINE = 4000;
+
+/** A log's last run, and those that it was appended to. */
+export interface RunLog {
+  file: EvidenceFile;
+  run: WorkflowRun;
+  earlier: WorkflowRun[];
+}
+
+/** Streams a log through a manager's reader. A log that breaks off is read as far as it goes. */
+export async function readRunLog(
+  source: EvidenceFile,
+  manager: Manager,
+  context: Context,
+): Promise<RunLog | undefined> {
+  const reader = manager.reader();
+  const { signal } = context.options;
+  const file = source.name;
+  try {
+    for await (const { firstLine, bytes } of lineBlocks(source, signal)) {
+      let line = firstLine;
+      for (const raw of bytes.toString().split('\n')) {
+        const text = (raw.includes('\x1b') ? stripVTControlCharacters(raw) : raw).trimEnd();
+        for (const part of text.split('\r')) reader.read({ file, line, text: shortened(part) });
+        line++;
+      }
+    }
+  } catch {
+    signal?.throwIfAborted();
+  }
+  const earlier = reader.finish();
+  const run = earlier.pop();
+  return run && { file: source, run, earlier };
+}
+
+function shortened(text: string): string {
+  return text.length > LONGEST_LINE ? text.slice(0, LONGEST_LINE) : text;
+}

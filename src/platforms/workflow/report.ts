@@ -1,0 +1,111 @@
+import type { Analysis } from '../../diagnosis/analysis.js';
+import { blankAnalysis } from '../../diagnosis/blank.js';
+import { combineParts, type GroupedParts, groupParts, type Part } from '../../diagnosis/groups.js';
+import { recordEvent } from '../../diagnosis/record-event.js';
+import { groupBy } from '../../model/collections.js';
+import { formatCount, plural } from '../../model/format.js';
+import type { Citation, Clue, Fact, Subject } from '../../model/report.js';
+import { adviseOnError, adviseOnStop, describeFrame } from './advice.js';
+import { diagnoseTask, type Sources } from './failed-tasks.js';
+import type { Manager } from './manager.js';
+import type { ManagerError, WorkflowRun } from './run.js';
+import { errorUnit } from './task-unit.js';
+
+const MOST_NAMED = 4;
+
+/** The report of one run, from its manager's point of view. */
+export async function diagnoseRun(run: WorkflowRun, sources: Sources): Promise<Analysis> {
+  const { manager, driver } = sources;
+  const { context } = driver;
+  const subject = subjectOf(run, manager);
+  const fatal = run.failures.filter(({ isIgnored }) => !isIgnored);
+  if (fatal.length === 0 && run.error) return diagnoseError(run.error, subject, sources);
+  if (fatal.length === 0 && run.ending === 'stopped' && run.end) return diagnoseStop(run.end, subject, sources);
+  if (fatal.length === 0 && (run.ending === 'unseen' || run.failures.length === 0))
+    return blankAnalysis(subject, run.ending === 'finished' ? 'succeeded' : 'unknown');
+
+  const parts: Part[] = [];
+  for (const failure of run.failures) {
+    context.options.signal?.throwIfAborted();
+    context.progress({
+      message: 'Reading the logs of the failed tasks',
+      done: parts.length,
+      total: run.failures.length,
+    });
+    context.identify('sample', failure.sample);
+    parts.push(await diagnoseTask(failure, sources));
+  }
+  // What ended the run comes before what it went on past, and a known cause before tasks of which nothing was seen.
+  const rank = ({ group, parts: [first], example }: GroupedParts): number =>
+    4 * Number(first?.status === 'ignored') +
+    2 * Number(group.category === 'unknown') +
+    Number(example.logs.length === 0 && !example.fault);
+  const grouped = [...groupBy(parts, ({ status }) => status).values()]
+    .flatMap(groupParts)
+    .sort((a, b) => rank(a) - rank(b));
+  const analysis = combineParts(subject, 'failed', { noun: manager.nouns.task, parts, grouped });
+  const { report } = analysis;
+  report.subject = subject;
+  // Only the failed tasks are known by name.
+  report.details.grid = [];
+  for (const { group, example } of grouped) group.facts = example.report.facts;
+  report.facts = [];
+  return analysis;
+}
+
+function subjectOf({ name, elapsedSeconds, counts, failures }: WorkflowRun, manager: Manager): Subject {
+  const ignored = failures.filter(({ isIgnored }) => isIgnored).length;
+  const all = Object.entries({ ...counts, failed: failures.length - ignored, ignored }).filter(
+    ([, count]) => count > 0,
+  );
+  return {
+    kind: 'workflow',
+    label: name ? `${manager.name} run ${name}` : `The ${manager.name} run`,
+    elapsedSeconds: elapsedSeconds || undefined,
+    members: all.length > 0 ? { noun: manager.nouns.task, byStatus: Object.fromEntries(all) } : undefined,
+  };
+}
+
+async function diagnoseError(error: ManagerError, subject: Subject, { manager, driver }: Sources): Promise<Analysis> {
+  const analysis = await driver.diagnose({ unit: errorUnit(error, subject.label, driver.context.rulebook) });
+  const { report } = analysis;
+  if (report.cause && error.frame) report.cause.owner = { layer: 'config', frame: describeFrame(error.frame) };
+  return { ...analysis, report: { ...report, subject, next: adviseOnError(analysis, error, manager) } };
+}
+
+async function diagnoseStop(citation: Citation, subject: Subject, { manager, driver }: Sources): Promise<Analysis> {
+  const signal = /\bSIG[A-Z]+/.exec(citation.text)?.[0];
+  const sender = { SIGINT: ', as Ctrl-C sends', SIGHUP: ', as a closed terminal sends' }[signal ?? ''] ?? '';
+  const summary = `${manager.name} was stopped from outside${signal ? `, by ${signal}${sender}` : ''}.`;
+  const events = [recordEvent({ category: 'cancelled', force: 'fatal', witness: 'launcher', citation, summary })];
+  const analysis = await driver.diagnose({ unit: { subject, logs: [], verdict: { outcome: 'failed', events } } });
+  return { ...analysis, report: { ...analysis.report, next: adviseOnStop(manager) } };
+}
+
+/** What holds of a run whoever's fault its ending was. */
+export function factsOf(run: WorkflowRun, { name, nouns }: Manager): Fact[] {
+  const ignored = run.failures.filter(({ isIgnored }) => isIgnored);
+  const fate = run.ending === 'finished' ? 'finished without' : 'went on without';
+  const isCutOff = run.ending === 'unseen' || run.ending === 'stopped';
+  const facts = {
+    Ignored:
+      ignored.length > 0 &&
+      `${name} ${fate} ${plural(ignored.length, `failed ${nouns.task}`)}, as the error strategy says: ${tally(ignored.map(({ task }) => task))}.`,
+    'Under way': isCutOff && run.unfinished.some(Boolean) && `${tally(run.unfinished)}.`,
+    Ending:
+      run.ending === 'unseen' && `The log does not show ${name} ending: it may be running still, or have been killed.`,
+  };
+  return Object.entries(facts).flatMap(([label, value]) => (value ? [{ label, value }] : []));
+}
+
+export function retriesOf({ retries: { count, first } }: WorkflowRun): Clue[] {
+  const summary = `${count === 1 ? 'A failed attempt was' : 'Failed attempts were'} tried again.`;
+  return count > 0 ? [{ summary, count, ranks: [], evidence: first ?? null }] : [];
+}
+
+/** `12 of ALIGN, 1 of SORT`. */
+function tally(tasks: readonly string[]): string {
+  const groups = [...groupBy(tasks.filter(Boolean), (task) => task)].sort(([, a], [, b]) => b.length - a.length);
+  const named = groups.slice(0, MOST_NAMED).map(([task, same]) => `${formatCount(same.length)} of ${task}`);
+  return [...named, ...(groups.length > MOST_NAMED ? ['and others'] : [])].join(', ');
+}

@@ -1,0 +1,95 @@
+import { recordEvent } from '../../diagnosis/record-event.js';
+import { digestLines, digestMessages } from '../../logs/digest.js';
+import type { LogDigest, Observation } from '../../model/event.js';
+import { clip } from '../../model/format.js';
+import type { Citation } from '../../model/report.js';
+import type { Unit } from '../../model/unit.js';
+import type { Category } from '../../model/vocabulary.js';
+import type { Rulebook } from '../../rules/rulebook.js';
+import type { ManagerError, TaskFailure } from './run.js';
+
+/** Everyday words can show that the trouble lies outside the workflow's script. */
+const SURROUNDINGS: readonly Category[] = ['missing-file', 'permission', 'environment', 'network', 'disk-full'];
+const LONGEST_SUMMARY = 240;
+const LONGEST_QUOTE = 1000;
+
+/** What has been found of a task outside the manager's log. */
+export interface TaskEvidence {
+  logs: LogDigest[];
+  /** A scheduler's rulings on the job that it ran as. */
+  rulings: Observation[];
+}
+
+/** A failed task as one piece of work. Its own log files stand in for the manager's quotation of them. */
+export function taskUnit(failure: TaskFailure, label: string, found: TaskEvidence, rulebook: Rulebook): Unit {
+  const { error, exit, notice, quoted } = failure;
+  const quotes = quoted.filter((lines) => lines.length > 0).map((lines) => digestLines(notice.file, lines, rulebook));
+  const told = error ? readError(error, rulebook) : { logs: [], events: [] };
+  const ending = recordEvent({
+    role: 'follow',
+    force: 'fatal',
+    witness: 'launcher',
+    category: 'unknown',
+    citation: quotable(exit?.citation ?? notice),
+    summary: exit ? `It exited with status ${exit.code}.` : 'It failed.',
+    captures: exit ? { code: String(exit.code) } : {},
+  });
+  return {
+    subject: { kind: 'workflow', label },
+    logs: withoutEchoes([...found.logs, ...quotes, ...told.logs]),
+    verdict: { outcome: 'failed', events: [...found.rulings, ...told.events, ...(error && !exit ? [] : [ending])] },
+  };
+}
+
+/** A run that the manager itself refused, or fell over in. */
+export function errorUnit(error: ManagerError, label: string, rulebook: Rulebook): Unit {
+  const { logs, events } = readError(error, rulebook);
+  return { subject: { kind: 'workflow', label }, logs, verdict: { outcome: 'failed', events } };
+}
+
+/** An error that only passes on another program's words is that program's log. Any other is one fatal event. */
+function readError(error: ManagerError, rulebook: Rulebook): { logs: LogDigest[]; events: Observation[] } {
+  const { lines, message, frame, summary } = error;
+  const [first, ...rest] = lines.map(quotable) as [Citation, ...Citation[]];
+  if (!frame && !summary) {
+    const inOrder = lines.toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0));
+    const log = digestLines(first.file, inOrder, rulebook);
+    if (log.events.some((event) => isKnownStart(event) && event.force !== 'omen')) return { logs: [log], events: [] };
+  }
+  const read = digestMessages(first.file, [message], rulebook).events.filter(({ role }) => role === 'start');
+  const known = read.find(isKnownStart);
+  const guessed = summary ? undefined : read.find(({ category }) => SURROUNDINGS.includes(category));
+  const event = recordEvent({
+    category: (known ?? guessed ?? error).category,
+    citation: first,
+    summary: summary ?? (known ? undefined : clip(message, LONGEST_SUMMARY)),
+    message,
+    rule: known?.rule,
+    captures: known?.captures ?? {},
+    force: known?.force === 'symptom' ? 'symptom' : 'fatal',
+    witness: 'launcher',
+    related: rest.slice(0, 2),
+  });
+  return { logs: [], events: [event] };
+}
+
+function isKnownStart({ role, rule, vague }: Observation): boolean {
+  return role === 'start' && rule !== undefined && !vague;
+}
+
+function quotable(citation: Citation): Citation {
+  return { ...citation, text: citation.text.slice(0, LONGEST_QUOTE) };
+}
+
+/** One message reaches `.command.err`, `.command.log` and the manager's quotation, and is still one witness. */
+function withoutEchoes(logs: readonly LogDigest[]): LogDigest[] {
+  const heard = new Set<string>();
+  return logs.flatMap((log) => {
+    const last = log.tail.findLast(({ text }) => text.trim())?.text.trim();
+    const events = log.events.filter(({ signature }) => !heard.has(signature));
+    const isEcho = events.length === 0 && (last === undefined || heard.has(last));
+    for (const text of [...log.events.map(({ signature }) => signature), ...log.tail.map(({ text }) => text.trim())])
+      heard.add(text);
+    return isEcho ? [] : [{ ...log, events }];
+  });
+}
