@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Frame } from '../../model/event.js';
+import { clip } from '../../model/format.js';
 import type { Citation } from '../../model/report.js';
 import { dedent, type ManagerError, type TaskFailure } from '../workflow/run.js';
 
@@ -15,6 +16,8 @@ const JAVA_FRAME = /^\s*at \S+\(|^\s*\.\.\. \d+ (?:more|common)/;
 const COMPILED_FILE = /^- file : (\S.*)|config file: '([^']+)'/;
 const COMPILER_MESSAGE =
   /^\s*(?:- cause: |\S*(?:Script\w+|_nf_\w+)\S*: \d+: )?(?<message>.*?) ?@ line (?<line>\d+), column/;
+/** The message is on a later line. */
+const EMPTY_HEADING = /^(?:@unknown|Operation aborted|\W*)$/;
 /** The strict parser's, since 25.04. */
 export const PARSER_MESSAGE = /^Error (?<file>\S+):(?<line>\d+):\d+: (?<message>.+)/;
 
@@ -44,6 +47,7 @@ export function readReason(message: string, lines: Citation[]): Partial<TaskFail
     };
     return { error };
   }
+  if (message.startsWith('Failed to submit')) return { notice: citation, isRefused: true, isLocal: false };
   const code = EXIT_STATUS.exec(message)?.[1];
   return { notice: citation, exit: code === undefined ? undefined : { code: Number(code), citation } };
 }
@@ -77,12 +81,17 @@ export function readError(heading: string, all: Citation[], scripts: ReadonlyMap
   const script = thrown && (thrown.file.endsWith('.nf') ? thrown.file : scripts.get(thrown.file));
   const frame = frameIn(all, CHECK_SCRIPT) ?? (thrown && script ? { ...thrown, file: script } : undefined);
   const isCrash = !thrown && all.some(({ text }) => /^java\.\S+(?:Exception|Error)\b/.test(text));
-  // Nextflow logs `@unknown` where the exception below has the message.
-  const told = heading === '@unknown' && lines.length > 1 ? lines.slice(1) : lines;
-  const message = told === lines && /[a-z]/i.test(heading) ? heading : (told[0]?.text ?? heading);
+  const told = EMPTY_HEADING.test(heading) && lines.length > 1 ? lines.slice(1) : lines;
+  const first = told.find(({ text }) => /[a-z]/.test(text)) ?? (all[0] as Citation);
+  const message = (first === all[0] ? heading : first.text)
+    .replace(/^(?:\w+\.)+\w+(?:Exception|Invocation): /, '')
+    .trim();
+  // A list of refused parameters, and a configuration's own error, stand under a general heading.
+  const detail = told.find(({ text }) => /^\s*\* /.test(text)) ?? (COMPILED_FILE.test(heading) ? told[1] : undefined);
   return {
-    lines: told.length > 0 ? told : all,
-    message: message.replace(/^(?:\w+\.)+\w+(?:Exception|Invocation): /, '').trim(),
+    lines: [...new Set([first, ...(detail ? [detail] : []), ...told.slice(told.indexOf(first))])],
+    message,
+    summary: detail && clip(`${message.replace(/(?:: '.*|[:!.])$/, '')}: ${detail.text.replace(/^[\s*]+/, '')}`, 240),
     category: isCrash ? 'application' : 'config',
     frame,
   };

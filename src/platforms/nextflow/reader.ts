@@ -96,7 +96,8 @@ class RunInProgress {
   private readOwn(entry: Entry): boolean {
     const { message, head, body } = entry;
     if (this.tasks.read(entry)) return true;
-    if (entry.isError) {
+    // The launcher's refusals are logged only for debugging, with the reason below.
+    if (entry.isError || message === 'Operation aborted') {
       if (!AFTERWORD.test(message) && !this.error?.logger?.endsWith('Launcher')) this.keepError(entry);
     } else if (ABORT.test(message) || message === 'Adieu') {
       this.abort ??= entry;

@@ -227,6 +227,26 @@ export const nextflowRules: Rule[] = [
     matches: ['ERROR ~ No files match pattern `*_{1,2}.fq.gz` at path: /data/reads/'],
   },
   {
+    id: 'nextflow/no-pipeline',
+    role: 'start',
+    category: 'missing-file',
+    force: 'fatal',
+    cues: ['cannot find script file', 'not a valid project name', 'make sure exists a'],
+    pattern: firstOf(
+      /(?:Cannot find script file|Not a valid project name): (?<path>\S+)/,
+      /Cannot find `(?<path>[^`]+)` -- Make sure exists a \w+ repository/,
+    ),
+    summary: ({ path }) => `Nextflow found no pipeline at ${path}.`,
+    caveat: 'A private repository looks the same as one that does not exist.',
+    advice: {
+      kind: 'fix',
+      action: "Give the script's path from the folder that Nextflow is started in, or a repository's full name.",
+      expect: 'Nextflow prints "Launching".',
+    },
+    source: 'Nextflow',
+    matches: ['Cannot find script file: main.nf'],
+  },
+  {
     id: 'nextflow/session-locked',
     role: 'start',
     category: 'config',

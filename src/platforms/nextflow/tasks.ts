@@ -66,6 +66,7 @@ export class TaskBook {
     if (run.ending === 'finished') this.counts.completed += open;
     else run.counts[this.seesEndings ? 'unfinished' : 'submitted'] = open;
     if (this.seesEndings) run.unfinished = [...this.running.values()].map(({ name }) => splitName(name).task);
+    run.isIdle = this.seesEndings && all.length + sum(Object.values(this.counts)) === 0;
     if (sum(Object.values(this.counts)) > 0) run.counts = { ...this.counts, ...run.counts };
   }
 

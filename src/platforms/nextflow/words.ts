@@ -33,6 +33,8 @@ export const words: Words = {
   }),
   software: ({ task }) =>
     `the \`conda\`, \`container\` or \`module\` directive of process ${task} (with none in use, the environment that Nextflow is started in)`,
+  submission: ({ task }) =>
+    `the \`queue\`, \`cpus\`, \`memory\`, \`time\` and \`clusterOptions\` directives of process ${task}`,
   reproduce: ({ task, workFolder }) => ({
     action: `Run this task of ${task} alone in its work folder, with \`set -x\` added to .command.sh, to see which command fails.`,
     command: workFolder?.startsWith('/') ? `cd ${shellQuote(workFolder)} && bash .command.run` : undefined,

@@ -20,8 +20,23 @@ export const TIMESTAMP = /^\s*\[(\w{3} \w{3} [ \d]?\d \d\d:\d\d:\d\d \d{4})\]/;
 const JOB = /^(?: {4})?(?:(?:local)?(?:rule|checkpoint) \S+:$|Job \d+: )/;
 const FAILURE = /^(?: {4})?Error in (?:rule|group|group job) \S+:$|^Error submitting jobscript/;
 const END_OF_SCRIPT = /^\s+\((?:one of the commands |command )?exited with non-zero exit code/;
-const NOTICE =
-  /^(?:Building DAG of jobs|Assuming unrestricted|Select jobs to execute|Execute \d+ jobs|Finished job(?:id:)? \d|\d+ of \d+ steps|Submitted (?:group |DRMAA )?job \S+ with|Job \S+ has been submitted with|Trying to restart job|Error executing rule \S+ on cluster|Removing output files of failed|Shutting down, this|Exiting because a job|Job failed, going on|Complete log|Nothing to be done|This was a dry-run|Terminating processes on user|Will exit after finishing|Cancelling snakemake on|Waiting at most \d|Activating (?:conda|singularity|environment)|total +\d+|BUG: Out of jobs|Unlock\w+ working directory|At least one job did not)/;
+/** How Snakemake's own lines start. */
+const NOTICE = anyStart(
+  /Building DAG of jobs|Assuming unrestricted|host: |Using shell: |Provided (?:cores|resources|cluster|remote)/,
+  /Rules claiming more|(?:Conda environments|Singularity containers): ignored|Job (?:stats|counts):$|total +\d+/,
+  /Select jobs to execute|Execute \d+ jobs|Shell command:|Activating (?:conda|singularity|environment)/,
+  /Submitted (?:group |DRMAA )?job \S+ with|Job \S+ has been submitted with|Waiting at most \d/,
+  /Finished job(?:id:)? \d|\d+ of \d+ steps|Trying to restart job|Job failed, going on/,
+  /Error executing rule \S+ on cluster|Removing (?:output files of failed|temporary output)/,
+  /Shutting down, this|Exiting because a job|At least one job did not|BUG: Out of jobs|Complete log/,
+  /Nothing to be done|This was a dry-run|Unlock\w+ working directory/,
+  /Terminating processes on user|Will exit after finishing|Cancelling snakemake on/,
+);
+/** These are followed by a line of paths. */
+const LISTS_PATHS = /^(?:Removing output files|Waiting at most).*:$/;
+/** What `--verbose` adds, which has the text of every job script. */
+const DEBUGGING =
+  /^(?:Jobscript:$|#!\/|# properties = |(?:Ready|Selected) jobs|Resources (?:before|after) job|Using \w+ selector|Cleanup (?:job|failed))| -m snakemake /;
 const LONGEST_BODY = 300;
 const LONGEST_SCRIPT = 3000;
 
@@ -38,7 +53,7 @@ export class BlockSplitter {
     if (this.open && this.extend(this.open, line, kind)) return;
     this.close();
     this.open = { kind, head: line, body: [], script: [] };
-    if (kind === 'notice' || kind === 'output') this.close();
+    if (kind === 'output' || (kind === 'notice' && !LISTS_PATHS.test(line.text))) this.close();
   }
 
   close(): void {
@@ -49,8 +64,15 @@ export class BlockSplitter {
 
   private extend(block: Block, line: Line, kind: Block['kind']): boolean {
     const { text } = line;
+    if (block.kind === 'notice') return block.body.length === 0 && kind === 'output' && keep(block, line);
     if (block.kind === 'log') return extendLog(block, line, kind) || this.endLog(block, text);
-    if (kind === 'notice' && !(this.field === 'shell' && text.startsWith(' ') && !TIMESTAMP.test(text))) return false;
+    // A log that was cut off never ends its script.
+    if (
+      this.field === 'shell'
+        ? /^(?:Exiting because a job|Building DAG)/.test(text) || TIMESTAMP.test(text)
+        : kind === 'notice'
+    )
+      return false;
     if (this.field === 'shell') {
       if (END_OF_SCRIPT.test(text)) this.field = undefined;
       else if (block.script.length < LONGEST_SCRIPT) block.script.push(text.trim());
@@ -86,8 +108,12 @@ function keep({ body }: Block, line: Line): true {
   return true;
 }
 
+function anyStart(...starts: RegExp[]): RegExp {
+  return new RegExp(`^(?:${starts.map(({ source }) => source).join('|')})`);
+}
+
 function kindOf(text: string): Block['kind'] {
-  if (NOTICE.test(text) || TIMESTAMP.test(text)) return 'notice';
+  if (NOTICE.test(text) || TIMESTAMP.test(text) || DEBUGGING.test(text)) return 'notice';
   if (JOB.test(text)) return 'job';
   // Some releases of 9 print a group's fields under no heading.
   if (FAILURE.test(text) || /^ {4}message: SLURM-job/.test(text)) return 'failure';
@@ -95,15 +121,16 @@ function kindOf(text: string): Block['kind'] {
   return /^Logfile .*:$/.test(text) ? 'log' : 'output';
 }
 
-/** The first value of a field, without Snakemake's hint after it. */
-export function fieldOf({ body }: Block, name: string): string | undefined {
-  return fieldsOf({ body }, name)[0];
+export function fieldOf(block: Block, name: string): string | undefined {
+  return valuesOf(block, name)[0];
 }
 
-export function fieldsOf({ body }: Pick<Block, 'body'>, name: string): string[] {
+/** The items of a field that is a list. A group has one such field for each of its jobs. */
+export function listOf(block: Block, name: string): string[] {
+  return valuesOf(block, name).flatMap((list) => list.replace(/ \(check log file.*/, '').split(', '));
+}
+
+function valuesOf({ body }: Block, name: string): string[] {
   const label = `${name}: `;
-  return body
-    .map(({ text }) => text.trimStart())
-    .filter((text) => text.startsWith(label))
-    .map((text) => text.slice(label.length).replace(/ \(check log file.*/, ''));
+  return body.flatMap(({ text }) => (text.trimStart().startsWith(label) ? text.trimStart().slice(label.length) : []));
 }

@@ -2,9 +2,11 @@ import type { Citation } from '../../model/report.js';
 import { blankRun, type RunReader, type WorkflowRun } from '../workflow/run.js';
 import { type Block, BlockSplitter, TIMESTAMP } from './blocks.js';
 import { readException, type Thrown } from './exceptions.js';
-import { JobBook } from './jobs.js';
+import { explain, JobBook } from './jobs.js';
 
 const OPENING = /^(?:Assuming unrestricted|Building DAG of jobs)/;
+const PLAN = /^(?:Job stats:|Job counts:|Nothing to be done|Unlock)/;
+const JOBS_EXCEPTION = /^(?:Rule|MissingOutput)Exception/;
 const SUBMITTED =
   /^(?:Submitted (?:DRMAA )?job|Job) (\S+) .*?with (?:external|SLURM|LSF) jobid '?(.*?)'?(?: \(log: (.*)\))?\.?$/;
 const STOP = /^(?:Terminating processes on user|Will exit after finishing|Cancelling snakemake on)/;
@@ -16,6 +18,8 @@ export class SnakemakeReader implements RunReader {
   private readonly runs: WorkflowRun[] = [];
   private readonly splitter = new BlockSplitter((block) => this.readBlock(block));
   private current?: RunInProgress;
+  /** A job with a `run:` block opens as a run does, on the same console. Only a new run goes on to show a plan. */
+  private opening?: number;
 
   read(line: Citation & { line: number }): void {
     this.splitter.read(line);
@@ -29,12 +33,19 @@ export class SnakemakeReader implements RunReader {
 
   private readBlock(block: Block): void {
     const { kind, head } = block;
-    const isOpening = kind === 'notice' && OPENING.test(head.text);
+    const { text } = head;
+    const { current } = this;
+    const isOpening = kind === 'notice' && OPENING.test(text);
+    if (isOpening && current?.hasBegun) this.opening ??= head.line;
     // An error in the Snakefile comes before any opening.
-    const isRefusal = kind === 'exception' && head.text.includes(' in ');
-    if ((isOpening && this.current?.hasBegun) || (isRefusal && this.current?.isOver)) this.closeRun();
-    if (isOpening || kind === 'job' || kind === 'failure' || kind === 'exception')
-      this.current ??= new RunInProgress(head.line);
+    const isRefusal = kind === 'exception' && text.includes(' in ') && current?.isOver;
+    const isFresh = PLAN.test(text) || (kind === 'exception' && !JOBS_EXCEPTION.test(text));
+    const isNext = isRefusal || (this.opening !== undefined && (current?.isOver || !current?.isBusy || isFresh));
+    const firstLine = this.opening ?? head.line;
+    if (isNext) this.closeRun();
+    if (isNext || text.startsWith('Select jobs')) this.opening = undefined;
+    if (isNext || isOpening || kind === 'job' || kind === 'failure' || kind === 'exception')
+      this.current ??= new RunInProgress(firstLine);
     this.current?.read(block);
   }
 
@@ -57,6 +68,7 @@ class RunInProgress {
   private pending?: { thrown: Thrown; head: Citation; followsFailure: boolean };
   /** It has shown a plan or named its own log, as a run inside one of its batch jobs does not. */
   private isPlanned = false;
+  private wasSignalled = false;
   private previous?: Block['kind'];
   private steps = { done: 0, total: 0 };
   private startTime?: number;
@@ -66,11 +78,15 @@ class RunInProgress {
     this.run = blankRun(firstLine);
   }
 
+  get isBusy(): boolean {
+    return this.jobs.isBusy;
+  }
+
   read(block: Block): void {
     const { kind, head, body } = block;
     const { run, jobs } = this;
     if (kind === 'output') {
-      if (head.text) jobs.print(head);
+      if (head.text) jobs.output.print(head);
       return;
     }
     const stamp = kind === 'notice' ? TIMESTAMP.exec(head.text)?.[1] : undefined;
@@ -79,12 +95,12 @@ class RunInProgress {
     const isLive = run.ending !== 'stopped';
     if (stamp) this.tick(stamp);
     else if (kind === 'notice') this.readNotice(head);
-    else if (kind === 'job') jobs.start(block);
+    else if (kind === 'job') this.start(block);
     else if (kind === 'log') jobs.lastFailure?.quoted.unshift(body.filter(({ text }) => !/^=+$/.test(text)));
     else if (kind === 'failure' && isLive) jobs.fail(block, this.time, this.pending?.thrown);
     else if (isLive && body.length + Number(head.text !== 'WorkflowError:') > 0) this.hold(block);
     if (kind === 'failure') this.pending = undefined;
-    this.hasBegun ||= !head.text.startsWith('Assuming');
+    this.hasBegun ||= !/^(?:Assuming|host: )/.test(head.text);
     this.previous = kind;
     // Nothing marks the end of an exception's text.
     run.lastLine = kind === 'exception' ? (body[0] ?? head).line : (body.at(-1) ?? head).line;
@@ -93,7 +109,8 @@ class RunInProgress {
   finish(): WorkflowRun {
     const { run, jobs, steps, startTime, time } = this;
     this.settle();
-    if (run.ending === 'failed' && run.end && !run.error && !jobs.hasFailure) jobs.failRunning(run.end);
+    const hasWaited = !jobs.hasFailure || (this.isOver && !this.wasSignalled);
+    if (run.ending === 'failed' && run.end && !run.error && hasWaited) jobs.failRunning(run.end);
     if (run.ending === 'unseen' && run.error) run.ending = 'failed';
     jobs.finish(run);
     if (!this.isPlanned) run.isTask = jobs.loneJob;
@@ -101,6 +118,12 @@ class RunInProgress {
     run.counts = { finished: steps.done, unfinished: run.unfinished.length, 'not started': left };
     if (time && startTime) run.elapsedSeconds = (time - startTime) / 1000;
     return run;
+  }
+
+  private start(block: Block): void {
+    this.jobs.start(block);
+    // What gave up was a job's own process.
+    if (this.run.ending === 'failed') this.run.ending = 'unseen';
   }
 
   private tick(stamp: string): void {
@@ -120,7 +143,7 @@ class RunInProgress {
     if (!pending) return;
     this.pending = undefined;
     const { thrown, head, followsFailure } = pending;
-    if (followsFailure && jobs.lastFailure) jobs.explain(jobs.lastFailure, thrown);
+    if (followsFailure && jobs.lastFailure) explain(jobs.lastFailure, thrown);
     else if (!jobs.failBy(thrown, head, this.time)) run.error ??= thrown.error;
   }
 
@@ -135,9 +158,11 @@ class RunInProgress {
     else if (submitted) jobs.submit(submitted, external, log);
     else if (planned) steps.total ||= Number(planned);
     else if (done) this.steps = { done: Number(done), total: Number(total) };
-    if (done ? done === total : NO_WORK.test(text)) this.end('finished', line);
+    if (done ? done === total && !jobs.hasFailure : NO_WORK.test(text)) this.end('finished', line);
     else if (GIVING_UP.test(text)) this.end('failed', line);
     else if (STOP.test(text) && !jobs.hasFailure) this.end('stopped', line);
+    this.wasSignalled ||= STOP.test(text);
+    run.isIdle ||= text.startsWith('Nothing to be done');
     this.ranNothing ||= text.startsWith('Unlock');
     this.isOver ||= text.startsWith('Complete log');
     this.isPlanned ||= this.isOver || planned !== undefined;

@@ -136,6 +136,27 @@ export const snakemakeRules: Rule[] = [
     matches: ['MissingOutputException in rule align in file /proj/Snakefile, line 12:'],
   },
   {
+    id: 'snakemake/bad-start',
+    role: 'start',
+    category: 'config',
+    force: 'fatal',
+    cues: ['cores have to be specified', 'need to specify the maximum number', 'no snakefile found'],
+    pattern:
+      /Error: (?<said>cores have to be specified|you need to specify the maximum number of \w+|no Snakefile found)/,
+    summary: ({ said }) => `Snakemake refused its command line: ${said}.`,
+    caveat: 'A profile that was not found would have supplied the option.',
+    advice: {
+      kind: 'fix',
+      action: ({ said }) =>
+        said?.includes('Snakefile')
+          ? "Start Snakemake in the workflow's folder, or give --snakefile."
+          : 'Give --cores, or --jobs on a cluster.',
+      expect: 'Snakemake lists its jobs.',
+    },
+    source: 'Snakemake',
+    matches: ['Error: cores have to be specified for local execution (use --cores N with N being a number >= 1)'],
+  },
+  {
     id: 'snakemake/locked',
     role: 'start',
     category: 'config',
@@ -189,8 +210,9 @@ export const snakemakeRules: Rule[] = [
       'error validating',
     ],
     pattern:
-      /(?:AmbiguousRule|CyclicGraph|ChildIO|MissingRule)Exception|WildcardError(?: in |:)|Target rules may not contain wildcards|Error validating (?:config file|row \d+ of data frame)|(?:InputFunction|ProtectedOutput)Exception in /,
-    summary: "Snakemake could not build a plan from the workflow's rules and configuration.",
+      /(?:(?:AmbiguousRule|CyclicGraph|ChildIO|MissingRule)Exception|WildcardError(?= in |:)|(?:InputFunction|ProtectedOutput)Exception(?= in |:))(?:: (?<said>.{1,200}))?|Target rules may not contain wildcards|Error validating (?:config file|row \d+ of data frame)/,
+    summary: ({ said }) =>
+      `Snakemake could not plan the workflow${said ? `: ${said}` : ' from its rules and configuration.'}`,
     caveat: 'The rule that it names may only be the first to meet a wrong target or wildcard.',
     advice: {
       kind: 'check',

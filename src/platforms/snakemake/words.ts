@@ -41,6 +41,7 @@ export const words: Words = {
   retry: () => ({ action: 'Run Snakemake again. With --restart-times 2, it submits such a job again by itself.' }),
   software: (task) =>
     `the \`conda:\`, \`container:\` or \`envmodules:\` of ${ruleOf(task)} (with none in use, the environment that Snakemake is started in)`,
+  submission: (task) => `the \`resources:\` of ${ruleOf(task)}, and the profile or submit command that passes them on`,
   reproduce: (task) => ({
     action: `Run Snakemake again with --printshellcmds, and try the command of ${ruleOf(task)} by hand. In Snakemake's strict mode, any part of a pipe that fails ends the job.`,
   }),

@@ -1,6 +1,5 @@
 import type { Analysis } from '../../diagnosis/analysis.js';
 import type { Frame } from '../../model/event.js';
-import { capitalise } from '../../model/format.js';
 import type { NextStep } from '../../model/report.js';
 import type { Category } from '../../model/vocabulary.js';
 import type { Advisee, Manager, Step } from './manager.js';
@@ -16,7 +15,7 @@ export function describeFrame({ file, line }: Frame): string {
 }
 
 /** The engine's step for a failed task, in the manager's words. A task's limits are its own, and never its manager's. */
-export function adviseOnTask(analysis: Analysis, advisee: Advisee, { words, nouns }: Manager): NextStep | null {
+export function adviseOnTask(analysis: Analysis, advisee: Advisee, { name, words, nouns }: Manager): NextStep | null {
   // `RNASEQ:QC:FASTQC` is written, and selected, as FASTQC.
   const task = { ...advisee, task: advisee.task.replace(/.*:/, '') };
   const { fault, report, logs } = analysis;
@@ -30,6 +29,11 @@ export function adviseOnTask(analysis: Analysis, advisee: Advisee, { words, noun
     cost: kind === 'fetch' ? 'No rerun, if that output was kept.' : COST,
   });
   const { category } = cause;
+  if (task.isRefused) {
+    const reply = fault ? "The scheduler's reply names" : `The scheduler's reply, on ${name}'s terminal, names`;
+    const action = `${reply} what it would not accept. Correct that in ${words.submission(task)}, and ${words.resume}.`;
+    return step('fix', { action }, 'The scheduler takes the job.');
+  }
   if (category === 'host-oom') {
     // A heap that the command line caps is not helped by more memory around it.
     const heap = fault?.rule === 'jvm/heap' && next ? `${next.action} ` : '';
@@ -79,8 +83,8 @@ export function adviseOnError({ fault, report }: Analysis, error: ManagerError, 
   }
   return {
     kind: 'check',
-    action: `${name} itself failed, and no ${manager.nouns.task} did. ${capitalise(words.resume)}.`,
-    expect: 'It gets further if the trouble has passed. If it stops alike, the message names what it could not use.',
+    action: `${name} itself failed, and no ${manager.nouns.task} did. If the message points at none of your paths or settings, ${words.resume}.`,
+    expect: 'It gets further, if the trouble was a passing one.',
     cost: COST,
   };
 }

@@ -72,7 +72,11 @@ function describeSilence(failure: TaskFailure, { logs }: Analysis, manager: Mana
   const last = logs
     .flatMap(({ tail }) => tail.filter(({ text }) => text.trim()).slice(-LAST_WORDS))
     .slice(0, LAST_WORDS);
-  const ending = exit ? `exited with status ${exit.code}` : 'failed';
+  const ending = failure.isRefused
+    ? 'was refused by the scheduler'
+    : exit
+      ? `exited with status ${exit.code}`
+      : 'failed';
   const why = last.length > 0 ? 'its output holds no error that is known' : 'none of its output is here';
   const evidence = uniqueBy([notice, ...(exit ? [exit.citation] : []), ...last], ({ file, line }) => `${file}:${line}`);
   return {

@@ -32,7 +32,8 @@ export interface LogPlaces {
 }
 
 /** A task, and what the scheduler gave it. */
-export interface Advisee extends Pick<TaskFailure, 'task' | 'logs' | 'workFolder' | 'resources' | 'frame' | 'isLocal'> {
+export interface Advisee
+  extends Pick<TaskFailure, 'task' | 'logs' | 'workFolder' | 'resources' | 'frame' | 'isLocal' | 'isRefused'> {
   limits?: Pick<Submission, 'memoryBytes' | 'timeLimitSeconds'>;
 }
 
@@ -49,6 +50,8 @@ export interface Words {
   retry(task: Advisee): Step;
   /** Where the task's programs come from, as a phrase. */
   software(task: Advisee): string;
+  /** What sets the options that it is submitted with, as a phrase. */
+  submission(task: Advisee): string;
   /** How to run the task alone. */
   reproduce(task: Advisee): Step;
   /** How to get the output of a task whose logs were not found. */

@@ -91,6 +91,7 @@ export function factsOf(run: WorkflowRun, { name, nouns }: Manager): Fact[] {
     Ignored:
       ignored.length > 0 &&
       `${name} ${fate} ${plural(ignored.length, `failed ${nouns.task}`)}, as the error strategy says: ${tally(ignored.map(({ task }) => task))}.`,
+    'No work': run.ending === 'finished' && run.isIdle && `${name} had no ${nouns.task} to run.`,
     'Under way': isCutOff && run.unfinished.some(Boolean) && `${tally(run.unfinished)}.`,
     Ending:
       run.ending === 'unseen' && `The log does not show ${name} ending: it may be running still, or have been killed.`,

@@ -14,6 +14,8 @@ export interface WorkflowRun {
   lastLine: number;
   /** `stopped` is by a signal from outside. */
   ending: 'finished' | 'failed' | 'stopped' | 'unseen';
+  /** It is known to have run no task. */
+  isIdle?: boolean;
   /** The line that shows the ending. */
   end?: Citation;
   elapsedSeconds?: number;
@@ -49,6 +51,8 @@ export interface TaskFailure {
   error?: ManagerError;
   /** What the manager's log quotes of the task's output, one list for each stream. */
   quoted: Citation[][];
+  /** Other tasks were printing to the same place. */
+  sharesOutput?: boolean;
   /** The paths of its logs, as the manager prints them. */
   logs: string[];
   workFolder?: string;
@@ -56,6 +60,8 @@ export interface TaskFailure {
   jobId?: string;
   /** It is known to have run beside the manager, within the limits of the manager's own job. */
   isLocal?: boolean;
+  /** The scheduler would not take it, so it never ran. */
+  isRefused?: boolean;
   /** What it asked for, in the manager's terms: `mem_mb`, `runtime`. */
   resources?: Record<string, string>;
   /** Where its rule or process is written. */

@@ -22,7 +22,11 @@ export interface TaskEvidence {
 
 /** A failed task as one piece of work. Its own log files stand in for the manager's quotation of them. */
 export function taskUnit(failure: TaskFailure, label: string, found: TaskEvidence, rulebook: Rulebook): Unit {
-  const { error, exit, notice, quoted } = failure;
+  const { error, exit, notice, sharesOutput } = failure;
+  const hasOwnError = found.logs.some(({ events }) =>
+    events.some(({ role, tentative }) => role === 'start' && !tentative),
+  );
+  const quoted = sharesOutput && hasOwnError ? [] : failure.quoted;
   const quotes = quoted.filter((lines) => lines.length > 0).map((lines) => digestLines(notice.file, lines, rulebook));
   const told = error ? readError(error, rulebook) : { logs: [], events: [] };
   const ending = recordEvent({
@@ -54,10 +58,13 @@ function readError(error: ManagerError, rulebook: Rulebook): { logs: LogDigest[]
   if (!frame && !summary) {
     const inOrder = lines.toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0));
     const log = digestLines(first.file, inOrder, rulebook);
-    if (log.events.some((event) => isKnownStart(event) && event.force !== 'omen')) return { logs: [log], events: [] };
+    const isDeeper = (event: Observation): boolean =>
+      isKnownStart(event) && event.force !== 'omen' && !event.citation.text.includes(message);
+    if (log.events.some(isDeeper)) return { logs: [log], events: [] };
   }
   const read = digestMessages(first.file, [message], rulebook).events.filter(({ role }) => role === 'start');
-  const known = read.find(isKnownStart);
+  // A slip in the workflow's script is no application's error.
+  const known = read.find((event) => isKnownStart(event) && event.category !== 'application');
   const guessed = summary ? undefined : read.find(({ category }) => SURROUNDINGS.includes(category));
   const event = recordEvent({
     category: (known ?? guessed ?? error).category,
