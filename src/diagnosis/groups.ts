@@ -44,6 +44,7 @@ export function groupParts(parts: readonly Part[]): GroupedParts[] {
         count: members.length,
         confidence: cause.confidence,
         summary: cause.summary,
+        rule: cause.rule,
         task: part.task ?? null,
         members: members.map(({ part: { id, sample, sampleType } }) => ({ id, sample, sampleType })),
         evidence: cause.evidence,
@@ -65,7 +66,12 @@ export function combineParts(
   const lead = largest?.example ?? blankAnalysis(subject, outcome);
   const groupOf = new Map(grouped.flatMap((each, index) => each.parts.map((part) => [part, index] as const)));
   const byStatus = [...groupBy(parts, (part) => part.status)].map(([status, same]) => [status, same.length]);
-  const grid = parts.map((part) => ({ id: part.id, status: part.status, group: groupOf.get(part) ?? null }));
+  const grid = parts.map((part) => ({
+    id: part.id,
+    sample: part.sample,
+    status: part.status,
+    group: groupOf.get(part) ?? null,
+  }));
   return {
     ...lead,
     report: {

@@ -1,6 +1,6 @@
 import { readConfigFiles } from '../io/site/files.js';
-import type { Fact, Report } from '../model/report.js';
-import type { SiteConfig } from '../model/site.js';
+import type { Citation, Fact, NextStep, Report } from '../model/report.js';
+import { SITE_ADVICE, type SiteConfig } from '../model/site.js';
 import type { Category } from '../model/vocabulary.js';
 
 /** The causes that a user can seldom mend alone. */
@@ -21,15 +21,32 @@ export function withSiteAdvice(report: Report, { advice, support }: SiteConfig):
   if (!cause) return report;
   const adviceOn = (...keys: (string | null)[]): Fact[] => {
     const value = keys.map((key) => advice[key ?? '']).find(Boolean);
-    return value ? [{ label: 'Site advice', value }] : [];
+    return value ? [{ label: SITE_ADVICE, value }] : [];
   };
-  const groups = report.groups.map((group, index) => ({
+  const groups = report.groups.map((group) => ({
     ...group,
-    facts: [...adviceOn(index === 0 ? cause.rule : null, group.category), ...group.facts],
+    facts: [...adviceOn(group.rule ?? null, group.category), ...group.facts],
   }));
   const facts = [...(groups.length > 0 ? [] : adviceOn(cause.rule, cause.category)), ...report.facts];
   // A short report drops its last facts first.
   if (support)
     facts.splice(FOR_SUPPORT.includes(cause.category) ? 0 : facts.length, 0, { label: 'Support', value: support });
   return { ...report, groups, facts };
+}
+
+/**
+ * A site's rule knows its own remedy better than a platform does. Call this on the reports before a platform advises,
+ * and the result on the advised one.
+ */
+export function keepSiteSteps(reports: readonly Report[], { rules }: SiteConfig): (advised: Report) => void {
+  const placeOf = ([first]: readonly Citation[]): string => `${first?.file}:${first?.line}`;
+  const steps = new Map<string, NextStep>();
+  for (const { cause, next } of reports) {
+    const rule = rules.find(({ id }) => id === cause?.rule);
+    if (cause && next && rule?.role === 'start' && rule.advice.kind === 'fix') steps.set(placeOf(cause.evidence), next);
+  }
+  return (advised) => {
+    advised.next = steps.get(placeOf(advised.cause?.evidence ?? [])) ?? advised.next;
+    for (const group of advised.groups) group.next = steps.get(placeOf(group.evidence)) ?? group.next;
+  };
 }

@@ -87,6 +87,8 @@ export interface Group {
   count: number;
   confidence: Confidence;
   summary: string;
+  /** The rule that gave the first member's message its meaning. */
+  rule?: string | null;
   /** The call or job name that the members share. */
   task: string | null;
   /** Every member. */
@@ -201,6 +203,7 @@ export interface MemoryUse {
 
 export interface GridCell {
   id: string;
+  sample?: string;
   status: string;
   group: number | null;
 }

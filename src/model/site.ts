@@ -12,3 +12,6 @@ export interface SiteConfig {
   /** Names that `--redact` replaces. */
   redact: string[];
 }
+
+/** The label of the fact that holds a site's advice. */
+export const SITE_ADVICE = 'Site advice';

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { verify } from '../../src/features/verify/verify.js';
+import { sacct } from '../slurm/support.js';
 import { firstfault, scratchFolder } from '../support/cli.js';
 
 function steps(to, { from = 1, seconds = 2, loss = (step) => (2 / step).toFixed(4) } = {}) {
@@ -136,4 +137,64 @@ test('the command prints text or JSON, masks secrets, and can exit with 1', asyn
   const json = await firstfault(['verify', 'a.log', 'b.log', '--offline', '--json'], { cwd });
   expect([json.status, JSON.parse(json.stdout).result]).toEqual([0, 'same-fault']);
   expect(text.stdout + json.stdout).not.toContain(token);
+});
+
+describe('a fault that is now hidden', () => {
+  const NAN = steps(90, { loss: (step) => (step < 20 ? '0.5' : 'nan') });
+  const OOM = steps(40) + traceback('forward', OUT_OF_MEMORY);
+  const saying = (line) => `${steps(19)}${line}\n${steps(100, { from: 21 })}${FINISHED}`;
+
+  test.each([
+    ['[rank 0] WARNING non-finite grad norm at step 20, skipping update', NAN],
+    ['Loss is NaN; batch dropped', NAN],
+    ['WARNING: ran out of memory, skipping batch', OOM],
+  ])('%s', async (line, before) => {
+    const { summary, warnings, next } = await compare(before, saying(line));
+    expect(warnings).toMatchObject([{ kind: 'tolerated', evidence: { line: 20, text: line } }]);
+    expect([summary, next.kind]).toEqual([expect.stringContaining('stepping over the fault'), 'check']);
+  });
+
+  test.each([
+    'INFO skipping evaluation',
+    'config: skip_nan=True',
+    'number of skipped iterations:   0 | number of nan iterations:   0 |',
+    'Gradient overflow (inf). Skipping step, reducing loss scale to 32768',
+  ])('is not: %s', async (line) => {
+    expect(await compare(NAN, saying(line))).toMatchObject({ result: 'fixed', warnings: [], next: null });
+  });
+});
+
+describe('a rerun of some members', () => {
+  const array = (id, states) =>
+    scratchFolder({
+      'sacct.txt': sacct(
+        ...Object.entries(states).map(([task, State]) => ({
+          JobID: `${id}_${task}`,
+          State,
+          ExitCode: State === 'COMPLETED' ? '0:0' : '0:15',
+        })),
+      ),
+    });
+  const rerun = (...tasks) =>
+    verify(
+      array(700, { 1: 'COMPLETED', 2: 'OUT_OF_MEMORY', 3: 'OUT_OF_MEMORY', 4: 'TIMEOUT' }),
+      array(800, Object.fromEntries(tasks.map((task) => [task, 'COMPLETED']))),
+      { offline: true },
+    );
+  const left = ({ untested }) => untested.map(({ members }) => members.map(({ id, sample }) => sample ?? id));
+
+  test("of an array is matched by each task's index", async () => {
+    expect(await rerun(2, 3, 4)).toMatchObject({ result: 'fixed', untested: [] });
+    expect(left(await rerun(1, 2, 3))).toEqual([['700_4']]);
+    const one = await rerun(2);
+    expect([one.result, left(one)]).toEqual(['inconclusive', [['700_3'], ['700_4']]]);
+  });
+
+  test('of a submission is matched by sample', async () => {
+    const folder = 'test/fixtures/verify-partial';
+    const verification = await verify(`${folder}/before`, `${folder}/after`, { offline: true });
+    expect(verification.result).toBe('inconclusive');
+    expect(verification.summary).toContain('7 of the 8 failed workflows are untested');
+    expect(left(verification).flat().sort()).toEqual(['mon0', 'oom1', 'oom2', 'pull0', 'pull1', 'qc0', 'qc1']);
+  });
 });

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { loadSite } from '../../src/gather/site.js';
+import { diagnose, renderReport } from '../../src/index.js';
 import { cuesOf } from '../../src/rules/site/pattern.js';
 import { firstfault, scratchFolder } from '../support/cli.js';
 import { diagnoseSaved, factOf } from './support.js';
@@ -76,5 +77,21 @@ describe('the site file', { timeout: 60_000 }, () => {
     ['(disk|inode) full|\\d+', undefined],
   ])('finds the cues of %s', (pattern, cues) => {
     expect(cuesOf(pattern)).toEqual(cues);
+  });
+});
+
+describe("a site's own words", () => {
+  const FOLDER = 'test/fixtures/site-rule-action';
+  const options = { offline: true, config: `${FOLDER}/site.yaml` };
+
+  test("a rule's action is the next step of a job, and of an array's group", async () => {
+    expect((await diagnose(`${FOLDER}/evidence`, options)).next.action).toBe('Use /work instead.');
+    const config = configFile(rule("pattern: 'No such file or directory: .data/S\\d+.csv.'\n    action: Stage it in."));
+    const { next, groups } = await diagnose(`${FOLDER}/array/evidence`, { offline: true, config });
+    expect([next.action, groups[0].next.action]).toEqual(['Stage it in.', 'Stage it in.']);
+  });
+
+  test('advice is shown for a later group too', async () => {
+    expect(await renderReport(await diagnose(`${FOLDER}/array/evidence`, options))).toContain('Partition bigmem');
   });
 });

@@ -1,6 +1,7 @@
 import { analyse } from '../../diagnosis/analyse.js';
 import type { Analysis } from '../../diagnosis/analysis.js';
 import type { Context } from '../../gather/context.js';
+import { keepSiteSteps } from '../../gather/site.js';
 import type { Unit } from '../../model/unit.js';
 import type { Driver, Family, Lead, LogLead, Run, RunLead } from '../../platforms/platform.js';
 
@@ -42,7 +43,12 @@ export class LeadDriver implements Driver {
     if (search.followed.length > 0)
       analysis.report.facts.push({ label: 'Followed', value: search.followed.join(', ') });
     for (const each of [run, ...search.nested].reverse()) {
-      if (each.advise) analysis = await each.advise(analysis, await this.familyOf(each, analysis));
+      if (!each.advise) continue;
+      const family = await this.familyOf(each, analysis);
+      const reports = [analysis, ...family.children].flatMap((one) => one?.report ?? []);
+      const restore = keepSiteSteps(reports, this.context.site);
+      analysis = await each.advise(analysis, family);
+      restore(analysis.report);
     }
     return analysis;
   }

@@ -2,9 +2,11 @@ import type { Analysis } from '../../diagnosis/analysis.js';
 import { groupKey } from '../../diagnosis/groups.js';
 import { FirstfaultError } from '../../model/errors.js';
 import { formatDuration } from '../../model/format.js';
-import type { Cause, NextStep } from '../../model/report.js';
-import type { Verification, VerifiedRun } from '../../model/verification.js';
+import type { Cause, Citation, NextStep, Report } from '../../model/report.js';
+import type { UntestedGroup, Verification, VerificationWarning, VerifiedRun } from '../../model/verification.js';
 import { CATEGORY_LABELS, type Category } from '../../model/vocabulary.js';
+import { GIVE_THE_JOB, MEND_THE_SOURCE, RERUN_THE_REST, RUN_FURTHER, WAIT, WITHOUT_THE_FALLBACK } from './steps.js';
+import { describeUntested, untestedGroups, untestedWarning } from './untested.js';
 import { warningsAbout } from './warnings.js';
 
 /** These end a run from outside, so they say nothing of a fix. */
@@ -35,7 +37,7 @@ interface Reach {
 }
 
 /** What became of the first run's fault in the second. */
-export function compareRuns(before: Analysis, after: Analysis): Verification {
+export function compareRuns(before: Analysis, after: Analysis, hidden: Citation | null): Verification {
   const old = before.report.cause;
   if (!old) {
     const remedy = after.report.cause ? 'the second has one, so swap them' : 'give the failed run first';
@@ -44,17 +46,22 @@ export function compareRuns(before: Analysis, after: Analysis): Verification {
   const runs = { before: describeRun(before), after: describeRun(after) };
   const reach = reachByTime(runs, reachOf(before, after, runs));
   const ruling = after.report.cause ? ruleOnFault(old, after.report.cause, after, reach) : ruleOnPass(after, reach);
-  const warnings =
-    ruling.result === 'fixed' || !after.report.cause ? warningsAbout(before, after, runs.before.step) : [];
-  const isPropped = ruling.result === 'fixed' && warnings.some(({ kind }) => kind === 'fallback');
-  return {
-    schemaVersion: 1,
-    result: ruling.result,
-    summary: isPropped ? `${ruling.summary}, but only after a fallback` : ruling.summary,
-    ...runs,
-    warnings,
-    next: isPropped ? WITHOUT_THE_FALLBACK : ruling.next,
-  };
+  const isPass = ruling.result === 'fixed';
+  const warnings = isPass || !after.report.cause ? warningsAbout(before, after, runs.before.step, hidden) : [];
+  const untested = untestedGroups(before.report, after.report);
+  const { result, summary, next } = isPass ? qualified(ruling, warnings, before.report, untested) : ruling;
+  warnings.push(...untested.map(untestedWarning));
+  return { schemaVersion: 1, result, summary, ...runs, warnings, untested, next };
+}
+
+/** A pass counts for less if it left members out, or went round the fault. */
+function qualified(pass: Ruling, warnings: VerificationWarning[], before: Report, untested: UntestedGroup[]): Ruling {
+  const but = (words: string, next: NextStep): Ruling => ({ ...pass, summary: `${pass.summary}, but ${words}`, next });
+  const has = (wanted: VerificationWarning['kind']): boolean => warnings.some(({ kind }) => kind === wanted);
+  if (untested.length > 0)
+    return { ...but(describeUntested(before, untested), RERUN_THE_REST), result: 'inconclusive' };
+  if (has('fallback')) return but('only after a fallback', WITHOUT_THE_FALLBACK);
+  return has('tolerated') ? but('only by stepping over the fault', MEND_THE_SOURCE) : pass;
 }
 
 function describeRun(analysis: Analysis): VerifiedRun {
@@ -177,31 +184,3 @@ function ruleOnPass({ report }: Analysis, { isPast, words }: Reach): Ruling {
 function notReached(summary: string, next: NextStep | null): Ruling {
   return { result: 'not-reached', summary, next };
 }
-
-const WAIT: NextStep = {
-  kind: 'wait',
-  action: 'Let it run past the failing step, then verify again.',
-  expect: 'Fixed, or the same fault.',
-  cost: 'Nothing more than the run.',
-};
-
-const RUN_FURTHER: NextStep = {
-  ...WAIT,
-  kind: 'check',
-  action: 'Run the same workload past the failing step (if it is still running, wait), then verify again.',
-  cost: 'One run, up to that step.',
-};
-
-const GIVE_THE_JOB: NextStep = {
-  kind: 'fetch',
-  action: "Give the later run's job id, or its whole log once it has ended.",
-  expect: 'Its ending settles the matter.',
-  cost: 'Seconds.',
-};
-
-const WITHOUT_THE_FALLBACK: NextStep = {
-  kind: 'check',
-  action: 'Turn the fallback off, or mend what set it off, and run past the failing step again.',
-  expect: 'No fault, no fallback, and the speed of the earlier run.',
-  cost: 'One run, up to that step.',
-};

@@ -5,7 +5,7 @@ import type { Verification } from '../../model/verification.js';
 import { investigate } from '../diagnose/investigate.js';
 import { sanitise } from '../diagnose/publish.js';
 
-export type { Verification, VerificationWarning, VerifiedRun } from '../../model/verification.js';
+export type { UntestedGroup, Verification, VerificationWarning, VerifiedRun } from '../../model/verification.js';
 
 export type VerifyOptions = Omit<DiagnoseOptions, 'details' | 'pid'>;
 
@@ -29,5 +29,7 @@ export async function verifyIn(context: Context, before: Targets, after: Targets
     throw new FirstfaultError('usage', 'Only one run can come from standard input; give the other as a file.');
   }
   const { compareRuns } = await import('./compare.js');
-  return sanitise(compareRuns(await investigate(earlier, context), await investigate(later, context)), context);
+  const { findHiddenFault } = await import('./hidden-fault.js');
+  const [old, now] = [await investigate(earlier, context), await investigate(later, context)];
+  return sanitise(compareRuns(old, now, await findHiddenFault(old, now, context)), context);
 }

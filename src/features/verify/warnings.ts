@@ -2,6 +2,7 @@ import type { Analysis } from '../../diagnosis/analysis.js';
 import { uniqueBy } from '../../model/collections.js';
 import type { Observation } from '../../model/event.js';
 import { clip, formatDuration, plural } from '../../model/format.js';
+import type { Citation } from '../../model/report.js';
 import type { VerificationWarning } from '../../model/verification.js';
 
 const MOST_FALLBACKS = 3;
@@ -9,10 +10,15 @@ const MUCH_SLOWER = 1.5;
 const LONGEST_MESSAGE = 120;
 
 /** Reasons to think that a run with no fault has only gone round it. */
-export function warningsAbout(before: Analysis, after: Analysis, failingStep: number | null): VerificationWarning[] {
+export function warningsAbout(
+  before: Analysis,
+  after: Analysis,
+  failingStep: number | null,
+  hidden: Citation | null,
+): VerificationWarning[] {
   return [
     ...fallbacks(before, after),
-    ...tolerated(before, after),
+    ...tolerated(before, after, hidden),
     ...slower(before, after),
     ...fewerRanks(before, after),
     ...skipped(after, failingStep),
@@ -41,12 +47,13 @@ function fallbacks(before: Analysis, after: Analysis): VerificationWarning[] {
     }));
 }
 
-function tolerated({ fault }: Analysis, after: Analysis): VerificationWarning[] {
+function tolerated({ fault }: Analysis, after: Analysis, hidden: Citation | null): VerificationWarning[] {
   const again = eventsOf(after).find(
     ({ signature, handled }) => signature === fault?.signature && handled !== 'fallback',
   );
-  const summary = 'The old error still occurs, and the run only carries on after it';
-  return again ? [{ kind: 'tolerated', summary, evidence: again.citation }] : [];
+  const evidence = again?.citation ?? hidden;
+  const summary = `${again ? 'The old error' : 'The same kind of fault'} still occurs, and the run only carries on after it`;
+  return evidence ? [{ kind: 'tolerated', summary, evidence }] : [];
 }
 
 function slower(before: Analysis, after: Analysis): VerificationWarning[] {

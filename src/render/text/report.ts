@@ -1,6 +1,7 @@
 import { sum, uniqueBy } from '../../model/collections.js';
 import { capitalise, plural } from '../../model/format.js';
 import type { Cause, Citation, Clue, Details, Fact, Group, NextStep, Report } from '../../model/report.js';
+import { SITE_ADVICE } from '../../model/site.js';
 import type { Outcome } from '../../model/vocabulary.js';
 import {
   causeTitle,
@@ -185,7 +186,8 @@ class TextReport {
     );
     const actions = group.next ? [group.next.action] : [];
     const advice = cuts.take(actions, Number(index < limits.advised), "group's step", "groups' steps");
-    return [...lines, ...quotes, ...layout.row('  Then', advice)];
+    const ofSite = facts.filter(({ label }) => label === SITE_ADVICE);
+    return [...lines, ...quotes, ...layout.row('  Then', advice), ...factLines(ofSite, layout)];
   }
 
   private facts(facts: readonly Fact[]): string[] {

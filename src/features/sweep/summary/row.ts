@@ -1,5 +1,6 @@
 import { maxBy } from '../../../model/collections.js';
 import type { Report } from '../../../model/report.js';
+import { SITE_ADVICE } from '../../../model/site.js';
 import { BLANK_JOB, type SweepJob } from '../../../model/sweep.js';
 import { costOf, hoursOf } from './cost.js';
 
@@ -12,7 +13,7 @@ export function familyRow(id: string, rows: readonly SweepJob[]): SweepJob {
 export function withDiagnosis(row: SweepJob, { outcome, cause, next, facts, groups }: Report): SweepJob {
   if (!cause) return { ...row, outcome };
   const { category, confidence, summary, signature, host } = cause;
-  const advice = [...facts, ...(groups[0]?.facts ?? [])].find(({ label }) => label === 'Site advice');
+  const advice = [...facts, ...(groups[0]?.facts ?? [])].find(({ label }) => label === SITE_ADVICE);
   const { file = null, line = null, text = null } = cause.evidence[0] ?? {};
   return {
     ...row,
