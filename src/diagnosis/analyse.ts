@@ -5,6 +5,7 @@ import type { Unit } from '../model/unit.js';
 import type { Outcome } from '../model/vocabulary.js';
 import type { Rulebook } from '../rules/rulebook.js';
 import { courseOf } from '../training/course.js';
+import { mainSeries } from '../training/work.js';
 import { adviseOnCourse } from './advice/course.js';
 import { gpuMemoryNotes } from './advice/gpu-memory.js';
 import { killedNotes } from './advice/killed.js';
@@ -23,13 +24,13 @@ import type { FirstFault } from './cause/root.js';
 import { describeUnknown } from './cause/unknown.js';
 import { checklistOf } from './checklist.js';
 import { sortClues } from './clues.js';
-import { mainSeries, paceOf } from './pace.js';
+import { paceOf } from './pace.js';
 
 /** The one engine: a unit's logs and verdict to its first fault. */
 export function analyse(unit: Unit, rulebook: Rulebook): Analysis {
   const recorded = unit.verdict?.outcome;
   const logs = currentLogs(unit.logs);
-  const course = courseOf(logs);
+  const course = courseOf(logs, unit.metrics);
   const findings = findingsOf(unit, rulebook, course.faults);
   const series = mainSeries(logs);
   const scene: Scene = {

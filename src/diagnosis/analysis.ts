@@ -2,6 +2,7 @@ import type { LogDigest, Observation, ProgressMark, TimedCitation } from '../mod
 import type { Details, Report } from '../model/report.js';
 import type { SweepJob } from '../model/sweep.js';
 import type { Submission } from '../model/unit.js';
+import type { Speed } from '../training/speed.js';
 
 /** A report, with the findings that a platform needs to sharpen its advice. */
 export interface Analysis {
@@ -9,6 +10,7 @@ export interface Analysis {
   /** The event behind `report.cause`; absent when there is no cause, or it is unknown. */
   fault?: Observation;
   pace: Pace;
+  speed?: Speed;
   logs: LogDigest[];
   /** What a scheduler's records say of the job, or of each of an array's tasks. */
   rows?: SweepJob[];

@@ -1,11 +1,15 @@
-import { groupBy } from '../model/collections.js';
+import { groupBy, maxBy } from '../model/collections.js';
+import type { MetricsFile } from '../model/curve.js';
 import type { LogDigest } from '../model/event.js';
 import { formatBytes, formatCount, formatDuration, formatRanges, plural } from '../model/format.js';
 import type { Fact } from '../model/report.js';
 import { secondsBetween } from '../model/time.js';
+import type { Course } from '../training/course.js';
+import { countsUp, describePoint } from '../training/curves.js';
 import type { Pace } from './analysis.js';
 
 const MOST_LISTED_LOGS = 8;
+const EPOCH = /\bepoch[ :=[]{1,6}(\d+)(?![.\d])/i;
 const ABOUT_LABELS = { command: 'Command', commit: 'Commit', configuration: 'Configuration', worldSize: 'World size' };
 
 /** What the logs say of themselves and of the run: sizes, command, commit, configuration and each worker's exit. */
@@ -34,12 +38,19 @@ function describeLog({ file, lines, bytes, firstTime, lastTime }: LogDigest): st
   return `${file}: ${plural(lines, 'line')}, ${formatBytes(bytes)}${seconds > 0 ? `, over ${formatDuration(seconds)}` : ''}`;
 }
 
-/** How far the work got. */
-export function progressFact({ last }: Pace): Fact[] {
-  if (last?.step === undefined) return [];
-  const reached =
-    last.counter === 'percent'
-      ? `${last.step}%`
-      : `${last.counter} ${formatCount(last.step)}${last.total ? ` of ${formatCount(last.total)}` : ''}`;
-  return [{ label: 'Reached', value: reached }];
+export function describeMetrics({ file, curves }: MetricsFile): Fact {
+  return { label: 'Metrics', value: `${file}: ${curves.map(({ name }) => name).join(', ')}` };
+}
+
+/** How far the work got: `step 12 of 40`. */
+export function describeReach({ last }: Pace, { logs, curves }: Course): string | undefined {
+  const counted = maxBy(curves.filter(countsUp), ({ points, counter }) => (counter === 'epoch' ? 0 : points.length));
+  const end = counted?.points.at(-1);
+  if (last?.step === undefined) return counted && end && describePoint(counted, end);
+  if (last.counter === 'percent') return `${last.step}%`;
+  // A step that prints many lines may have begun after the last of the main series.
+  const begun = logs.find(({ file }) => file === last.citation.file)?.marker?.step ?? 0;
+  const total = last.total ? ` of ${formatCount(last.total)}` : '';
+  const epoch = last.counter !== 'epoch' && total ? EPOCH.exec(last.citation.text)?.[1] : undefined;
+  return `${last.counter} ${formatCount(Math.max(last.step, begun))}${total}${epoch ? `, in epoch ${Number(epoch)}` : ''}`;
 }

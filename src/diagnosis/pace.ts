@@ -1,4 +1,4 @@
-import { groupBy, maxBy, median } from '../model/collections.js';
+import { maxBy, median } from '../model/collections.js';
 import type { LogDigest, ProgressMark, TimedCitation } from '../model/event.js';
 import { secondsBetween } from '../model/time.js';
 import type { Verdict } from '../model/unit.js';
@@ -14,34 +14,6 @@ const gapsOf = (items: readonly TimedCitation[]): number[] =>
     const before = items[index - 1]?.time;
     return time === undefined || before === undefined ? [] : [secondsBetween(before, time)];
   });
-
-/** The marks of the main work: one writer's lines of one shape, the latest that count for most. */
-export function mainSeries(logs: readonly LogDigest[]): ProgressMark[] {
-  const candidates = logs.flatMap(({ progress }) => [
-    ...groupBy(progress, ({ shape, rank, task }) => `${rank ?? task} ${shape}`).values(),
-  ]);
-  const weight = (marks: ProgressMark[]): number => {
-    const { step, total, loss } = marks.at(-1) as ProgressMark;
-    const isDone = total !== undefined && step === total;
-    const advances = step !== undefined && step !== marks[0]?.step;
-    return (
-      marks.length *
-      (advances ? 4 : 1) *
-      (loss === undefined ? 1 : 4) *
-      (total === undefined ? 1 : 2) *
-      (isDone ? 0.1 : 1)
-    );
-  };
-  // A bar that filled as the model loaded, or one stray counter, is not the work.
-  const isWork = (marks: ProgressMark[]): boolean => {
-    const { step, total, loss, citation } = marks.at(-1) as ProgressMark;
-    return (
-      loss !== undefined ||
-      (step === total && step !== undefined ? !/load/i.test(citation.text) : marks.length > 1 || total !== undefined)
-    );
-  };
-  return maxBy(candidates.filter(isWork), weight) ?? [];
-}
 
 /** `endedAt` is when the logs say that the job was stopped. */
 export function paceOf(

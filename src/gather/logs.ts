@@ -4,7 +4,6 @@ import type { Inventory } from '../io/files/inventory.js';
 import { OwnReportError } from '../io/files/own-reports.js';
 import { describeUnusable } from '../io/files/problems.js';
 import { FirstfaultError } from '../model/errors.js';
-import type { LogDigest } from '../model/event.js';
 import type { EvidenceFile } from '../model/evidence.js';
 import { plural } from '../model/format.js';
 import type { Context } from './context.js';
@@ -12,10 +11,13 @@ import { readLogs } from './read-logs.js';
 
 export async function investigateLogs({ files, problems }: Inventory, context: Context): Promise<Analysis> {
   if (files[0] && files.every(({ kind }) => kind === 'report')) throw new OwnReportError(files[0].path);
-  const { logs, missing } = await readLogs(files, context);
-  if (logs.length === 0)
+  const { logs, metrics = [], missing } = await readLogs(files, context);
+  if (logs.length + metrics.length === 0)
     throw new FirstfaultError('no-evidence', missing[0]?.what ?? problems[0]?.what ?? noLogsIn(files));
-  return analyse({ subject: { kind: 'log', label: labelOf(files, logs) }, logs, missing }, context.rulebook);
+  return analyse(
+    { subject: { kind: 'log', label: labelOf(files, logs.length > 0 ? logs : metrics) }, logs, metrics, missing },
+    context.rulebook,
+  );
 }
 
 function noLogsIn(files: readonly EvidenceFile[]): string {
@@ -24,7 +26,7 @@ function noLogsIn(files: readonly EvidenceFile[]): string {
   return `${files[0]?.folder ?? 'The folder'} holds no log; give the folder with the job's output, or name a file in it.`;
 }
 
-function labelOf(files: readonly EvidenceFile[], logs: readonly LogDigest[]): string {
+function labelOf(files: readonly EvidenceFile[], logs: readonly { file: string }[]): string {
   return logs.length === 1 && logs[0] ? logs[0].file : `The run (${plural(logs.length, 'log')}${inFolder(files)})`;
 }
 

@@ -3,14 +3,18 @@ import { describeUnreadable, describeUnusable } from '../io/files/problems.js';
 import type { Sampling } from '../logs/digest.js';
 import { isOfOneRank } from '../logs/lines/splitter.js';
 import { groupBy, maxBy } from '../model/collections.js';
+import type { MetricsFile } from '../model/curve.js';
 import type { LogDigest } from '../model/event.js';
-import type { EvidenceFile } from '../model/evidence.js';
+import type { EvidenceFile, FileKind } from '../model/evidence.js';
 import type { MissingEvidence } from '../model/report.js';
+import { DAY, FARTHEST_ZONE, isDated } from '../model/time.js';
 import type { Context } from './context.js';
 import type { Scout } from './scan-ahead/scout.js';
 
 /** Past this many logs, each is sampled more thinly. */
 const MANY_LOGS = 64;
+const METRICS_NAME = /tfevents|trainer_state\.json|\.(?:jsonl|ndjson|csv)(?:\.\w+)?$/;
+const METRICS_KINDS: readonly FileKind[] = ['data', 'binary', 'log'];
 const FEW_RANKS = 4;
 const MOST_READ_AGAIN = 16;
 
@@ -20,8 +24,25 @@ interface Read {
   sampling: Sampling;
 }
 
-/** Digests the logs among some files. One that cannot be read is missing evidence. */
+/** Digests the logs among some files, and a training run's metrics. One that cannot be read is missing evidence. */
 export async function readLogs(
+  files: readonly EvidenceFile[],
+  context: Context,
+): Promise<{ logs: LogDigest[]; metrics?: MetricsFile[]; missing: MissingEvidence[] }> {
+  const candidates = files.filter(({ name, kind }) => METRICS_KINDS.includes(kind) && METRICS_NAME.test(name));
+  if (candidates.length === 0) return digestEach(files, context);
+  const { findMetrics, readMetrics } = await import('./read-metrics.js');
+  const found = await findMetrics(candidates);
+  const taken = new Set(found.map(({ file }) => file));
+  const { logs, missing } = await digestEach(
+    files.filter((file) => !taken.has(file)),
+    context,
+  );
+  const read = await readMetrics(found, logs, context);
+  return { logs, metrics: read.metrics, missing: [...missing, ...read.missing] };
+}
+
+async function digestEach(
   files: readonly EvidenceFile[],
   context: Context,
 ): Promise<{ logs: LogDigest[]; missing: MissingEvidence[] }> {
@@ -33,7 +54,16 @@ export async function readLogs(
     read.log = await context.read(read.file).catch(() => read.log);
     context.options.signal?.throwIfAborted();
   }
-  return { logs: reads.map(({ log }) => log), missing };
+  return { logs: reads.map((read) => ({ ...read.log, quietSeconds: quietSecondsOf(read, context) })), missing };
+}
+
+/** A stamp has no zone, so the file's own time settles the hour, unless it is a later copy's. */
+function quietSecondsOf({ file: { modified }, log: { lastTime } }: Read, { collectedAt }: Context): number | undefined {
+  if (!isDated(lastTime)) return undefined;
+  const now = collectedAt?.getTime() ?? Date.now();
+  if (now - lastTime > DAY) return (now - lastTime) / 1000;
+  const isOriginal = !collectedAt && modified !== undefined && Math.abs(modified - lastTime) <= FARTHEST_ZONE;
+  return isOriginal ? Math.max(0, now - modified) / 1000 : undefined;
 }
 
 async function readEach(

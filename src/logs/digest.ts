@@ -4,7 +4,7 @@ import type { Citation } from '../model/report.js';
 import type { Rulebook } from '../rules/rulebook.js';
 import { ACTIVITY_CUES } from './activity.js';
 import { Digester } from './digester.js';
-import { NON_FINITE_CUES } from './non-finite.js';
+import { MEASUREMENT_CUES } from './measurements.js';
 import { RECORD_CUES } from './records/assembler.js';
 import type { CueMap } from './scan/cue-map.js';
 import { PrefilterPool } from './scan/prefilter.js';
@@ -35,7 +35,7 @@ const pools = new WeakMap<Rulebook, PrefilterPool>();
 
 /** Every fragment that makes a line worth decoding. */
 export function scanCues(rulebook: Rulebook): string[] {
-  return [...new Set([...WORDING_CUES, ...RECORD_CUES, ...ACTIVITY_CUES, ...NON_FINITE_CUES, ...rulebook.scanCues()])];
+  return [...new Set([...WORDING_CUES, ...RECORD_CUES, ...ACTIVITY_CUES, ...MEASUREMENT_CUES, ...rulebook.scanCues()])];
 }
 
 /** Reads a log to its end in constant memory, and closes the reader. */

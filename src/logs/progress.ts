@@ -10,8 +10,9 @@ const counted = (names: string): RegExp =>
 /** Finer counters first: a line with an epoch and a step is counted by its step. */
 const COUNTERS = [
   counted('step|iter(?:ation)?|batch|num_updates|timestep|cycle|frame'),
+  /()\bepoch:? {0,4}\[?\d+\]?[: ]{0,8}\[? {0,8}(?<!\d)(\d+) ?\/ {0,8}(\d+)\b(?![/.]\w)/i,
   /\b(?!rank|node|process|thread|device|task|attempt|retry|try|dp|tp|gpu|worker|shard|fold)([a-z]{3,16}):? +\[?(\d+) ?(?:\/|of) ?(\d+)\b(?![/.]\w)/i,
-  /()(?:%\|[^|]*\| *|^\W{0,2})(\d+)\/(\d+)\b(?![/.]\w)/,
+  /()(?:%\|[^|]*\| *|^\W{0,2})(\d+)\/(?!0\d)(\d+)\b(?![/.]\w)/,
   counted('epoch|trial|round|generation|day|chunk|block|replicate'),
 ];
 const PERCENT = /(?<![\d.=] ?)(\d{1,3}(?:\.\d+)?) ?%(?:\|| (?:done|complete))|\bprogress\W{1,3}(\d{1,3}(?:\.\d+)?) ?%/i;
@@ -41,7 +42,7 @@ function readCounter(text: string): Figures | undefined {
     const [, name, done, of] = pattern.exec(text) ?? [];
     const [step, total] = [integer(done), integer(of)];
     if (step !== undefined && !(total !== undefined && step > total)) {
-      return { step, total, counter: name?.toLowerCase() || 'step' };
+      return { step, total, counter: name?.toLowerCase().replace(/^(step|iter)s$/, '$1') || 'step' };
     }
   }
   const percent = text.includes('%') ? PERCENT.exec(text) : null;

@@ -1,3 +1,4 @@
+import type { Curve, StageMarker } from './curve.js';
 import type { Citation } from './report.js';
 import type { Captures, Force, Role } from './rule.js';
 import type { Category } from './vocabulary.js';
@@ -102,6 +103,10 @@ export interface LogDigest {
   progress: ProgressMark[];
   /** The first measurement that turned NaN or infinite, and never finite again. */
   nonFinite?: Observation;
+  curves: Curve[];
+  marker?: StageMarker;
+  /** How long ago its last line was written, where its stamps tell. */
+  quietSeconds?: number;
   /** The first and the latest lines that announce a saved checkpoint. */
   checkpoints: TimedCitation[];
   exits: WorkerExit[];

@@ -72,6 +72,13 @@ export function formatCount(count: number): string {
   return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
 }
 
+/** A measurement of any size to three digits: `0.412`, `1,610`, `6.7e11`. */
+export function formatMeasure(value: number): string {
+  const size = Math.abs(value);
+  if (size >= 1e6 || (size > 0 && size < 1e-3)) return value.toExponential(1).replace(/(?:\.0)?e\+?/, 'e');
+  return size >= 1000 ? formatCount(Math.round(value)) : String(Number(value.toPrecision(3)));
+}
+
 /** One word of a POSIX shell command, whatever the text holds. */
 export function shellQuote(text: string): string {
   return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;

@@ -7,6 +7,8 @@ export interface Report {
   outcome: Outcome;
   /** The first fault; null when nothing went wrong. With several groups, that of the largest. */
   cause: Cause | null;
+  /** With no cause, what else is worth a headline: `it slowed down at step 15`. The facts say more. */
+  concern?: string;
   /** Failed array tasks, shards or workflows by cause, largest first. */
   groups: Group[];
   /** Fatal events that the cause does not explain. */
@@ -163,6 +165,10 @@ export interface Details {
   excerpts: Excerpt[];
   /** Sampled progress, in order. */
   series: SeriesPoint[];
+  /** What the series' `step` counts: `step`, `epoch`, or the log's `line` where no counter only rises. */
+  seriesCounter?: string;
+  /** When one rank lags: each rank's usual time in that stage, or in a whole step. */
+  lag?: { stage: string | null; ranks: { rank: number; seconds: number }[] };
   memory: MemoryUse[];
   /** Every array task or shard, with the index of its group, or null when it is in none. */
   grid: GridCell[];
@@ -192,7 +198,12 @@ export interface SeriesPoint {
   /** Null when the line has none, or when it is not finite. */
   loss: number | null;
   stepSeconds: number | null;
-  mark?: 'first-nan' | 'stall' | 'slowdown';
+  gradientNorm?: number;
+  kl?: number;
+  ratio?: number;
+  reward?: number;
+  stageSeconds?: Record<string, number>;
+  mark?: 'divergence' | 'first-nan' | 'stall' | 'slowdown';
 }
 
 export interface MemoryUse {

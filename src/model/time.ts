@@ -1,4 +1,4 @@
-const DAY = 86_400_000;
+export const DAY = 86_400_000;
 /** Stands in where a stamp has no year. A stamp with no date at all lies on the first day of 1970. */
 export const UNKNOWN_YEAR = 1972;
 const FIRST_KNOWN = Date.UTC(UNKNOWN_YEAR + 1);
@@ -12,4 +12,12 @@ export function secondsBetween(from: number, to: number): number {
   if (earlier >= FIRST_KNOWN) return (to - from) / 1000;
   const year = new Date(Math.max(from, to)).getUTCFullYear();
   return (new Date(to).setUTCFullYear(year) - new Date(from).setUTCFullYear(year)) / 1000;
+}
+
+/** No time zone is further from UTC. */
+export const FARTHEST_ZONE = 14 * 3_600_000;
+
+/** Whether a stamp has its year. */
+export function isDated(time: number | undefined): time is number {
+  return time !== undefined && time >= FIRST_KNOWN;
 }

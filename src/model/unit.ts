@@ -1,3 +1,4 @@
+import type { MetricsFile } from './curve.js';
 import type { LogDigest, Observation } from './event.js';
 import type { MissingEvidence, Subject } from './report.js';
 import type { Outcome } from './vocabulary.js';
@@ -6,6 +7,7 @@ import type { Outcome } from './vocabulary.js';
 export interface Unit {
   subject: Subject;
   logs: LogDigest[];
+  metrics?: MetricsFile[];
   verdict?: Verdict;
   missing?: MissingEvidence[];
 }

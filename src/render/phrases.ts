@@ -34,7 +34,8 @@ export function describeFate({ subject, outcome }: Pick<Report, 'subject' | 'out
 }
 
 /** `out of host memory`, or `3 causes in 14 of 100 tasks`. */
-export function describeVerdict({ subject, outcome, cause, groups }: Report): string {
+export function describeVerdict({ subject, outcome, cause, concern, groups }: Report): string {
+  if (!cause && concern) return outcome === 'unknown' ? concern : `no error, but ${concern}`;
   if (!cause) return 'no fault found';
   if (outcome === 'hung' && cause.category === 'hang' && groups.length === 0) return 'stopped making progress';
   const isMixed = groups.some(({ category }) => category !== cause.category);

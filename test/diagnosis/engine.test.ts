@@ -216,9 +216,7 @@ test('a NaN is placed on the path, with the last good checkpoint', async () => {
     `${steps(1, 5)}saved checkpoint 5\n${steps(6, 6)}${bad}saved checkpoint 12\n`,
   );
   expect(cause).toMatchObject({ category: 'numerical', evidence: [{ line: 8 }] });
-  expect(facts.map(({ value }) => value).join('\n')).toMatch(
-    /in the rewards[\s\S]*line 6; later ones hold the bad values/,
-  );
+  expect(facts.map(({ value }) => value).join('\n')).toMatch(/in the rewards[\s\S]*line 6; do not trust later ones/);
   expect(details.tail).toHaveLength(14);
 });
 
@@ -226,15 +224,19 @@ describe('a slow run', () => {
   const run = (seconds) =>
     steps(1, 40, (step) => `step ${step} loss=0.5 step_time=${seconds(step) + 1}s data=${seconds(step)}s forward=1s`);
 
-  test('gets its onset, its lagging stage and, once steady, a bounded capture', async () => {
+  test('gets its onset, its lagging stage and a probe that fits', async () => {
     const { facts, next, cause } = await reportOf(run((step) => (step < 20 ? 0.1 : 3)));
     expect(cause).toBeNull();
-    expect(facts[0].value).toMatch(/began at step 20; data grew most/);
-    expect(next.command).toMatch(/^nsys profile .*--duration=12 /);
+    expect(facts.at(-1).value).toMatch(/from step 20 on.*; data grew from 0.1s to 3s/);
+    expect(next.command).toMatch(/^py-spy record/);
+    const unstaged = await reportOf(steps(1, 40, (step) => `step ${step} loss=0.5 step_time=${step < 20 ? 1.1 : 4}s`));
+    expect(unstaged.next.command).toMatch(/^nsys profile .*--duration=12 /);
   });
 
   test('gets no capture while it still slows', async () => {
-    const { next } = await reportOf(run((step) => 1.3 ** step / 100));
+    const { next } = await reportOf(
+      steps(1, 40, (step) => `step ${step} loss=0.5 step_time=${1 + 1.3 ** step / 100}s`),
+    );
     expect(next.action).toMatch(/still changing/);
   });
 });

@@ -31,7 +31,8 @@ describe('the logs of more than 64 ranks', () => {
     const { facts } = await diagnoseRanks((rank) =>
       steps(1, 250, (step) => `step ${step} loss=0.5 step_time=${secondsOf(rank, step)}s`),
     );
-    expect(facts.find(({ label }) => label === 'Slowdown').value).toMatch(/began at step 150; rank 9 takes 8s/);
+    expect(facts.find(({ label }) => label === 'Slowdown').value).toMatch(/from step 150 on/);
+    expect(facts.find(({ label }) => label === 'Straggler').value).toMatch(/rank 9 spends 8s/);
   });
 });
 

@@ -1,100 +1,120 @@
-import { groupBy, maxBy, median } from '../../model/collections.js';
-import type { LogDigest, ProgressMark } from '../../model/event.js';
 import { formatDuration } from '../../model/format.js';
-import type { SeriesPoint } from '../../model/report.js';
-import { secondsBetween } from '../../model/time.js';
+import type { NextStep } from '../../model/report.js';
+import { describePoint } from '../../training/curves.js';
+import type { Slowdown, Straggler } from '../../training/speed.js';
 import type { Notes } from './notes.js';
 
-/** Steps that compile and warm caches. */
-const WARM_UP = 2;
-const WINDOW = 5;
-const SLOWER = 1.5;
-const JITTER_SECONDS = 0.05;
-/** A state is steady when its steps lie within this factor of their median. */
-const STEADY = 1.3;
+type Probe = Pick<NextStep, 'action' | 'command' | 'expect'>;
 
-/** The main work's steps, each with its stated time or that between its stamps. */
-export function seriesPoints(series: readonly ProgressMark[]): SeriesPoint[] {
-  return series.flatMap(({ step, loss, stepSeconds, time }, index) => {
-    const before = series[index - 1];
-    const steps = (step ?? 0) - (before?.step ?? 0);
-    const measured =
-      time !== undefined && before?.time !== undefined && steps > 0 ? secondsBetween(before.time, time) / steps : null;
-    return step === undefined ? [] : [{ step, loss: loss ?? null, stepSeconds: stepSeconds ?? measured }];
-  });
+const SAMPLE_STACKS = 'py-spy record --idle --subprocesses --duration 60 --output slow.svg --pid PID';
+
+/** What tells the usual reasons for a slow stage apart. */
+const PROBES: [stage: RegExp, probe: Probe][] = [
+  [
+    /^(?:rollout|gen)/,
+    {
+      action: "Compare the completions' length and the tokens per second before and after that step.",
+      expect:
+        'Longer completions mean that the policy changed. Fewer tokens per second mean that the engine or a GPU did.',
+    },
+  ],
+  [
+    /^(?:data|reader|load|io)/,
+    {
+      action: "Sample the loader's stacks while it is slow.",
+      command: SAMPLE_STACKS,
+      expect: 'Time in reads points to the storage; time in decoding, to too few CPUs or to larger samples.',
+    },
+  ],
+  [
+    /^reward/,
+    {
+      action: "Sample the reward function's stacks while it is slow.",
+      command: SAMPLE_STACKS,
+      expect: 'One call, such as a checker that runs to its timeout or a remote service, fills the added time.',
+    },
+  ],
+  [
+    /^save/,
+    {
+      action: "Time a write of the checkpoint's size to the same folder.",
+      expect: 'It is as slow, so the storage is the cause.',
+    },
+  ],
+  [
+    /^(?:comm|sync|allreduce)/,
+    {
+      action: "Log each rank's time up to the collective.",
+      expect: 'One rank arrives late. If all arrive together, the network is the cause.',
+    },
+  ],
+];
+
+const probeFor = (stage: string | undefined): Probe | undefined =>
+  PROBES.find(([pattern]) => pattern.test(stage ?? ''))?.[1];
+
+export function slowdownNotes(slowdown: Slowdown, isAreno: boolean, isTraining: boolean): Notes {
+  const { curve, onset, before, after, stage, stages } = slowdown;
+  const when = describePoint(curve, onset);
+  const where = stage
+    ? `; ${stage.name} grew from ${formatDuration(stage.before)} to ${formatDuration(stage.after)}`
+    : stages.length > 0
+      ? `; no one timed stage (${stages.join(', ')}) holds most of it`
+      : '';
+  const unit = curve.counter === 'line' ? 'step' : curve.counter;
+  const value = `from ${when} on: each ${unit} took ${formatDuration(before)} before, and ${formatDuration(after)} by the end${where}`;
+  const facts = [{ label: 'Slowdown', value }];
+  // Other programs' steps need not be equal pieces of work.
+  if (!isTraining) return { facts };
+  const isRollout = stage?.name === 'rollout';
+  // AReno runs the reward function between its two timed stages.
+  const probe = probeFor(stage?.name ?? (isAreno && stages.length > 0 ? 'reward' : undefined)) ?? profile(slowdown);
+  const action =
+    isAreno && isRollout
+      ? `Compare \`response_len\`, and \`tokens_per_second\` and \`cuda_graph\` in the decode progress lines, before and after ${when}.`
+      : probe.action.replace('that step', when);
+  const cost =
+    probe === probeFor('rollout')
+      ? 'A few minutes, and no rerun.'
+      : `Minutes if it still runs, else one rerun past ${when}.`;
+  return { concern: `it slowed down at ${when}`, facts, next: { kind: 'check', ...probe, action, cost } };
 }
 
-/** Marks the step from which the run stayed slower, and says which stage or rank lags. */
-export function slowdownNotes(points: readonly SeriesPoint[], logs: readonly LogDigest[]): Notes {
-  const timed = points.filter(({ stepSeconds }) => stepSeconds).slice(WARM_UP);
-  if (timed.length < 2 * WINDOW) return {};
-  const times = timed.map(({ stepSeconds }) => stepSeconds as number);
-  const [early = 0, late = 0] = [median(times.slice(0, WINDOW)), median(times.slice(-WINDOW))];
-  const marks = logs.flatMap(({ progress }) => progress).filter(({ stepSeconds }) => stepSeconds);
-  const straggler = stragglerIn(marks);
-  if (late < SLOWER * early || late - early < JITTER_SECONDS)
-    return straggler ? { facts: [{ label: 'Straggler', value: straggler }] } : {};
-  const isSlow = (index: number): boolean =>
-    (median(times.slice(index, index + 3)) ?? 0) > Math.sqrt(SLOWER) * early &&
-    (times[index] as number) > Math.sqrt(SLOWER) * early;
-  const onset = timed[times.findLastIndex((_, index) => !isSlow(index) && index < times.length - 3) + 1] as SeriesPoint;
-  onset.mark = 'slowdown';
-  const lag = [laggingStage(marks), straggler]
-    .filter(Boolean)
-    .map((text) => `; ${text}`)
-    .join('');
-  const facts = [
-    {
-      label: 'Slowdown',
-      value: `steps took ${formatDuration(early)}, and ${formatDuration(late)} by the end; it began at step ${onset.step}${lag}`,
-    },
-  ];
-  if (!times.slice(-WINDOW).every((time) => time < STEADY * late && time > late / STEADY)) {
-    const action = `Log each stage's time and the memory in use from step ${onset.step} on. The step time is still changing, so a profile would mislead.`;
+function profile({ onset, before, after, isSteady }: Slowdown): Probe {
+  if (!isSteady) {
     return {
-      facts,
-      next: {
-        kind: 'check',
-        action,
-        expect: 'One of them grows with the step time.',
-        cost: 'One rerun with more logging.',
-      },
+      action:
+        "Log each stage's time and the memory in use from that step on. The step time is still changing, so a profile would mislead.",
+      expect: 'One of them grows with the step time.',
     };
   }
-  const seconds = Math.max(10, Math.ceil(3 * late));
-  const command = `nsys profile --trace=cuda,nvtx,osrt --delay=${Math.ceil(onset.step * early + 3 * late)} --duration=${seconds} -o slow-steps COMMAND`;
-  const expect = 'The capture shows which kernel, copy or wait fills the added time.';
+  const [delay, seconds] = [Math.ceil((onset.step ?? 0) * before + 3 * after), Math.max(10, Math.ceil(3 * after))];
   return {
-    facts,
-    next: {
-      kind: 'check',
-      action: 'Capture three of the slow steps, now that their time is steady.',
-      command,
-      expect,
-      cost: `One rerun to step ${onset.step + 6}.`,
-    },
+    action: 'Capture three of the slow steps, now that their time is steady.',
+    command: `nsys profile --trace=cuda,nvtx,osrt --delay=${delay} --duration=${seconds} -o slow-steps COMMAND`,
+    expect: 'The capture shows which kernel, copy or wait fills the added time.',
   };
 }
 
-function laggingStage(marks: readonly ProgressMark[]): string | undefined {
-  const staged = marks.flatMap(({ stageSeconds }) => (stageSeconds ? [stageSeconds] : [])).slice(WARM_UP);
-  const typical = (some: Record<string, number>[], stage: string): number =>
-    median(some.map((each) => each[stage] ?? 0)) ?? 0;
-  const growth = (stage: string): number =>
-    typical(staged.slice(-WINDOW), stage) - typical(staged.slice(0, WINDOW), stage);
-  const stage = maxBy(Object.keys(staged.at(-1) ?? {}), growth);
-  return stage && growth(stage) > 0 ? `${stage} grew most, by ${formatDuration(growth(stage))}` : undefined;
-}
-
-function stragglerIn(marks: readonly ProgressMark[]): string | undefined {
-  const ranks = [...groupBy(marks, ({ rank }) => rank)]
-    .filter(([rank, own]) => rank !== undefined && own.length >= WINDOW)
-    .map(([rank, own]) => ({
-      rank,
-      seconds: median(own.slice(-WINDOW).map(({ stepSeconds }) => stepSeconds as number)) ?? 0,
-    }));
-  const slowest = maxBy(ranks, ({ seconds }) => seconds);
-  const usual = median(ranks.filter((each) => each !== slowest).map(({ seconds }) => seconds));
-  if (!slowest || usual === undefined || slowest.seconds < SLOWER * usual) return undefined;
-  return `rank ${slowest.rank} takes ${formatDuration(slowest.seconds)} a step, the others ${formatDuration(usual)}`;
+export function stragglerNotes({ curve: { rank, stage }, seconds, usual }: Straggler): Notes {
+  const { command, expect } = probeFor(stage) ?? {};
+  const probe = command
+    ? { action: `Sample rank ${rank}'s stacks while the run goes on.`, command, expect }
+    : { action: `Compare rank ${rank}'s batch sizes, and its GPU's clock and other users, with a peer's.` };
+  const part = stage ? `of a step in ${stage}` : 'on a step';
+  return {
+    concern: `rank ${rank} lags${stage ? ` in ${stage}` : ''}`,
+    facts: [
+      {
+        label: 'Straggler',
+        value: `rank ${rank} spends ${formatDuration(seconds)} ${part}, the others ${formatDuration(usual)}`,
+      },
+    ],
+    next: {
+      kind: 'check',
+      ...probe,
+      expect: expect ?? 'Larger batches mean uneven data. Equal ones point to that GPU or its node.',
+      cost: 'Minutes if it still runs, else a rerun of a few steps.',
+    },
+  };
 }

@@ -33,5 +33,6 @@ export function findingsOf({ logs, verdict }: Unit, rulebook: Rulebook, states: 
     const isHarmless = event.role === 'noise' || event.handled !== undefined;
     return { event: readExit(event, rulebook), fate: isHarmless ? 'cleared' : 'live' };
   });
-  return [...inLogs, ...inRecords];
+  const inMetrics = states.filter(({ citation }) => logs.every(({ file }) => file !== citation.file));
+  return [...inLogs, ...inMetrics.map((event): Finding => ({ event, fate: 'live' })), ...inRecords];
 }

@@ -3,7 +3,7 @@ import type { MemoryUse, SeriesPoint } from '../../model/report.js';
 import { type Content, html, type Markup } from './markup.js';
 import { bar, section, sideBySide } from './page.js';
 
-const MARK_NAMES = { 'first-nan': 'first NaN', stall: 'stall', slowdown: 'slowdown' };
+const MARK_NAMES = { divergence: 'diverged', 'first-nan': 'first NaN', stall: 'stall', slowdown: 'slowdown' };
 const BOX = { width: 500, height: 190, left: 52, right: 488, top: 22, bottom: 164 };
 const FEWEST_POINTS = 3;
 const NEARLY_FULL = 0.9;

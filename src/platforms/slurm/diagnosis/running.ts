@@ -1,11 +1,12 @@
 import type { Pace } from '../../../diagnosis/analysis.js';
-import { mainSeries, paceOf } from '../../../diagnosis/pace.js';
+import { paceOf } from '../../../diagnosis/pace.js';
 import { recordEvent } from '../../../diagnosis/record-event.js';
 import { maxBy } from '../../../model/collections.js';
 import type { Observation } from '../../../model/event.js';
 import { formatDuration, shellQuote, told } from '../../../model/format.js';
 import type { NextStep } from '../../../model/report.js';
 import type { Verdict } from '../../../model/unit.js';
+import { mainSeries } from '../../../training/work.js';
 import { describeUsage, roundUpTime } from '../../batch/resources.js';
 import { slurmDumpCommand } from '../../process/diagnosis/dump-command.js';
 import { type Case, type Findings, fact, type JobEvidence } from './findings.js';
