@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { VERSION } from '../src/model/version.js';
 
 const LAYERS = [
+  'secrets',
   'model',
   'io',
   'rules',
@@ -19,7 +20,7 @@ const LAYERS = [
   'mcp',
   'cli',
 ];
-const PURE = ['model', 'rules', 'logs', 'training', 'diagnosis', 'render'];
+const PURE = ['secrets', 'model', 'rules', 'logs', 'training', 'diagnosis', 'render'];
 
 const IMPORT = /(?:(import type [^;']+)?from |import\()'([^']+)'/g;
 

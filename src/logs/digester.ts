@@ -1,6 +1,6 @@
 import type { LogDigest, Observation } from '../model/event.js';
-import { maskedSlice } from '../privacy/secrets.js';
 import { LONGEST_MATCHED_TEXT, type Rulebook, type RuleMatch } from '../rules/rulebook.js';
+import { maskedSlice } from '../secrets/find.js';
 import { Activity } from './activity.js';
 import { EventTable } from './event-table.js';
 import { interpret } from './interpret.js';

@@ -1,4 +1,4 @@
-import { maskedSlice } from '../privacy/secrets.js';
+import { maskedSlice } from '../secrets/find.js';
 
 export const MEBIBYTE = 1024 ** 2;
 const BYTE_UNITS = ['B', 'K', 'M', 'G', 'T', 'P'];

@@ -1,83 +1,97 @@
-import { printable } from '../render/printable.js';
-import { type SecretPattern, secretPatterns } from './secret-patterns.js';
-import { looksRandom } from './secret-values.js';
-import { allText, escapeRegExp, labelled, mapStrings } from './strings.js';
+import { findSecrets } from '../secrets/find.js';
+import { secrecyOf } from '../secrets/names.js';
+import { looksChosen } from '../secrets/randomness.js';
+import { covered, joined, MASK, type Span } from '../secrets/span.js';
+import { isSecret } from '../secrets/values.js';
+import { copyOf, escapeRegExp, mapStrings } from './strings.js';
 
-export const MASK = '[masked]';
-const CONTEXT_CHARACTERS = 64;
-const MOST_REMEMBERED = 256;
-
-let patterns: SecretPattern[] | undefined;
+const MOST_REMEMBERED = 1024;
+const SHORTEST_REMEMBERED = 8;
+const LONGEST_REMEMBERED = 512;
 
 /** Masks tokens, passwords and keys. One that was recognised once is also masked where it later stands alone. */
 export class SecretMasker {
   private readonly known = new Set<string>();
-  private knownPattern: RegExp | undefined;
+  /** Finds how each known secret starts. */
+  private starts: RegExp | undefined;
 
   /** Keeps every line break. */
   mask(text: string): string {
-    patterns ??= secretPatterns();
-    const lowerCase = text.toLowerCase();
-    let masked = text;
-    for (const secret of patterns) {
-      const { cues } = secret;
-      const isCued = typeof cues === 'function' ? cues(text) : cues.some((cue) => lowerCase.includes(cue));
-      if (isCued) masked = this.apply(secret, masked);
-    }
-    if (this.known.size === 0) return masked;
-    this.knownPattern ??= new RegExp(
-      [...this.known]
-        .sort((a, b) => b.length - a.length)
-        .map(escapeRegExp)
-        .join('|'),
+    return this.cover(text, this.find(text));
+  }
+
+  /** The secrets that a text itself gives away. It remembers them. */
+  find(text: string): Span[] {
+    const spans = findSecrets(text);
+    for (const { start, end, byLook } of spans) if (!byLook) this.remember(text.slice(start, end));
+    return spans;
+  }
+
+  /** Masks what `find` found in a text, and every secret that is known by now. */
+  cover(text: string, found: readonly Span[]): string {
+    return covered(text, joined([...found, ...this.knownIn(text)]));
+  }
+
+  remember(secret: string): void {
+    if (secret.length < SHORTEST_REMEMBERED || secret.length > LONGEST_REMEMBERED) return;
+    if (this.known.size >= MOST_REMEMBERED || this.known.has(secret) || !looksChosen(secret)) return;
+    this.known.add(copyOf(secret));
+    this.starts = undefined;
+  }
+
+  private knownIn(text: string): Span[] {
+    if (this.known.size === 0) return [];
+    const known = [...this.known];
+    this.starts ??= new RegExp(
+      known.map((secret) => escapeRegExp(secret.slice(0, SHORTEST_REMEMBERED))).join('|'),
       'g',
     );
-    return masked.replace(this.knownPattern, MASK);
-  }
-
-  private apply({ pattern, accepts }: SecretPattern, text: string): string {
-    return text.replace(pattern, (match: string, kept: string, at: number) => {
-      const start = at + kept.length;
-      const value = match.slice(kept.length);
-      const before = printable(
-        text.slice(Math.max(0, start - CONTEXT_CHARACTERS), start).replaceAll('\\u001b', '\x1b'),
-      );
-      if (value.startsWith(MASK) || (accepts && !accepts(value, before))) return match;
-      this.remember(value.replace(/[,;.)}\]]+$/, ''));
-      return kept + MASK;
-    });
-  }
-
-  private remember(secret: string): void {
-    if (this.known.size >= MOST_REMEMBERED || secret.length > 512 || this.known.has(secret)) return;
-    if (!looksRandom(secret)) return;
-    this.known.add(secret);
-    this.knownPattern = undefined;
+    const spans: Span[] = [];
+    for (const { 0: opening, index: start } of text.matchAll(this.starts)) {
+      for (const secret of known) {
+        if (!secret.startsWith(opening)) continue;
+        let end = start + opening.length;
+        while (end - start < secret.length && text[end] === secret[end - start]) end++;
+        // A quote may have been clipped inside it.
+        if (end - start === secret.length || text[end] === '…') spans.push({ start, end });
+      }
+    }
+    return spans;
   }
 }
+
+/** Whether a field's name shows its value to be a secret. */
+export function isSecretField(name: string, text: string): boolean {
+  const secrecy = secrecyOf(name);
+  return secrecy !== undefined && isSecret({ text, isQuoted: true }, secrecy, true);
+}
+
+/** A report's `signature` is a message, and its `key` an id. */
+const OWN_FIELD = /^(?:signature|key)$/;
 
 /** A copy of a string, or of any JSON-like data, with its secrets masked. */
 export function maskSecrets<Value>(value: Value, masker = new SecretMasker()): Value {
-  // One pass over all the text finds most reports clean, and learns the secrets of the others.
-  const all = allText(value);
-  if (masker.mask(all) === all) return value;
-  return mapStrings(value, (text, field) => {
-    const isSecretField =
-      labelled(text, field) !== text && masker.mask(labelled(text, field)) === labelled(MASK, field);
-    return isSecretField ? MASK : masker.mask(text);
+  const masks = new Map<string, string>();
+  const fields = new Map<string, string[]>();
+  mapStrings(value, (text, field) => {
+    if (!OWN_FIELD.test(field) && isSecretField(field, text)) {
+      masks.set(text, MASK);
+      masker.remember(text);
+    } else if (fields.get(field)?.push(text) === undefined) fields.set(field, [text]);
+    return text;
   });
-}
-
-/** `text.slice`, masked first if it cuts, since half a secret cannot be recognised. */
-export function maskedSlice(text: string, start: number, end: number): string {
-  if (start === 0 && end >= text.length) return text;
-  const masker = new SecretMasker();
-  const from = masker.mask(text.slice(0, start)).length;
-  return masker.mask(text).slice(from, from + end - start);
-}
-
-/** A part of a line, without what the whole line shows to be secret. */
-export function maskedPart(part: string, whole: string): string {
-  const masker = new SecretMasker();
-  return masker.mask(whole) === whole ? part : masker.mask(part);
+  // One field's strings are read as the lines of one text, since a quoted line may name a secret on the next.
+  const texts = [...fields.values()].flat();
+  const all = texts.join('\n');
+  const masked = masker.mask(all);
+  if (masked === all && masks.size === 0) return value;
+  const lines = masked.split('\n');
+  let done = 0;
+  for (const text of texts) {
+    const count = text.split('\n').length;
+    const own = lines.slice(done, done + count).join('\n');
+    if (own !== text && !masks.has(text)) masks.set(text, own);
+    done += count;
+  }
+  return mapStrings(value, (text) => masks.get(text) ?? text);
 }

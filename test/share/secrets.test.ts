@@ -1,9 +1,54 @@
 import { describe, expect, it } from 'vitest';
+import { clip } from '../../src/model/format.js';
 import { maskSecrets } from '../../src/privacy/secrets.js';
+import { maskedPart, maskedSlice } from '../../src/secrets/find.js';
 
 // Made up, and joined at run time so that no scanner takes this file for a leak.
 const BODY = 'Zq7Lm2Xw9Rt4Vb6Nk1Jh8Gf3Dc5Sa0PyUe';
 const KEY_LINE = `${BODY}+${BODY}`.slice(0, 64);
+const HEX = '9fceb02d0ae598e95dc970b74767f19372d61af8';
+
+/** Places that hold a secret with no name, or with one that alone says little. */
+const PLACES = [
+  "Command '['docker', 'login', '-u', 'ci', '-p', '§', 'reg.example']' returned non-zero exit status 1.",
+  "['curl', '-u', 'me:§', 'https://example.org']",
+  "['sshpass', '-p', '§', 'ssh', 'host']",
+  '+ wandb login --host https://wandb.lab.example §',
+  '    wandb.login(key="§")',
+  '    login("§")',
+  '+ echo §\n+ docker login -u ci --password-stdin reg.example',
+  '[3] + docker login -u ci --password-stdin reg.example\n[3] + echo §',
+  'gh auth login --with-token <<< §',
+  'wandb:\n  key: §',
+  'conn=DRIVER={ODBC};SERVER=db;UID=ci;PWD=§',
+  '+ curl -s https://example.org/api/webhooks/§',
+  'redis-cli -h db -a § ping',
+  'ipmitool -H bmc -U admin -P § power status',
+  'sqlplus scott/§@orcl',
+  'me:§@tcp(db:3306)/x',
+  'lftp -u me,§ example.org',
+  'openssl rsa -passin pass:§',
+  "CREATE USER me IDENTIFIED BY '§';",
+  "requests.get(url, auth=('me', '§'))",
+  'Incorrect API key provided: §.',
+  'The token § has expired',
+  'Your temporary password is §',
+  'Access key ID,Secret access key\nme,§',
+  '| user | password |\n|------|----------|\n| me | § |',
+  'Authorization: token §',
+  'Set-Cookie: sid=§',
+  'http://localhost:8888/lab?token=§',
+  'https://example.org/?next=x%26access_token%3D§',
+  '//registry.example.org/:_authToken=§',
+  `: \${HF_TOKEN:-§}`,
+  'api_key: str = "§"',
+  "api_key=SecretStr('§')",
+  'conn.setPassword("§");',
+  'Sys.setenv(GITHUB_PAT = "§")',
+  'password: |\n  §',
+  'run --password \\\n  §',
+  'java -Djavax.net.ssl.keyStorePassword=§ -jar a.jar',
+];
 
 describe('masking secrets', () => {
   it.each([
@@ -41,11 +86,46 @@ describe('masking secrets', () => {
     ['"-----BEGIN PRIVATE KEY-----\\n§-----END PRIVATE KEY-----\\n"', `${KEY_LINE}\\nAbc=\\n`],
     ['-----BEGIN RSA PRIVATE KEY-----\n§\n§\n-----END RSA PRIVATE KEY-----', KEY_LINE],
     ['3: §\n3: -----END PRIVATE KEY-----', 'Ab3d=='],
+    ['password=§', "it's"],
+    ["+ export DB_PASSWORD='§'", "it'\\''s a pass"],
+    ['DB_PASSWORD=§', 'first second third'],
+    ['2025-01-01 10:00:00 INFO passphrase: §', 'correct horse battery'],
+    ['DB_PASSWORD=§', '(hunter'],
+    ['AWS_SECRET_ACCESS_KEY=§', `/${BODY}`],
+    ["+ export DB_PASSWORD='§'", `$${BODY}`],
+    ['Server=db;Pwd=§;Database=x', 'hunter'],
+    ['jdbc:mysql://db/x?user=me&password=§&ssl=true', 'hunter'],
+    ['machine example.org\n  login me\n  password §', 'hunter'],
+    ['{"api_keys": ["§", "§"], "n": 2}', 'abcdefg'],
+    ['[rank3]: §\n[rank3]: §\n[rank3]: ok', KEY_LINE + KEY_LINE.slice(0, 12)],
   ])('masks %s', (template, secret) => {
     expect(maskSecrets(template.replaceAll('§', secret))).toBe(template.replaceAll('§', '[masked]'));
   });
 
+  it.each(PLACES.flatMap((place) => [HEX, 'Tr0ub4dor3x9k2m7'].map((secret) => [place, secret])))(
+    'masks the secret in %j',
+    (place, secret) => {
+      expect(maskSecrets(place.replace('§', secret))).toBe(place.replace('§', '[masked]'));
+    },
+  );
+
   it.each([
+    "KeyError: 'label' max_tokens=512 max_new_tokens: 1024 num_key_value_heads=8 tokens_per_second=12345.678901",
+    `commit ${HEX}, sha256:${HEX}${HEX.slice(0, 24)}, cache_key=${HEX}, md5 1B2M2Y8AsgTpgAmY7PhCfg==`,
+    `the token changed in commit ${HEX}`,
+    'Missing key(s) in state_dict: "model.layers.0.q_proj.weight", key=encoder.block.11.layer.0.weight',
+    "Namespace(hub_token=None, hub_token='<HUB_TOKEN>', use_auth_token=False, password_file='pw.txt', key='input_ids')",
+    '    client = Client(api_key=api_key, token=hf_token, password=args.password, secret=get_secret("db"))',
+    'usage: up.py [--password PASSWORD] [--api-key API_KEY]\nerror: --password is required',
+    'sbatch -u me -p gpu_a100 job.sh; ssh login01 -p 2222; mkdir -p out; docker run -u me -p 8080:80 x',
+    'FATAL: password authentication failed for user "me"',
+    'Permission denied (publickey,password).\nPassword:\nsudo: a password is required',
+    'undefined symbol: _ZN3c104impl8GPUTrace13gpuTraceStateE in /tmp/tmpA1b2C3d4E5f6G7h8I9j0/x.so',
+    'PASS=1200 FAIL=3 first_pass: complete FILTER=PASS pin_memory=True author=someone bypass=always',
+    'SSH_AUTH_SOCK=/tmp/ssh-x1/agent.7 XDG_SESSION_ID=4821 OLDPWD=/ TOKENIZERS_PARALLELISM=false',
+    'Parsing error at unrecognized key: SlurmctldParameters',
+    "columns: ['user', 'password', 'created_at']",
+    'HF_TOKEN is not set; the API key must be given',
     "max_tokens=4096 eos_token='<|endoftext|>' pad_token_id: 0 tokenizer=Qwen2Tokenizer",
     "syntax error near unexpected token `('",
     'Invalid token: expired',
@@ -65,6 +145,23 @@ describe('masking secrets', () => {
     '0123456789abcdef'.repeat(4),
   ])('leaves %s', (text) => {
     expect(maskSecrets(text)).toBe(text);
+  });
+
+  it('masks a quote before it cuts it, and a part by its whole line', () => {
+    const line = `GET https://example.org/o?X-Goog-Signature=${HEX} failed`;
+    expect(maskedSlice(line, line.indexOf(HEX) + 5, line.length)).toBe('[masked] failed');
+    expect(clip(`echo ${HEX} | docker login --password-stdin`, 30)).toBe('echo [masked]…');
+    expect(['9', HEX, 'example.org'].map((part) => maskedPart(part, `${line} 9`))).toEqual([
+      '9',
+      '[masked]',
+      'example.org',
+    ]);
+  });
+
+  it('reads quoted lines together, and knows the start of a secret that was clipped', () => {
+    const tail = ['- name: DB_PASSWORD', '  value: hunter', `API_KEY=${HEX}`].map((text) => ({ file: 'a.log', text }));
+    const masked = maskSecrets({ summary: `bad ${HEX.slice(0, 20)}…`, tail });
+    expect([masked.summary, masked.tail[1].text]).toEqual(['bad [masked]…', '  value: [masked]']);
   });
 
   it('masks a secret that it saw named wherever else it stands', () => {
@@ -88,6 +185,15 @@ describe('masking secrets', () => {
     '--',
     'token=.',
     'PRIVATE KEY-----',
+    'key ',
+    'login ',
+    'password|',
+    'a:b@',
+    'echo ',
+    "token=['",
+    'aB3',
+    '-----END PRIVATE KEY-----',
+    '…',
   ])('gets through a megabyte of %j', (piece) => {
     expect(maskSecrets(`${piece.repeat(2 ** 20 / piece.length)}x\nend`)).toMatch(/\nend$/);
   });

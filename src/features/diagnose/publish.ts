@@ -6,8 +6,8 @@ import { allText } from '../../privacy/strings.js';
 /** The one way out: adds excerpts or drops the details, masks secrets, and redacts if asked. */
 export async function publish(report: Report, context: Context): Promise<Report> {
   const { details, ...brief } = report;
-  // The records and the log's end may tell what a word in the report is, even when they are not shown.
-  if (!context.options.details || !details) return sanitise(brief, context, context.options.redact && details);
+  // The records and the log's end may tell that a word in the report is a secret or a name, even when they are not shown.
+  if (!context.options.details || !details) return sanitise(brief, context, details);
   const excerpts = await (await import('./excerpts.js')).gatherExcerpts(report, context);
   return sanitise({ ...report, details: { ...details, excerpts } }, context);
 }

@@ -1,6 +1,6 @@
 import { errorMessage, FirstfaultError } from '../../model/errors.js';
 import type { ByteSource } from '../../model/evidence.js';
-import { MASK } from '../../privacy/secrets.js';
+import { MASK } from '../../secrets/span.js';
 import { type LineReading, type LogLine, linesOf, type MaskedBlock, maskedBlocks } from './masked-lines.js';
 
 export interface Page {

@@ -1,6 +1,6 @@
 import type { Origin } from '../../model/event.js';
 import type { Citation } from '../../model/report.js';
-import { maskedSlice } from '../../privacy/secrets.js';
+import { maskedSlice } from '../../secrets/find.js';
 import type { Repeats } from '../scan/repeats.js';
 
 export type Level = 'info' | 'warning' | 'error' | 'fatal';

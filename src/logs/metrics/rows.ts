@@ -1,5 +1,5 @@
 import type { Citation } from '../../model/report.js';
-import { maskedSlice } from '../../privacy/secrets.js';
+import { maskedSlice } from '../../secrets/find.js';
 import { meaningOf, numberOf } from '../quantities.js';
 import type { Recording } from './recording.js';
 

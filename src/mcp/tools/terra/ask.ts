@@ -7,7 +7,8 @@ import { cloudOf } from '../../../platforms/cromwell/gather/cloud.js';
 import { identifySubmission } from '../../../platforms/cromwell/gather/record.js';
 import type { TerraPlace } from '../../../platforms/cromwell/gather/terra/client.js';
 import type { TerraAccess } from '../../../platforms/cromwell/tools/access.js';
-import { MASK, SecretMasker } from '../../../privacy/secrets.js';
+import { isSecretField } from '../../../privacy/secrets.js';
+import { MASK } from '../../../secrets/span.js';
 
 /** One question to Terra about a place. The answer is masked, and redacted if the session is. */
 export function askTerra<Answer extends object>(
@@ -34,7 +35,7 @@ export function askTerra<Answer extends object>(
 function screen<Value>(whole: Value, context: Context): Value {
   const redactor = context.options.redact ? redactorOf(context) : undefined;
   function visit(value: unknown, name: string): unknown {
-    if (typeof value === 'string') return isSecret(name, value) ? MASK : value;
+    if (typeof value === 'string') return isSecretField(name, value) ? MASK : value;
     if (Array.isArray(value)) return value.map((item) => visit(item, name));
     if (typeof value !== 'object' || value === null) return value;
     const { inputName } = value as { inputName?: unknown };
@@ -46,9 +47,4 @@ function screen<Value>(whole: Value, context: Context): Value {
     return Object.fromEntries(entries);
   }
   return visit(whole, '') as Value;
-}
-
-function isSecret(name: string, value: string): boolean {
-  const start = `${name.slice(-40)}="`;
-  return new SecretMasker().mask(`${start}${value.slice(0, 200)}"`).startsWith(start + MASK);
 }
