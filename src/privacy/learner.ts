@@ -1,22 +1,30 @@
 import type { IdentityKind } from '../model/evidence.js';
 import { expandHostlist } from '../model/hostlist.js';
+import { FORMS, type FormKind } from './forms.js';
+import { LABELLED, readLabelled } from './labels.js';
 import {
   COLUMN_KINDS,
+  DATA_EXTENSION,
   DATA_FILE,
-  NAME_PATTERNS,
   PATH,
   PUBLIC_HOST,
+  PUBLIC_OWNER,
   RELATIVE_PATH,
   WEB_ADDRESS,
+  WINDOWS_PATH,
   WORKFLOW_NAME,
 } from './name-patterns.js';
 import type { NameKind, Names } from './names.js';
 import type { OrdinaryWords } from './ordinary-words.js';
-import { rewriteTables } from './tables.js';
+import { type LineReader, reader, ShapeCache } from './shapes.js';
+import { readOwnerTables, rewriteTables } from './tables.js';
 
 const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/;
 const NO_NAME =
   /^(?:none|null|true|false|unknown|n\/a|localhost|masked|\d{1,6}|\d+\.\d+|[\d.]+e[+-]?\d+|\d+[a-z]{1,3})$/i;
+/** Even below a system's folder, these hold people's files. */
+const PEOPLES_FOLDER =
+  /\/(?:users?|home(?!\/conda)|people|groups?|labs?|projects?|scratch|work|mail|execute|shm|tmp)\//;
 const SYSTEM_PATH =
   /^\/(?:usr|lib\d*|s?bin|etc|dev|proc|sys|opt|var|run|apps?|sw|software|cm|cvmfs|spack|nix|home\/conda|api|v\d)\//;
 /** Below one of these, a path is a library's or Cromwell's own. */
@@ -25,24 +33,29 @@ const CROMWELL_FOLDER = /^(?:call-.+|glob-[\da-f]+|-?\d+)$/;
 const CODE_FILE =
   /\.(?:py[cx]?|sh|bash|sbatch|slurm|r|jl|pl|pm|rb|lua|m|mod|inc|c|cc|cpp|cxx|cuh?|h|hpp|f|f90|java|jar|scala|go|rs|js|wdl|nf|smk|so(?:\.\d+)*)$/i;
 const LOG_FILE = /\.(?:log|out|err)$/;
-const MOST_SEEN = 100_000;
+const MOST_SEEN = 2000;
 
 /** Finds names in records and text, and decides how far each reaches. */
 export class Learner {
   /** Logs repeat themselves, so most matches were dealt with before. */
   private readonly seen = new Set<string>();
+  private readonly lines = new ShapeCache(this.readers());
 
   constructor(
     private readonly names: Names,
     private readonly ordinary: OrdinaryWords,
   ) {}
 
-  learn(kind: IdentityKind | NameKind, text: string): void {
+  learn(kind: IdentityKind | FormKind, text: string): void {
     const value = text.trim().replace(/[.+-]+$/, '');
     if (NO_NAME.test(value) && !(kind === 'sample' && /^\d{4,}$/.test(value))) return;
     if (kind === 'path') this.learnPath(value, true);
     else if (kind === 'host') for (const host of expandHostlist(value)) this.learnHost(host);
     else if (kind === 'email' || (kind === 'user' && value.includes('@'))) this.learnEmail(value);
+    else if (kind === 'person') this.learnPerson(value);
+    else if (kind === 'repository') this.learnRepository(value);
+    else if (kind === 'user') this.learnUser(value);
+    else if (kind === 'address' && /^(?:127|0\d*)\./.test(value)) return;
     else if (kind === 'job') this.add(kind, value.replace(CODE_FILE, ''));
     else if (kind === 'partition') for (const each of value.split(',')) this.add(kind, each);
     else this.add(kind, value);
@@ -57,19 +70,42 @@ export class Learner {
       (cell, column, id) => this.studyCell(cell, column, id),
       (rest) => rest,
     );
-    for (const [kind, pattern] of NAME_PATTERNS) {
-      for (const [, ...values] of text.matchAll(pattern)) {
+    readOwnerTables(text, (cell, column, id) => this.studyCell(cell, column, id));
+    this.lines.read(text);
+    // Its keys are slices, which would keep the text alive.
+    this.seen.clear();
+  }
+
+  private readers(): LineReader[] {
+    const forms = FORMS.map(([kind, cue, ...patterns]) =>
+      reader(cue, patterns, ([, ...values]) => {
         for (const value of values) if (value && this.isNew(`${kind} ${value}`)) this.learn(kind, value);
-      }
-    }
-    for (const [path] of text.matchAll(PATH)) if (this.isNew(path)) this.learnPath(path, false);
-    for (const [path] of text.matchAll(RELATIVE_PATH)) {
-      if (!CODE_FILE.test(path) && !LOG_FILE.test(path) && this.isNew(path)) this.learnPath(path, false);
-    }
-    for (const [url, host = '', path = ''] of text.matchAll(WEB_ADDRESS)) {
-      if (!PUBLIC_HOST.test(host) && this.isNew(url)) this.learnPath(path, false);
-    }
-    for (const [file, stem = ''] of text.matchAll(DATA_FILE)) if (this.isNew(file)) this.learnFile(stem);
+        return values.join('');
+      }),
+    );
+    const labelled = reader(/[=:<"'-]|\.\.\./, [LABELLED], (match) => {
+      const [kind, values = []] = readLabelled(match) ?? [];
+      for (const value of values) if (kind && this.isNew(`${kind} ${value}`)) this.learn(kind, value);
+      return values.join('');
+    });
+    const path = (text: string): string => {
+      if (this.isNew(text)) this.learnPath(text, false);
+      return text;
+    };
+    return [
+      ...forms,
+      labelled,
+      reader(/\/.{1,255}\//, [PATH], ([text]) => (isSystemPath(text) ? '' : path(text))),
+      reader(/\\/, [WINDOWS_PATH], ([text]) => path(text.replace(/\\+/g, '/'))),
+      reader(/\/[\w.+-]{1,200}\.[a-z]/, [RELATIVE_PATH], ([text]) =>
+        CODE_FILE.test(text) || LOG_FILE.test(text) ? '' : path(text),
+      ),
+      reader(/:\/\//, [WEB_ADDRESS], ([, host = '', text = '']) => (PUBLIC_HOST.test(host) ? '' : path(text))),
+      reader(DATA_EXTENSION, [DATA_FILE], ([file, stem = '']) => {
+        if (this.isNew(file)) this.learnFile(stem);
+        return stem;
+      }),
+    ];
   }
 
   private studyCell(cell: string, column: string, id: string): string {
@@ -87,7 +123,7 @@ export class Learner {
   private isNew(key: string): boolean {
     if (this.seen.has(key)) return false;
     if (this.seen.size >= MOST_SEEN) this.seen.clear();
-    this.seen.add(Buffer.from(key).toString());
+    this.seen.add(key);
     return true;
   }
 
@@ -109,12 +145,37 @@ export class Learner {
     const [person = ''] = address.split('@');
     if (person === 'git' || CODE_FILE.test(address)) return;
     this.add('email', address);
-    if (!this.ordinary.hasAll(person)) this.add('user', person);
+    if (!this.ordinary.hasAll(person)) this.learnUser(person);
+  }
+
+  /** `ada.okafor` is also written `Okafor` and `OKAFOR`. */
+  private learnUser(login: string): void {
+    this.add('user', login);
+    for (const part of new Set([login, ...login.split('.')])) {
+      if (part.length < 4 || this.ordinary.hasAll(part) || !/^\p{L}/u.test(part)) continue;
+      const lower = part.toLowerCase();
+      for (const spelling of [lower, lower.toUpperCase(), lower.charAt(0).toUpperCase() + lower.slice(1)])
+        if (spelling !== login) this.add('user', spelling, login);
+    }
+  }
+
+  private learnPerson(name: string): void {
+    const parts = name.split(/[ ,]+/).filter((part) => !this.ordinary.hasAll(part));
+    if (parts.length === 0) return;
+    this.add('user', name);
+    for (const part of parts) if (part.length > 3 && part !== name) this.add('user', part, name);
+  }
+
+  private learnRepository(repository: string): void {
+    const [owner = '', name = ''] = repository.replace(/\.git$/, '').split('/');
+    if (PUBLIC_OWNER.test(owner) || this.ordinary.has(owner)) return;
+    this.add('project', owner);
+    if (!this.ordinary.hasAll(name)) this.add('project', name);
   }
 
   private learnPath(path: string, isPrivate: boolean): void {
-    if (!isPrivate && SYSTEM_PATH.test(path)) return;
-    const parts = path.replace(/^\w+:|\.+$/g, '').split('/');
+    if (!isPrivate && isSystemPath(path)) return;
+    const parts = path.replace(/^\w+:|^\/var\/lib|\.+$/g, '').split('/');
     const isCode = CODE_FILE.test(path);
     let hasOwner = false;
     for (const [at, part] of parts.entries()) {
@@ -146,6 +207,10 @@ export class Learner {
     const isWords = part.length < 3 || (!isOwner && /^\.?\p{L}+$/u.test(part)) || this.ordinary.hasAll(part);
     this.names.add(part, { kind, reach: isWords ? 'path' : 'anywhere' });
   }
+}
+
+function isSystemPath(path: string): boolean {
+  return SYSTEM_PATH.test(path) && !PEOPLES_FOLDER.test(path);
 }
 
 /** Cromwell lays out `WORKFLOW/ID/call-NAME`, and a replay finds its logs by those names. */

@@ -1,4 +1,7 @@
 import type { IdentityKind } from '../model/evidence.js';
+import { Overflow } from './overflow.js';
+import { copyOf } from './strings.js';
+import { isInWord, WordSieve, wordEnd } from './words.js';
 
 export type NameKind = Exclude<IdentityKind, 'path'> | 'address' | 'email' | 'dir' | 'data';
 
@@ -15,12 +18,15 @@ export interface Name {
   sameAs?: string;
 }
 
+type Reaches = (name: Name, text: string, start: number, end: number) => boolean;
+
 const REACH_ORDER: Reach[] = ['field', 'path', 'anywhere'];
-const FIRST_WORD = /^[\p{L}\p{N}]+/u;
-const WORD_CHARACTER = /[\p{L}\p{N}]/u;
 const LONGEST_NAME = 256;
-/** Bounds the memory that a log which lists a huge data set can take. */
-const MOST_NAMES = 2_000_000;
+/** Past this many of one kind, or of all, names go to the overflow. A log may list a huge data set. */
+const MOST_OF_A_KIND = 20_000;
+const MOST_NAMES = 60_000;
+const OVERFLOWED: Name = { kind: 'data', reach: 'anywhere' };
+const OVERFLOWED_IN_PATH: Name = { kind: 'data', reach: 'path' };
 
 /** The names to replace, and the one placeholder of each. Placeholders count up in the order of first use. */
 export class Names {
@@ -31,6 +37,11 @@ export class Names {
   private readonly originals = new Map<string, string>();
   private readonly lastNumber = new Map<NameKind, number>();
   private readonly hostPrefixes = new Set<string>();
+  private readonly sizes = new Map<NameKind, number>();
+  private readonly firstWords = new WordSieve();
+  private overflow: Overflow | undefined;
+  /** Which lengths the overflow's names have. */
+  private readonly overflowLengths = new Uint8Array(LONGEST_NAME + 1);
   readonly counts: Record<string, number> = {};
 
   get(value: string): Name | undefined {
@@ -39,17 +50,25 @@ export class Names {
 
   add(text: string, name: Name): void {
     const value = text.replace(/^[^\p{L}\p{N}]+/u, '');
-    const word = FIRST_WORD.exec(value)?.[0];
-    if (!word || value.length > LONGEST_NAME || value.includes('\n') || this.names.size >= MOST_NAMES) return;
+    const word = value.slice(0, wordEnd(value, 0));
+    if (!word || value.length > LONGEST_NAME || value.includes('\n')) return;
     const known = this.names.get(value);
     if (known) {
       if (REACH_ORDER.indexOf(name.reach) > REACH_ORDER.indexOf(known.reach)) known.reach = name.reach;
       if (known.kind === 'dir' || known.kind === 'data') known.kind = name.kind;
       return;
     }
-    // A copy, since a slice would keep the whole block that it was cut from alive.
-    const own = Buffer.from(value).toString();
-    this.names.set(own, name);
+    this.firstWords.add(word);
+    const size = this.sizes.get(name.kind) ?? 0;
+    if (size >= MOST_OF_A_KIND || this.names.size >= MOST_NAMES) {
+      this.overflow ??= new Overflow(this.names.keys());
+      this.overflowLengths[value.length] = 1;
+      if (this.overflow.add(name.reach === 'anywhere' ? value : `/${value}`)) this.count('data');
+      return;
+    }
+    this.sizes.set(name.kind, size + 1);
+    const own = copyOf(value);
+    this.names.set(own, { ...name, sameAs: name.sameAs && copyOf(name.sameAs) });
     if (name.kind === 'host' && /\d$/.test(own)) this.hostPrefixes.add(own.replace(/\d+$/, ''));
     const lengths = this.lengths.get(word) ?? [];
     if (!lengths.includes(own.length)) {
@@ -60,15 +79,31 @@ export class Names {
     }
   }
 
-  /** The longest name that starts with `word`, at `start`, and reaches there. */
-  find(text: string, start: number, word: string, reaches: (name: Name, end: number) => boolean): string | undefined {
-    for (const length of this.lengths.get(word) ?? []) {
+  /** The longest name that starts with the word from `start` to `end`, and reaches there. */
+  find(text: string, start: number, end: number, reaches: Reaches): string | undefined {
+    if (!this.firstWords.mayHave(text, start, end)) return undefined;
+    const overflowed = this.findOverflowed(text, start, reaches);
+    for (const length of this.lengths.get(text.slice(start, end)) ?? []) {
+      if (overflowed && overflowed.length > length) break;
       const value = text.slice(start, start + length);
       const name = this.names.get(value);
-      const end = start + value.length;
-      if (name && !WORD_CHARACTER.test(text[end] ?? '') && reaches(name, end)) return value;
+      if (name && endsWord(text, start + value.length) && reaches(name, text, start, start + value.length))
+        return value;
     }
-    return undefined;
+    return overflowed;
+  }
+
+  private findOverflowed(text: string, start: number, reaches: Reaches): string | undefined {
+    if (!this.overflow) return undefined;
+    let longest: string | undefined;
+    for (let end = start + 1; end <= Math.min(text.length, start + LONGEST_NAME) && text[end - 1] !== '/'; end++) {
+      if (text.charCodeAt(end - 1) < 32) break;
+      if (!this.overflowLengths[end - start] || !endsWord(text, end)) continue;
+      const value = text.slice(start, end);
+      const name = this.overflow.has(value) ? OVERFLOWED : this.overflow.has(`/${value}`) && OVERFLOWED_IN_PATH;
+      if (name && reaches(name, text, start, end)) longest = value;
+    }
+    return longest;
   }
 
   /** Whether a host is named by this prefix and a number. */
@@ -83,9 +118,11 @@ export class Names {
   }
 
   placeholderOf(value: string): string {
-    const { kind, sameAs } = this.names.get(value) as Name;
+    const name = this.names.get(value);
+    if (!name) return `data-${this.overflow?.numberOf(value)}`;
+    const { kind, sameAs } = name;
     if (sameAs !== undefined && sameAs !== value && this.names.has(sameAs)) return this.placeholderOf(sameAs);
-    return this.placeholders.get(value) ?? this.issue(value, kind);
+    return this.placeholders.get(value) ?? this.issue(copyOf(value), kind);
   }
 
   originalOf(placeholder: string): string | undefined {
@@ -101,7 +138,15 @@ export class Names {
     } while (this.names.has(placeholder));
     this.placeholders.set(value, placeholder);
     this.originals.set(placeholder, value);
-    this.counts[kind] = (this.counts[kind] ?? 0) + 1;
+    this.count(kind);
     return placeholder;
   }
+
+  private count(kind: NameKind): void {
+    this.counts[kind] = (this.counts[kind] ?? 0) + 1;
+  }
+}
+
+function endsWord(text: string, end: number): boolean {
+  return end >= text.length || !isInWord(text.charCodeAt(end));
 }

@@ -1,17 +1,20 @@
 import type { Identity } from '../model/evidence.js';
 import { expandHostlist } from '../model/hostlist.js';
 import type { Rule } from '../model/rule.js';
+import { matchAt } from '../secrets/span.js';
 import { Learner } from './learner.js';
 import { FIELD_LABELS } from './name-patterns.js';
 import { type Name, type NameKind, Names } from './names.js';
 import { OrdinaryWords } from './ordinary-words.js';
 import { allText, mapStrings } from './strings.js';
 import { rewriteTables } from './tables.js';
+import { isInWord, wordEnd } from './words.js';
 
-/** Matches what is passed over (a library's path, an escape, a mask), or else captures a word. */
-const WORD =
-  // biome-ignore lint/suspicious/noControlCharactersInRegex: a name may follow a colour code
-  /(?:site|dist)-packages\/[\w./+-]*|\\[nrt]|%[23][0-9A-F]|(?:\x1b|\\u001b)\[[\d;]{0,16}m|\[masked\]|([\p{L}\p{N}]+)/gu;
+/** What is passed over: a library's path, a mask, and the end of an escape or a colour code that a name may follow. */
+const PASSED_OVER =
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code starts with the escape character
+  /(?<=(?:site|dist)-)packages\/[\w./+-]*|(?<=\[)masked\]|(?<=\\)[nrt]|(?<=%)[23][0-9A-F]|(?<=(?:\x1b|\\u001b)\[)[\d;]{0,16}m/y;
+const BEFORE_PASSED_OVER = new Set([...'-[\\%'].map((character) => character.charCodeAt(0)));
 const HOST_RANGE = /(?<![\w.-])[a-z][\w.-]{0,64}\[[\d,-]{1,4096}\][\w.-]{0,64}/gi;
 const PLACEHOLDER = /(?<![a-z\d])[a-z]{3,9}-\d+/g;
 const LABEL_CHARACTERS = 32;
@@ -72,14 +75,21 @@ export class Redactor {
   private replaceNames(text: string): string {
     let result = '';
     let done = 0;
-    WORD.lastIndex = 0;
-    for (let match = WORD.exec(text); match; match = WORD.exec(text)) {
-      const { 1: word, index } = match;
-      const value = word && this.names.find(text, index, word, (name, end) => reaches(name, text, index, end));
-      if (!value) continue;
-      result += text.slice(done, index) + this.names.placeholderOf(value);
-      done = index + value.length;
-      WORD.lastIndex = done;
+    for (let start = 0; start < text.length; ) {
+      if (!isInWord(text.charCodeAt(start))) {
+        start++;
+        continue;
+      }
+      const end = wordEnd(text, start);
+      const mayPass = BEFORE_PASSED_OVER.has(text.charCodeAt(start - 1));
+      const passed = (mayPass && matchAt(PASSED_OVER, text, start)?.[0].length) || 0;
+      // In a Windows path, `\n` may start a name.
+      const value = passed > 1 ? undefined : this.names.find(text, start, end, reaches);
+      if (value) {
+        result += text.slice(done, start) + this.names.placeholderOf(value);
+        done = start + value.length;
+      }
+      start = value ? done : passed ? start + passed : end;
     }
     return result + text.slice(done);
   }
@@ -106,7 +116,7 @@ function reaches({ kind, reach }: Name, text: string, start: number, end: number
   if (reach === 'anywhere' || end - start === text.length) return true;
   const [before, after] = [text[start - 1], text[end]];
   if (before === '|' && after === '|') return true;
-  if (reach === 'path' && (before === '/' || after === '/')) return true;
+  if (reach === 'path' && (before === '/' || after === '/' || before === '\\')) return true;
   if (kind === 'data' && /^[\w-]{0,24}\.[a-z]/.test(text.slice(end, end + 26))) return true;
   const label = text.slice(Math.max(0, start - LABEL_CHARACTERS), start);
   return after !== '-' && after !== '_' && (FIELD_LABELS[kind]?.test(label) ?? false);

@@ -35,11 +35,10 @@ export function allText(value: unknown): string {
   return [...texts].join('\n');
 }
 
-const TELLING_FIELD =
-  /token|secret|pass|key$|credential|user|host|account|partition|sample|project|bucket|workspace|submitter|entityName/i;
+const TELLING_FIELD = /user|host|account|partition|sample|project|bucket|workspace|submitter|entityName/i;
 
-/** `password: "…"`, where the field's name says what its value is. */
-export function labelled(text: string, field: string): string {
+/** `user: "…"`, where the field's name says what its value is. */
+function labelled(text: string, field: string): string {
   return TELLING_FIELD.test(field) ? `${field}: ${JSON.stringify(text)}` : text;
 }
 
