@@ -37,7 +37,7 @@ export const FORMS: readonly Form[] = [
   [
     'user',
     /[Ii]d[=:]/,
-    r`(?:\b[ug]id=|\bgroups=|\),)\d{1,10}\(${VALUE}\)`,
+    r`(?:\b[ug]id=|\bgroups=|(?<=\)),)\d{1,10}\(${VALUE}\)`,
     `GroupId=${VALUE}`,
     r`[UG]id: \( *\d+/ *${VALUE}\)`,
   ],

@@ -8,6 +8,7 @@ import type { Artifact } from '../../model/evidence.js';
 import { EVIDENCE_FORMAT, type Manifest, type SavedFile } from '../../model/manifest.js';
 import type { MissingEvidence, Report } from '../../model/report.js';
 import { VERSION } from '../../model/version.js';
+import { BlockMasker } from '../../privacy/block-masker.js';
 import type { Redactor } from '../../privacy/redactor.js';
 import { renderJson } from '../../render/printable.js';
 import { publish, sanitise } from '../diagnose/publish.js';
@@ -60,11 +61,14 @@ class ArtifactSaver {
   readonly files: SavedFile[] = [];
   readonly missing: MissingEvidence[] = [];
   private readonly unreadable = new Set<Artifact>();
+  private readonly masker: BlockMasker;
 
   constructor(
     private readonly context: Context,
     private readonly redactor: Redactor | undefined,
-  ) {}
+  ) {
+    this.masker = new BlockMasker(context.masker);
+  }
 
   async study(artifact: Artifact): Promise<void> {
     const { path, source, binary } = artifact;
@@ -112,7 +116,7 @@ class ArtifactSaver {
     for await (const block of textBlocks(source, this.context.options.signal)) {
       done += block.length;
       this.context.progress({ message: `${activity} ${source.name}`, done, total: source.size });
-      yield this.context.masker.mask(block);
+      yield this.masker.mask(block);
     }
   }
 }
