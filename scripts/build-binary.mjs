@@ -7,6 +7,7 @@ import { build } from 'esbuild';
 import { inject } from 'postject';
 import { globSync } from 'tinyglobby';
 import { COMMONJS_OPTIONS, WORKERS } from './bundle.mjs';
+import { writeNotices } from './notices.mjs';
 
 const OUTPUT = 'build/firstfault';
 const FUSE = 'NODE_SEA_FUSE_fce680ab2cc467b6e072b8b5df1996b2';
@@ -35,6 +36,7 @@ try {
   await inject(draft, 'NODE_SEA_BLOB', blob, { sentinelFuse: FUSE });
   execFileSync(draft, ['--version']);
   fs.renameSync(draft, OUTPUT);
+  writeNotices(`${OUTPUT}-THIRD-PARTY-NOTICES.txt`);
 } finally {
   fs.rmSync(scratch, { recursive: true, force: true });
 }

@@ -5,6 +5,7 @@ import { createRequire } from 'node:module';
 import { build } from 'esbuild';
 import { buildCommand } from './build-command.mjs';
 import { SHARED_OPTIONS } from './bundle.mjs';
+import { writeNotices } from './notices.mjs';
 
 fs.rmSync('dist', { recursive: true, force: true });
 fs.mkdirSync('dist/assets', { recursive: true });
@@ -23,8 +24,16 @@ await build({
   banner: { js: `import{createRequire as makeRequire}from'node:module';const require=makeRequire(import.meta.url);` },
 });
 
+writeNotices('dist/THIRD-PARTY-NOTICES.txt');
+
 if (!process.argv.includes('--quick')) {
   const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
-  const declare = ['--declaration', '--emitDeclarationOnly', '--noCheck', '--outDir', 'dist/types'];
+  const declare = ['--declaration', '--emitDeclarationOnly', '--noCheck', '--outDir', 'build/types'];
   execFileSync(process.execPath, [tsc, ...declare], { stdio: 'inherit' });
+  // Only what the exports need, so that a user needs no types of Node's or of the DOM's.
+  const { generateDtsBundle } = await import('dts-bundle-generator');
+  const output = { noBanner: true, exportReferencedTypes: false };
+  const [types] = generateDtsBundle([{ filePath: 'build/types/index.d.ts', output }]);
+  fs.mkdirSync('dist/types');
+  fs.writeFileSync('dist/types/index.d.ts', `${types}\ndeclare global {\n\tinterface AbortSignal {}\n}\n`);
 }

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { notingPackages } from './notices.mjs';
 
 const { dependencies } = JSON.parse(fs.readFileSync('package.json', 'utf8'));
 
@@ -9,6 +10,7 @@ export const SHARED_OPTIONS = {
   target: 'node20',
   external: Object.keys(dependencies),
   logLevel: 'warning',
+  plugins: [notingPackages],
 };
 
 /** For the command and its workers: CommonJS starts faster than a module does. */

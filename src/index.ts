@@ -9,6 +9,7 @@ export { diagnose } from './features/diagnose/diagnose.js';
 export { explainRule, listRules, type RuleDescription } from './features/rules.js';
 export * from './features/sweep/sweep.js';
 export {
+  type UntestedGroup,
   type Verification,
   type VerificationWarning,
   type VerifiedRun,

@@ -115,3 +115,9 @@ describe('the library', () => {
     expect(new Set(heard)).toEqual(new Set(['Reading a.log']));
   });
 });
+
+test('the build holds the licences of what it bundles', () => {
+  const notices = fs.readFileSync('dist/THIRD-PARTY-NOTICES.txt', 'utf8');
+  for (const name of ['commander', 'yauzl', 'pend'])
+    expect(notices).toMatch(new RegExp(`^${name} \\S+ \\(MIT\\)\\n\\n\\S`, 'm'));
+});
