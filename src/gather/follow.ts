@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { readBytes } from '../io/bytes.js';
 import { HEAD_BYTES, kindOf } from '../io/files/kinds.js';
+import { isNamedLikeLog } from '../io/files/log-names.js';
 import { isInside } from '../io/files/roots.js';
 import type { Machine } from '../io/machine.js';
 import { openText } from '../io/text.js';
@@ -21,9 +22,6 @@ export interface Bounds {
 /** A refusal is a sentence for the report. */
 export type Followed =
   { file: EvidenceFile; refusal?: undefined } | { file?: undefined; refusal: string; isAbsent: boolean };
-
-const LOG_NAME = /log|err|crash|std(?:out|io)|output|trace|(?:^|[._-])r?out(?:$|[._\d-])|\.[oe]\d*$/i;
-const LOG_FOLDER = /^\.?(?:\w+[._-])?logs?(?:[._-]\w+)?$/i;
 
 /**
  * The one way to open a path that a log, a script or a record gives, which is a stranger's text. It must lead to a
@@ -72,9 +70,4 @@ async function homeOf(real: string, folders: readonly string[], machine: Machine
     if (home !== undefined && isInside(home, real)) return home;
   }
   return undefined;
-}
-
-function isNamedLikeLog(relative: string): boolean {
-  const folders = path.dirname(relative).split(path.sep);
-  return LOG_NAME.test(path.basename(relative)) || folders.some((folder) => LOG_FOLDER.test(folder));
 }

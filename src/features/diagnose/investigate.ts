@@ -28,13 +28,34 @@ export async function investigate(targets: readonly string[], context: Context):
     });
     if (analysis) return analysis;
   }
-  return withFiles(paths, context, async (inventory) =>
-    lookInside(await ask(context.platforms, { ...inventory, targets, ids }, context), inventory, context),
-  );
+  return withFiles(paths, context, async (inventory) => {
+    const newest = ids.size === 0 ? await newestAmong(inventory.files, context) : undefined;
+    return (
+      newest ??
+      lookInside(await ask(context.platforms, { ...inventory, targets, ids }, context), inventory.files, context)
+    );
+  });
+}
+
+/** Diagnoses the files of one run. */
+async function investigateFiles(files: readonly EvidenceFile[], context: Context): Promise<Analysis> {
+  return lookInside(await driverFor(context).passOn(files), files, context);
+}
+
+async function newestAmong(files: readonly EvidenceFile[], context: Context): Promise<Analysis | undefined> {
+  if (files.length < 2 || context.options.pid !== undefined) return undefined;
+  const runs = (await import('../../gather/runs/split.js')).splitIntoRuns(files);
+  if (runs.length < 2) return undefined;
+  const { ManyRuns } = await import('./many-runs.js');
+  return new ManyRuns(runs, context, investigateFiles).report(files.filter(({ kind }) => kind === 'script'));
 }
 
 /** A log or a job may turn out to hold another platform's work. */
-async function lookInside(analysis: Analysis, { files }: Inventory, context: Context): Promise<Analysis> {
+export async function lookInside(
+  analysis: Analysis,
+  files: readonly EvidenceFile[],
+  context: Context,
+): Promise<Analysis> {
   for (const platform of context.platforms.filter((each) => each.isInside?.(analysis))) {
     const inner = await (await platform.load()).reconsider?.(analysis, files, driverFor(context, platform));
     if (inner) return inner;

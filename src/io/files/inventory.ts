@@ -1,12 +1,14 @@
 import path from 'node:path';
 import { errorCode, FirstfaultError } from '../../model/errors.js';
 import type { ByteReader, ByteSource, EvidenceFile } from '../../model/evidence.js';
+import { plural } from '../../model/format.js';
 import type { MissingEvidence } from '../../model/report.js';
 import type { ArchiveMachine } from '../archives/archive-machine.js';
 import { ArchiveOpener, archiveFormatOf, isNamedLikeArchive } from '../archives/opener.js';
 import { chunkReader, readHead } from '../bytes.js';
 import type { FileFacts } from '../machine.js';
 import { isPlain, openText } from '../text.js';
+import { DataSeries } from './data-series.js';
 import { HEAD_BYTES, kindOf, mayHoldLogs, type Recogniser } from './kinds.js';
 import { describeUnreadable, describeUnusable } from './problems.js';
 import { confine, isInside } from './roots.js';
@@ -61,6 +63,7 @@ class InventoryTaker {
   readonly problems: MissingEvidence[] = [];
   private readonly head = Buffer.allocUnsafe(HEAD_BYTES);
   private readonly archives: ArchiveOpener;
+  private readonly series = new DataSeries();
 
   constructor(
     private readonly options: InventoryOptions,
@@ -107,8 +110,12 @@ class InventoryTaker {
     }
     const damage = machine.damageOf(here);
     if (damage) this.noteUnread(`The rest of ${relative || folder} was not read: ${damage}.`);
+    let unopened = 0;
     for (const { name, type } of (await machine.list(here)).sort((a, b) => (a.name < b.name ? -1 : 1))) {
       signal?.throwIfAborted();
+      const skip = type === 'folder' ? undefined : this.series.judge(name);
+      if (skip === 'too-many') unopened++;
+      if (skip) continue;
       const place = { folder, relative: path.join(relative, name) };
       try {
         if (type === 'file' || type === 'link') await this.addFound(place, type === 'link');
@@ -120,6 +127,10 @@ class InventoryTaker {
         else this.problems.push({ what });
       }
     }
+    if (unopened > 0)
+      this.problems.push({
+        what: `${plural(unopened, 'text file')} in ${relative || folder} were taken for data; name any that is a log.`,
+      });
   }
 
   /** Links to files are read. Links to folders are not followed, so a loop cannot trap the walk. */
@@ -148,6 +159,7 @@ class InventoryTaker {
     if (format) return this.addArchive(source, format, file, facts, place);
     const { name, size, open } = source;
     const kind = kindOf(head, file, place !== undefined, this.options.platforms);
+    if (place) this.series.learn(place.relative, kind);
     const isProgram = head.toString('latin1', 0, 4) === '\x7fELF';
     if (kind === 'binary' && mayHoldLogs(file) && !isProgram) this.noteUnread(describeUnusable(name, kind));
     const { uid: owner, modified } = facts ?? {};

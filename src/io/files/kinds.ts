@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { FileKind } from '../../model/evidence.js';
 import { PACKED_SUFFIX } from '../text.js';
+import { isNamedLikeLog } from './log-names.js';
 import { isOwnReport } from './own-reports.js';
 
 /** How much of a file's unpacked start decides its kind. */
@@ -9,11 +10,13 @@ export const HEAD_BYTES = 8192;
 const SCRIPT_EXTENSION =
   /^\.(sh|bash|zsh|csh|sbatch|slurm|pbs|lsf|py|r|jl|pl|m|c|cc|cpp|cu|h|hpp|f|f90|java|scala|go|rs|js|ts|wdl|nf|smk|cwl)$/;
 const DATA_EXTENSION =
-  /^\.(json|ya?ml|toml|ini|cfg|conf|config|xml|html?|md|rst|tex|ipynb|lock|csv|tsv|dat|fa|fasta|fna|faa|fq|fastq|fai|dict|sam|vcf|bed|gtf|gff3?|pdb|gro|xyz|cif|mdp|top|itp|svg|env|pem|key)$/;
+  /^\.(json|ya?ml|toml|ini|cfg|conf|config|xml|html?|rst|tex|ipynb|lock|csv|tsv|dat|fa|fasta|fna|faa|fq|fastq|fai|dict|sam|vcf|bed|gtf|gff3?|pdb|gro|xyz|cif|mdp|top|itp|svg|env|pem|key)$/;
 const SCRIPT_NAME = /^(Makefile|Dockerfile|Snakefile|LICENSE|README)/;
 /** A JSON line is a log record, rather than a row of a data set, if it has a message beside a time or a level. */
 const JSON_MESSAGE = /"(?:log|message|msg|MESSAGE|textPayload|event)"\s*:/;
 const JSON_STAMP = /"(?:@?timestamp|time|ts|asctime|level|levelname|severity|stream|PRIORITY|extraInfo)"\s*:/;
+/** A document has headings, links or bold type. A log that was saved as Markdown has at most a fence. */
+const MARKDOWN = /^#{1,4} [\w`]|\]\([\w./#]|^\s*[-*] \*\*\w/m;
 const NUL_RUN = /\0{16,}|\0{1,15}$/g;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: those that no terminal output holds
 const CONTROL = /[\0-\x06\x0e-\x1a\x1c-\x1f]/g;
@@ -50,7 +53,18 @@ function kindByName(name: string, text: string): FileKind {
   const extension = path.extname(name).toLowerCase();
   if (SCRIPT_EXTENSION.test(extension) || SCRIPT_NAME.test(name)) return 'script';
   if (/^\.(jsonl?|ndjson)$/.test(extension)) return JSON_MESSAGE.test(text) && JSON_STAMP.test(text) ? 'log' : 'data';
-  return DATA_EXTENSION.test(extension) ? 'data' : 'log';
+  if (DATA_EXTENSION.test(extension)) return 'data';
+  if (isNamedLikeLog(name)) return 'log';
+  return (extension === '.md' ? MARKDOWN.test(text) : isTableOfNumbers(text)) ? 'data' : 'log';
+}
+
+/** Below a heading, if it has one. */
+function isTableOfNumbers(text: string): boolean {
+  const rows = text
+    .trim()
+    .split('\n')
+    .filter((line) => !/^[#@%]/.test(line));
+  return rows.length >= 4 && rows.slice(1).every((row) => /^[\s\d.,;eE+-]*$/.test(row));
 }
 
 /** A log may quote a few lines of raw bytes, and a crashed node leaves long runs of NULs in one. */

@@ -1,0 +1,85 @@
+import path from 'node:path';
+import { isNamedLikeLog } from '../../io/files/log-names.js';
+import { groupBy } from '../../model/collections.js';
+import type { EvidenceFile } from '../../model/evidence.js';
+import { type LogName, readLogName } from './names.js';
+
+/** Files that their names alone show to be of one run. */
+export interface Bundle extends Omit<LogName, 'stream' | 'isDefault'> {
+  files: EvidenceFile[];
+  /** When the last of them was written. */
+  ended: number;
+  /** Its stem without the numbers: equal for the runs of one script. */
+  shape: string;
+  /** It has both streams, as a job's own output does. */
+  isPair: boolean;
+  /** A job's id or a manifest shows it to be a run by itself. */
+  isJob: boolean;
+  /** Nothing in its names says that it is a log. */
+  isDoubtful: boolean;
+}
+
+interface Named extends LogName {
+  file: EvidenceFile;
+}
+
+/** A job's id has this many digits, unless the name is a scheduler's own or it has both streams. */
+const ID_DIGITS = 5;
+
+/** One bundle for each evidence folder, each job id, and each stem that is left. */
+export function bundlesOf(files: readonly EvidenceFile[], logs: readonly EvidenceFile[]): Bundle[] {
+  const collected = files.filter(({ kind }) => kind === 'manifest').map(({ name }) => path.dirname(name));
+  const folderOf = ({ name }: EvidenceFile): string | undefined =>
+    collected.find((folder) => folder === '.' || name.startsWith(`${folder}/`));
+  const evidence = [...groupBy(collected.length > 0 ? files : [], folderOf)].flatMap(([folder, own]) =>
+    folder === undefined
+      ? []
+      : { ...bundle(own.map(named)), home: folder, id: undefined, isJob: true, isDoubtful: false },
+  );
+  const rest = logs.filter((file) => folderOf(file) === undefined).map(named);
+  const stems = [...groupBy(rest, ({ home, stem }) => `${home}\0${stem}`).values()].map(bundle);
+  const ids = jobIdsAmong(stems, rest);
+  const byId = groupBy(stems, ({ id }) => (id !== undefined && ids.has(id) ? id : undefined));
+  const jobs = [...byId].flatMap(([id, own]) => (id === undefined ? own : { ...joined(own), isJob: true }));
+  return [...evidence, ...jobs];
+}
+
+export function joined(bundles: readonly Bundle[]): Bundle {
+  return {
+    ...(bundles[0] as Bundle),
+    files: bundles.flatMap(({ files }) => files),
+    ended: bundles.reduce((last, { ended }) => Math.max(last, ended), 0),
+    isDoubtful: bundles.every(({ isDoubtful }) => isDoubtful),
+  };
+}
+
+function named(file: EvidenceFile): Named {
+  return { ...readLogName(file.name), file };
+}
+
+function bundle(members: readonly Named[]): Bundle {
+  const { home, stem, id, stamp } = members[0] as Named;
+  const isPair = ['out', 'err'].every((wanted) => members.some(({ stream }) => stream === wanted));
+  return {
+    ...{ home, stem, id, stamp },
+    files: members.map(({ file }) => file),
+    ended: members.reduce((last, { file }) => Math.max(last, file.modified ?? 0), 0),
+    shape: `${home}/${stem}`.replace(/\d+/g, '0'),
+    isPart: members.some(({ isPart }) => isPart),
+    isPair,
+    isJob: false,
+    isDoubtful: !isPair && !members.some(({ file, isDefault }) => isDefault || isNamedLikeLog(file.name)),
+  };
+}
+
+/** A number is a job's id in a scheduler's own name, in a pair of streams, or in a series of `.out` files. Elsewhere it may be a pid. */
+function jobIdsAmong(stems: readonly Bundle[], logs: readonly Named[]): Set<string | undefined> {
+  const sure = logs.filter(({ isDefault }) => isDefault).map(({ id }) => id);
+  const lengths = new Set(sure.map((id) => id?.length));
+  const numbered = stems.filter(({ id, isPart }) => id && !isPart && (lengths.size === 0 || lengths.has(id.length)));
+  const outputs = numbered.filter(
+    ({ id = '', files }) => id.length >= ID_DIGITS && files.some(({ name }) => /\.(?:out|err)$/.test(name)),
+  );
+  const series = [...groupBy(outputs, ({ shape }) => shape).values()].filter(({ length }) => length > 1).flat();
+  return new Set([...sure, ...[...numbered.filter(({ isPair }) => isPair), ...series].map(({ id }) => id)]);
+}
