@@ -7,6 +7,7 @@ const LAYERS = [
   'secrets',
   'model',
   'io',
+  'shell',
   'rules',
   'logs',
   'training',
@@ -20,7 +21,7 @@ const LAYERS = [
   'mcp',
   'cli',
 ];
-const PURE = ['secrets', 'model', 'rules', 'logs', 'training', 'diagnosis', 'render'];
+const PURE = ['secrets', 'model', 'shell', 'rules', 'logs', 'training', 'diagnosis', 'render'];
 
 const IMPORT = /(?:(import type [^;']+)?from |import\()'([^']+)'/g;
 

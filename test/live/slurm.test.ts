@@ -100,6 +100,41 @@ describe.skipIf(!lab).concurrent('real Slurm jobs, diagnosed by their owner', { 
     expect((await diagnose([id])).cause.summary).toContain(`by its owner, ${LAB_USER}`);
   });
 
+  test("an error in the script's own redirect, live and from its evidence folder", async ({ expect }) => {
+    const script = 'OUT=results/$SLURM_JOB_NAME\nmkdir -p $OUT && cd $OUT\ncat absent.csv 2> norm.err';
+    const { id, folder } = await lab.runJob(script, { args: [SMALL, '--job-name=s4'] });
+    const live = await diagnose([id]);
+    expect(live.cause).toMatchObject({ category: 'missing-file' });
+    expect(live.cause.evidence[0]).toMatchObject({ file: 'results/s4/norm.err', line: 1 });
+    expect(factOf(live, 'Script')).toBe('Line 4: cat absent.csv 2> norm.err');
+
+    await lab.firstfault(['collect', id, '-o', `${folder}/evidence`]);
+    const saved = await diagnose([`${folder}/evidence`, '--offline']);
+    expect([saved.cause.summary, saved.facts, saved.next]).toEqual([live.cause.summary, live.facts, live.next]);
+  });
+
+  test('a background job that died under COMPLETED', async ({ expect }) => {
+    const script = 'for s in S1 S4 S5; do sort $s.csv > logs/$s.log 2>&1 & done\nwait\necho "All done"';
+    const files = { 'S1.csv': 'a\n', 'S5.csv': 'b\n', 'logs/.keep': '' };
+    const report = await diagnose([(await lab.runJob(script, { args: [SMALL], files })).id]);
+    expect([report.outcome, report.cause.evidence[0].file]).toEqual(['failed', 'logs/S4.log']);
+  });
+
+  test('a chain of three jobs, live and from its evidence folder', async ({ expect }) => {
+    const first = await lab.submit('no-such-aligner reads.fq', { args: [SMALL] });
+    const second = await lab.submit('true', { args: [SMALL, `--dependency=afterok:${first.id}`] });
+    const third = await lab.submit('true', { args: [SMALL, `--dependency=afterok:${second.id}`] });
+    await lab.waitFor(first.id);
+    const live = await diagnose([third.id]);
+    expect(live).toMatchObject({ outcome: 'pending', cause: { category: 'job-dependency' } });
+    expect(factOf(live, 'Waiting')).toContain('never start');
+    expect(factOf(live, 'Its fault')).toMatch(new RegExp(`^Job ${first.id} .*no-such-aligner`));
+
+    await lab.firstfault(['collect', third.id, '-o', `${third.folder}/evidence`]);
+    const saved = await diagnose([`${third.folder}/evidence`, '--offline']);
+    expect([saved.subject.label, saved.facts]).toEqual([live.subject.label, live.facts]);
+  });
+
   test('the latest failed job, with no argument', async ({ expect }) => {
     await lab.runJob('exit 3', { args: [SMALL] });
     expect(await diagnose([])).toMatchObject({ subject: { kind: 'slurm-job' }, outcome: 'failed' });

@@ -28,7 +28,7 @@ describe('memory', () => {
   ])('doubles %j in the same terms', async (row, option) => {
     const { next } = await diagnoseSaved({ 'sacct.txt': sacct({ ...OOM, ...row }) });
     expect(next.command).toBe(`cd /data/run && sbatch ${option} job.sh`);
-    expect(next.cost).toMatch(/^At most 16 core-hours: .*4 CPUs, .*memory.*no GPU, for 4h\. Storage/);
+    expect(next.cost).toMatch(/^At most 16 core-hours: .*4 CPUs, .*memory.*, for 4h\.$/);
   });
 
   test('says what sampling hides, and stays within the largest node', async () => {
@@ -250,7 +250,7 @@ describe('steps', () => {
   });
 
   test('says that a script ran on without set -e', async () => {
-    expect(factOf(await corpus('first-error-buried-no-set-e'), 'Script')).toContain('set -e');
+    expect(factOf(await corpus('first-error-buried-no-set-e'), 'Ran on')).toContain('set -e');
   });
 
   test('offers a smaller run for a fault that does not depend on size', async () => {
@@ -260,7 +260,7 @@ describe('steps', () => {
       'slurm-700.out': "ModuleNotFoundError: No module named 'h5py'\n",
     });
     expect(factOf(report, 'Reproduce') ?? report.next.cost).toMatch(
-      /--nodes=1 --ntasks=4 --time=00:05:00 .* At most 2.7 core-hours/,
+      /--nodes=1 --ntasks=4 --time=00:05:00 .* At most 3 core-hours/,
     );
   });
 

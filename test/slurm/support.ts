@@ -19,6 +19,7 @@ const JOB = {
   Partition: 'main',
   ReqMem: '8G',
   MaxRSS: '',
+  TotalCPU: '',
   AllocCPUS: '4',
   NNodes: '1',
   NTasks: '',
@@ -74,6 +75,7 @@ export function fakeSlurm(commands) {
   }
   const run = (args, options) => firstfault(args, { ...options, env: { PATH: bin, TZ: 'UTC', ...options?.env } });
   return {
+    bin,
     run,
     report: async (args, options) => JSON.parse((await run([...args, '--json'], options)).stdout),
     calls: () => (fs.existsSync(`${bin}/calls`) ? fs.readFileSync(`${bin}/calls`, 'utf8').trim().split('\n') : []),

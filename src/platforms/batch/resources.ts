@@ -1,6 +1,8 @@
 import { sum } from '../../model/collections.js';
-import { formatBytes, formatCount, formatDuration, MEBIBYTE, plural, told } from '../../model/format.js';
+import { formatBytes, formatDuration, MEBIBYTE, plural, told } from '../../model/format.js';
 import type { BatchJob } from './job.js';
+
+const COSTLY_CORE_HOURS = 24;
 
 /** How a rerun differs from the job. */
 export interface Sizing {
@@ -34,13 +36,10 @@ export function timeToFail({ elapsedSeconds, timeLimitSeconds }: BatchJob): numb
   return seconds <= timeLimitSeconds / 2 ? seconds : undefined;
 }
 
-/** `4 core-hours and 1 GPU-hour` */
+/** `4 core-hours and 1 GPU-hour`, rounded up. */
 export function describeUsage(job: BatchJob, { seconds = 0, nodes, count = 1 }: Sizing): string {
   const hours = (seconds / 3600) * count * share(job, nodes);
-  const amount = (value: number, unit: string): string =>
-    value >= 10
-      ? `${formatCount(Math.round(value))} ${unit}s`
-      : plural(Number(value.toPrecision(2)), unit).replaceAll(',', '');
+  const amount = (value: number, unit: string): string => plural(Math.max(1, Math.ceil(value)), unit);
   return told(amount(hours * (job.cpus ?? 1), 'core-hour'), !!job.gpus && amount(hours * job.gpus, 'GPU-hour')).join(
     ' and ',
   );
@@ -50,7 +49,7 @@ function share({ nodeCount = 1 }: BatchJob, nodes = nodeCount): number {
   return nodes / nodeCount;
 }
 
-/** `4 CPUs, 240M of memory, no GPU` */
+/** `4 CPUs, 240M of memory, 1 GPU` */
 export function describeShape(
   job: BatchJob,
   { bytesPerNode = memoryPerNode(job), nodes = job.nodeCount ?? 1 }: Sizing = {},
@@ -60,19 +59,23 @@ export function describeShape(
     nodes > 1 && plural(nodes, 'node'),
     job.cpus !== undefined && plural(Math.ceil(job.cpus * part), 'CPU'),
     bytesPerNode !== undefined && `${formatBytes(bytesPerNode)} of memory${nodes > 1 ? ' per node' : ''}`,
-    job.gpus ? plural(Math.ceil(job.gpus * part), 'GPU') : job.gpus === 0 && 'no GPU',
+    !!job.gpus && plural(Math.ceil(job.gpus * part), 'GPU'),
   ).join(', ');
 }
 
-/** A rerun's CPUs, memory, GPUs, wall time and storage. */
+/** A rerun's CPUs, memory, GPUs and wall time, and its storage where that is much. */
 export function costOf(job: BatchJob, sizing: Sizing = {}): string {
   const { seconds = job.timeLimitSeconds, count = 1 } = sizing;
   const shape = describeShape(job, sizing) || "the job's own resources";
   const each = count > 1 ? `${plural(count, 'task')}, each with ${shape}` : shape;
   const written = sum((job.steps ?? []).map((step) => (step.writtenBytes ?? 0) * (step.tasks ?? 1)));
-  const storage =
-    written >= MEBIBYTE ? `Storage: it wrote up to ${formatBytes(written)} last time.` : 'Storage as before.';
-  if (seconds === undefined) return `One more run: ${each}, for up to its time limit. ${storage}`;
+  const storage = written >= 1024 * MEBIBYTE ? ` It wrote up to ${formatBytes(written)} last time.` : '';
+  if (seconds === undefined) return `One more run: ${each}, for up to its time limit.${storage}`;
   const usage = job.cpus === undefined ? 'one run' : describeUsage(job, { ...sizing, seconds });
-  return `At most ${usage}: ${each}, for ${formatDuration(seconds)}. ${storage}`;
+  return `At most ${usage}: ${each}, for ${formatDuration(seconds)}.${storage}`;
+}
+
+/** Whether a run to the time limit costs enough for a smaller trial to be worth the trouble. */
+export function isCostly({ timeLimitSeconds = 0, cpus = 1, gpus }: BatchJob, count = 1): boolean {
+  return !!gpus || (timeLimitSeconds / 3600) * cpus * count >= COSTLY_CORE_HOURS;
 }

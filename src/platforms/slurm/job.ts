@@ -117,12 +117,18 @@ export interface Surroundings {
   users: Map<string, string>;
   /** By job id, how long a running job's logs had gone unwritten. */
   quietSeconds: Map<string, number>;
+  /** By job id, the saved logs that were found through its script or by their times. */
+  ownLogs: Map<string, string[]>;
 }
 
 export interface BatchScript {
   /** Its path, or where it came from. */
   name: string;
   text: string;
+  /** The file was changed after the job was submitted, so the job may have run other lines. */
+  isEdited?: boolean;
+  /** Its owner's home folder. */
+  home?: string;
 }
 
 const WAITING = /^(PENDING|REQUEUE|RESV_DEL_HOLD|SPECIAL_EXIT|EXPEDITING)/;

@@ -4,15 +4,19 @@ import type { Clue } from '../../../model/report.js';
 import type { Category } from '../../../model/vocabulary.js';
 import { isActive, isWaiting } from '../job.js';
 import { checklistOf } from './checklist.js';
-import type { Case, Findings } from './findings.js';
+import { type Case, type Findings, fact } from './findings.js';
 import { attemptFindings, cancellationFindings, nodeFindings, preemptionFindings } from './interruptions.js';
 import { gpuMemoryFindings, hostMemoryFindings, killedFindings, memoryUses } from './memory.js';
 import { pathFindings } from './paths.js';
 import { endingFindings, rerunFindings, silentExitFindings } from './program.js';
 import { runningFindings } from './running.js';
+import { scriptFindings } from './script.js';
 import { neverStarted } from './steps.js';
 import { hangFindings, timeLimitFindings } from './time.js';
+import { usedFact, whenFact } from './usage.js';
 import { obstacleEvent, waitingFindings } from './waiting.js';
+
+const MOST_NAMED = 4;
 
 /** The narrower look that each kind of cause gets. */
 const LOOKS: Partial<Record<Category, (found: Case) => Findings>> = {
@@ -30,23 +34,40 @@ const LOOKS: Partial<Record<Category, (found: Case) => Findings>> = {
 };
 
 /** Puts the job's own numbers into the engine's answer. The cause stays as it is. */
-export function advise(found: Case): Analysis {
-  const { job, analysis } = found;
-  const first = mainFindings(found);
-  const findings = [first, attemptFindings(found), endingFindings(found), first.next ? {} : rerunFindings(found)];
+export function advise(found: Case, { isInArray = false } = {}): Analysis {
+  const { job, script, analysis, followed = [] } = found;
+  const { outcome } = analysis.report;
+  const own = [...(neverStarted(job) ? [] : scriptFindings(found)), mainFindings(found)];
+  const isAdvised = own.some(({ next }) => next);
+  const findings = [...own, attemptFindings(found), endingFindings(found), isAdvised ? {} : rerunFindings(found)];
   const report = findings.reduceRight(withFindings, analysis.report);
-  const details = { ...report.details, checklist: checklistOf(found), memory: memoryUses(job) };
+  const used = {
+    hasSucceeded: outcome === 'succeeded',
+    omitMemory: report.facts.some(({ label }) => label === 'Memory'),
+  };
+  const general = isInArray ? [] : [whenFact([job]), usedFact([job], script, used)];
+  const facts = [...report.facts, fact('Followed', listed(followed)), ...general].filter(isDefined);
+  const edited = `${script?.name} as the job ran it: the file was changed after the job was submitted.`;
+  const missing = [...report.missing, ...(script?.isEdited ? [{ what: edited }] : [])];
+  const records = script ? [{ name: script.name, text: script.text }] : [];
+  const details = { ...report.details, checklist: checklistOf(found), memory: memoryUses(job), records };
   // The job's own state, and a line that the cause quotes, are no news.
   const quoted = [job.citation, ...(report.cause?.evidence ?? [])].map(({ text }) => text);
   const isNews = ({ evidence }: Clue): boolean =>
     !evidence || !(quoted.includes(evidence.text) || /\*\*\* .* DUE TO TIME LIMIT/.test(evidence.text));
   const clues = { fallout: report.fallout.filter(isNews), otherFaults: report.otherFaults.filter(isNews) };
-  return { ...analysis, report: { ...report, ...clues, details } };
+  return { ...analysis, report: { ...report, ...clues, facts, missing, details } };
+}
+
+function listed(names: readonly string[]): string {
+  return (
+    names.slice(0, MOST_NAMED).join(', ') + (names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '')
+  );
 }
 
 function mainFindings(found: Case): Findings {
   const { job, analysis } = found;
-  if (isWaiting(job) || (neverStarted(job) && obstacleEvent(job))) return waitingFindings(found);
+  if (isWaiting(job) || (neverStarted(job) && obstacleEvent(found))) return waitingFindings(found);
   if (isActive(job)) return runningFindings(found);
   const { cause } = analysis.report;
   return (cause && LOOKS[cause.category]?.(found)) ?? {};

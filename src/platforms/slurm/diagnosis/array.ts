@@ -1,4 +1,5 @@
 import type { Analysis } from '../../../diagnosis/analysis.js';
+import { isDefined } from '../../../model/collections.js';
 import type { NextStep } from '../../../model/report.js';
 import { type ArrayTask, arrayReport, groupTasks } from '../../batch/array.js';
 import { isWaiting, type Job, type Surroundings } from '../job.js';
@@ -6,6 +7,7 @@ import { advise } from './advise.js';
 import type { Case } from './findings.js';
 import { arrayList } from './rerun.js';
 import { subjectOf } from './unit.js';
+import { usedFact, whenFact } from './usage.js';
 
 const LONGEST_NAMED_LIST = 60;
 
@@ -20,12 +22,18 @@ export async function adviseOnArray(
   const around = await learn(groups.map(({ example }) => example.found as Case));
   const advisedGroups = groups.map(({ group, example, alike }) => {
     const found = { ...(example.found as Case), around, alike: [...new Set(alike.map(({ job }) => job))] };
-    const advised = advise(found);
-    advised.report.next &&= namingTasks(advised.report.next, arrayList(found));
+    const advised = advise(found, { isInArray: true });
+    advised.report.next &&= namingTasks(
+      advised.report.next,
+      advised.report.outcome === 'failed' ? arrayList(found) : undefined,
+    );
     return { group, alike, advised };
   });
   const subject = subjectOf({ id: jobs[0].family, name: jobs[0].name }, 'Array');
-  return arrayReport(subject, tasks, advisedGroups);
+  const analysis = arrayReport(subject, tasks, advisedGroups);
+  const hasSucceeded = analysis.report.outcome === 'succeeded';
+  analysis.report.facts = [whenFact(jobs), usedFact(jobs, cases[0]?.script, { hasSucceeded })].filter(isDefined);
+  return analysis;
 }
 
 function tasksOf(jobs: readonly Job[], cases: readonly Case[]): (ArrayTask & { job: Job; found?: Case })[] {
@@ -52,6 +60,6 @@ function tasksOf(jobs: readonly Job[], cases: readonly Case[]): (ArrayTask & { j
 
 /** A short report prints only the first group's command, so each action names its own tasks. */
 function namingTasks(next: NextStep, list: string | undefined): NextStep {
-  if (list === undefined || list.length > LONGEST_NAMED_LIST || !next.command?.includes('sbatch ')) return next;
+  if (list === undefined || list.length > LONGEST_NAMED_LIST) return next;
   return { ...next, action: `${next.action} To rerun only these tasks: --array=${list}.` };
 }

@@ -47,7 +47,9 @@ export function likeliestJob(jobs: readonly Job[], hasLog: (job: Job) => boolean
     4 * Number(job.sources.includes('scontrol') || job.sources.includes('seff')) +
     2 * Number(hasFailed(job) || isWaiting(job)) +
     Number(job.steps.length > 0);
-  const chosen = maxBy(byRecency(jobs), weight);
+  // An evidence folder also holds the jobs that its own depends on.
+  const asked = jobs.filter(({ citation }) => !/(?:sacct|scontrol)-dependency[-\d_]*\.txt$/.test(citation.file));
+  const chosen = maxBy(byRecency(asked.length > 0 ? asked : jobs), weight);
   if (!chosen) return undefined;
   const isAlone = groupBy(jobs, ({ family }) => family).get(chosen.family)?.length === 1;
   return isAlone && chosen.unstartedTasks === undefined ? chosen.id : chosen.family;
@@ -59,6 +61,6 @@ export function latestFailure(jobs: readonly Job[]): Job | undefined {
   return failed.find(({ state }) => state !== 'CANCELLED') ?? failed[0];
 }
 
-function byRecency(jobs: readonly Job[]): Job[] {
+export function byRecency(jobs: readonly Job[]): Job[] {
   return jobs.toSorted((a, b) => (b.end ?? 0) - (a.end ?? 0) || Number(b.family) - Number(a.family));
 }

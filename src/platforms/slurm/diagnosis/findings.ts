@@ -11,11 +11,15 @@ export interface JobEvidence {
   around: Surroundings;
   missing?: MissingEvidence[];
   script?: BatchScript;
+  /** The names of the logs that are not Slurm's own. */
+  followed?: string[];
 }
 
 /** A job, and what the engine made of it. */
 export interface Case extends JobEvidence {
   analysis: Analysis;
+  /** The diagnosis of the job that keeps it from starting. */
+  upstream?: Analysis;
   /** The array tasks that ended as this one did, itself included; else the job alone. */
   alike: readonly Job[];
 }

@@ -1,6 +1,7 @@
 import { isDefined } from '../../../model/collections.js';
 import { MEBIBYTE } from '../../../model/format.js';
-import type { Job, Partition, Surroundings } from '../job.js';
+import type { BatchScript, Job, Partition, Surroundings } from '../job.js';
+import { optionOf } from '../records/script.js';
 
 /** What the job's partition allows at most. */
 export function limitsOf({ partition }: Job, { partitions }: Surroundings): Omit<Partition, 'name'> {
@@ -14,9 +15,18 @@ export function limitsOf({ partition }: Job, { partitions }: Surroundings): Omit
 }
 
 /** As `--mem` takes it: whole gibibytes where that adds little. */
-export function formatMemory(bytes: number): string {
+function formatMemory(bytes: number): string {
   const mebibytes = Math.ceil(bytes / MEBIBYTE);
   return mebibytes % 1024 === 0 ? `${mebibytes / 1024}G` : `${mebibytes}M`;
+}
+
+/** Asks for so much memory on each node in the job's own terms, as sbatch refuses two kinds of request at once. */
+export function memoryChange(job: Job, script: BatchScript | undefined, bytesPerNode: number): Record<string, string> {
+  const each = (amount: number | undefined): string =>
+    formatMemory((bytesPerNode * (job.nodeCount ?? 1)) / (amount ?? 1));
+  if (optionOf(job, script, '--mem-per-gpu')) return { '--mem-per-gpu': each(job.gpus) };
+  const isPerCpu = job.memory?.per === 'cpu' || optionOf(job, script, '--mem-per-cpu');
+  return isPerCpu ? { '--mem-per-cpu': each(job.cpus) } : { '--mem': formatMemory(bytesPerNode) };
 }
 
 /** As `--time` takes it. */

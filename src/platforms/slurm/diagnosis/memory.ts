@@ -1,11 +1,10 @@
 import { maxBy } from '../../../model/collections.js';
 import { formatBytes, formatDuration, plural, told } from '../../../model/format.js';
 import type { Hypothesis, MemoryUse, NextStep } from '../../../model/report.js';
-import { describeUsage, memoryPerNode, roundUpMemory, timeToFail } from '../../batch/resources.js';
+import { describeUsage, isCostly, memoryPerNode, roundUpMemory, timeToFail } from '../../batch/resources.js';
 import type { Job, Run, Step } from '../job.js';
-import { optionOf } from '../records/script.js';
 import { type Case, type Findings, fact, formatTime } from './findings.js';
-import { formatLimit, formatMemory, limitsOf } from './limits.js';
+import { formatLimit, limitsOf, memoryChange } from './limits.js';
 import { describeChanges, rerun } from './rerun.js';
 import { deadSteps, ranOutOfMemory } from './steps.js';
 
@@ -133,14 +132,7 @@ function moreMemory(found: Case): NextStep | undefined {
     };
   }
   const bytesPerNode = Math.min(largest, roundUpMemory(GROWTH * limit));
-  const perNode = (amount: number | undefined): number => (amount ?? 1) / (job.nodeCount ?? 1);
-  // sbatch refuses two kinds of memory request at once.
-  const [option, divisor] = optionOf(job, script, '--mem-per-gpu')
-    ? ['--mem-per-gpu', perNode(job.gpus)]
-    : job.memory?.per === 'cpu' || optionOf(job, script, '--mem-per-cpu')
-      ? ['--mem-per-cpu', perNode(job.cpus)]
-      : ['--mem', 1];
-  const changes = { [option]: formatMemory(bytesPerNode / divisor) };
+  const changes = memoryChange(job, script, bytesPerNode);
   const { command, cost } = rerun(found, changes, { bytesPerNode });
   const action = `Submit it again with ${describeChanges(changes)}.`;
   return { kind: 'fix', action, command, expect: expect(bytesPerNode), cost: told(cost, shortTest(job)).join(' ') };
@@ -148,9 +140,9 @@ function moreMemory(found: Case): NextStep | undefined {
 
 function shortTest(job: Job): string | undefined {
   const seconds = timeToFail(job);
-  if (seconds === undefined) return undefined;
+  if (seconds === undefined || !isCostly(job)) return undefined;
   const failed = formatDuration(job.elapsedSeconds || 1);
-  return `It failed within ${failed}, so one run with --time=${formatLimit(seconds)} tests it for ${describeUsage(job, { seconds })}.`;
+  return `It failed within ${failed}, so one run with --time=${formatLimit(seconds)} tests it for at most ${describeUsage(job, { seconds })}.`;
 }
 
 export function gpuMemoryFindings({ job }: Case): Findings {

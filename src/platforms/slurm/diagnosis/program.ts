@@ -1,13 +1,13 @@
 import type { Fact, Hypothesis, NextStep } from '../../../model/report.js';
 import { signalNumbered } from '../../../model/signals.js';
 import type { Category } from '../../../model/vocabulary.js';
-import { costOf, type Sizing, timeToFail } from '../../batch/resources.js';
+import { costOf, isCostly, type Sizing, timeToFail } from '../../batch/resources.js';
 import { type Case, type Findings, fact } from './findings.js';
 import { formatLimit } from './limits.js';
 import { arrayList, type Changes, describeChanges, rerun } from './rerun.js';
+import { ranOn } from './script.js';
 import { deadSteps, describeEnd, neverStarted } from './steps.js';
 
-const STOPS_AT_ERRORS = /^\s*set\s+(?:-\w+\s+)*(?:-[a-zA-Z]*e|-o\s+errexit)|^#!\S*sh\s+-\w*e/m;
 /** These fail alike on one node and on many. */
 const AT_ANY_SIZE: readonly Category[] = ['environment', 'missing-file', 'permission', 'compilation'];
 const IN_THE_PROGRAM: readonly Category[] = [
@@ -76,21 +76,6 @@ function foldedSignal({ job: { exit }, analysis }: Case): Hypothesis | undefined
   };
 }
 
-function ranOn({ job, script, logs, analysis: { fault } }: Case): Fact | undefined {
-  if (!script || !fault || STOPS_AT_ERRORS.test(script.text) || !/^#!.*sh\b/.test(script.text)) return undefined;
-  const lines = logs.find(({ file }) => file === fault.citation.file)?.lines ?? 0;
-  const wentOn =
-    job.state === 'COMPLETED' ||
-    (fault.fromCommand &&
-      fault.witness !== 'scheduler' &&
-      !fault.citation.text.includes('srun: ') &&
-      lines > (fault.lastLine ?? fault.citation.line ?? lines) + 2);
-  return fact(
-    'Script',
-    wentOn && 'It has no `set -e`, so it ran on after the fault. Add `set -eo pipefail` below the #SBATCH lines.',
-  );
-}
-
 /** The records and the log are all there, and the program gave no reason. */
 export function silentExitFindings(found: Case): Findings {
   const { job, logs } = found;
@@ -101,7 +86,8 @@ export function silentExitFindings(found: Case): Findings {
   const seconds = timeToFail(job);
   const next: NextStep = {
     kind: 'check',
-    action: `Look for a log of the program's own${job.workDir ? ` in ${job.workDir}` : ''}, and give it after the job id. If there is none, add \`set -x\` to the script, undo any redirection of stderr, and run it again.`,
+    action:
+      'Add `set -x` to the script, undo any redirection of stderr, and run it again. If the program keeps a log of its own, give that after the job id instead.',
     expect: 'The last command traced is the one that failed.',
     ...rerun(found, seconds === undefined ? {} : { '--time': formatLimit(seconds) }, { seconds }),
   };
@@ -111,7 +97,8 @@ export function silentExitFindings(found: Case): Findings {
 /** The smallest run that should still reach the fault. Undefined when that is the job as it was. */
 function smallestRun({ job, alike, analysis }: Case): { changes: Changes; sizing: Sizing } | undefined {
   const { cause, outcome } = analysis.report;
-  if (!cause || outcome !== 'failed' || !IN_THE_PROGRAM.includes(cause.category)) return undefined;
+  if (!cause || outcome !== 'failed' || !IN_THE_PROGRAM.includes(cause.category) || !isCostly(job, alike.length))
+    return undefined;
   const seconds = timeToFail(job);
   const fitsOneNode = (job.nodeCount ?? 1) > 1 && AT_ANY_SIZE.includes(cause.category) && cause.rank === null;
   const tasks = job.steps.reduce((most, step) => Math.max(most, step.tasks ?? 1), job.tasks ?? 1);
@@ -135,8 +122,10 @@ export function rerunFindings(found: Case): Findings {
     small && `${describeChanges(small.changes)} should be enough to reach the fault. ${costOf(job, small.sizing)}`;
   const list = arrayList(found);
   if (list !== undefined) {
-    const { command = `sbatch --array=${list} SCRIPT`, cost } = rerun(found);
-    return { facts: [fact('Reproduce', test)], next: { ...next, command, cost } };
+    const { command, cost } = rerun(found);
+    // What to expect is said of the step's own command, so that stays in sight.
+    const action = command && next.command ? `${next.action} (\`${next.command}\`)` : next.action;
+    return { facts: [fact('Reproduce', test)], next: { ...next, action, command: command ?? next.command, cost } };
   }
   if (next.kind !== 'fix' && next.kind !== 'retry') return { facts: [fact('Reproduce', test)] };
   return { next: { ...next, cost: test ? `One rerun, for which ${test}` : costOf(job) } };

@@ -73,7 +73,7 @@ export function runningFindings(found: Case): Findings {
     kind: 'fix',
     action: told('The job still holds its nodes: cancel it unless it can recover.', advice?.action).join(' '),
     command: `scancel ${shellQuote(job.id)}`,
-    expect: advice?.expect ?? 'The allocation is released.',
+    expect: 'The allocation is released.',
     cost: 'No compute time. Work since the last checkpoint is lost.',
   };
   return { facts, next };

@@ -19,7 +19,7 @@ export function subjectOf(
 export function unitOf(evidence: JobEvidence): { unit: Unit; ruledOut: Clue[] } {
   const { job, missing } = evidence;
   const subject = subjectOf(isWaiting(job) || neverStarted(job) ? { ...job, elapsedSeconds: undefined } : job);
-  const attempt = isWaiting(job) && !obstacleEvent(job) ? stoppedAttempt(job) : undefined;
+  const attempt = isWaiting(job) && !obstacleEvent(evidence) ? stoppedAttempt(job) : undefined;
   const judged = { ...evidence, job: attempt ?? job };
   const { logs, ruledOut } = setAside(isWaiting(job) && !attempt ? { ...judged, logs: [] } : judged);
   const verdict = verdictOf({ ...judged, logs });

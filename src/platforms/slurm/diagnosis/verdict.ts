@@ -2,7 +2,9 @@ import { recordEvent } from '../../../diagnosis/record-event.js';
 import type { Observation } from '../../../model/event.js';
 import type { Verdict } from '../../../model/unit.js';
 import type { Category, Outcome } from '../../../model/vocabulary.js';
+import { earlyReader } from '../../../shell/mistakes.js';
 import { isActive, isWaiting, type Job, type Run, type Step } from '../job.js';
+import { commandsOf } from '../records/commands.js';
 import { clockShift, endOf } from './clock.js';
 import type { JobEvidence } from './findings.js';
 import { describeCancellation, nodeRuling } from './interruptions.js';
@@ -57,7 +59,7 @@ function outcomeOf(job: Job, dead: readonly Step[]): Outcome {
 
 function eventsOf(evidence: JobEvidence, dead: readonly Step[]): Observation[] {
   const { job } = evidence;
-  const obstacle = neverStarted(job) || isWaiting(job) ? obstacleEvent(job) : undefined;
+  const obstacle = neverStarted(job) || isWaiting(job) ? obstacleEvent(evidence) : undefined;
   if (obstacle) return [obstacle];
   if (failedToLaunch(job)) return [launchEvent(evidence)];
   const ofSteps = dead.filter(
@@ -87,7 +89,8 @@ function jobEvent(evidence: JobEvidence): Observation | undefined {
   const place = { time: job.end, citation: job.citation };
   if (ranOutOfMemory(job)) return memoryEvent('The job', place);
   const [category, summary] = (diedOfTimeWarning(evidence) ? TIME_WARNING : RULINGS[job.state]) ?? [];
-  if (!category) return job.state === 'FAILED' || hasBadExit(job) ? exitEvent('The job', job, place) : undefined;
+  if (!category)
+    return job.state === 'FAILED' || hasBadExit(job) ? exitEvent('The job', unfolded(evidence), place) : undefined;
   // Slurm also cancels and requeues for reasons of its own, which only the log names.
   const isExplained =
     (job.state === 'REQUEUED' || (job.state === 'CANCELLED' && !Number(job.cancelledBy))) &&
@@ -96,6 +99,13 @@ function jobEvent(evidence: JobEvidence): Observation | undefined {
   const own =
     category === 'node-failure' ? nodeRuling(evidence) : { summary: describeCancellation(evidence) ?? summary };
   return { ...recordEvent({ ...place, category, summary }), ...own };
+}
+
+/** sacct's 13 is a shell's 141, for SIGPIPE, if the script has a pipeline that brings that about. */
+function unfolded({ job, script }: JobEvidence): Run {
+  const { exit } = job;
+  const isPipe = exit?.code === 13 && !exit.isExact && earlyReader(commandsOf(job, script));
+  return isPipe ? { ...job, exit: { ...exit, code: 141 } } : job;
 }
 
 type Place = Pick<Observation, 'citation' | 'time' | 'unit'>;

@@ -1,41 +1,47 @@
 import { recordEvent } from '../../../diagnosis/record-event.js';
 import type { Observation } from '../../../model/event.js';
-import { formatDuration, shellQuote } from '../../../model/format.js';
-import type { NextStep } from '../../../model/report.js';
+import { clip, formatDuration, plural, shellQuote, told } from '../../../model/format.js';
+import type { Fact, NextStep } from '../../../model/report.js';
 import { costOf } from '../../batch/resources.js';
-import { isWaiting, type Job } from '../job.js';
+import { isWaiting } from '../job.js';
+import { dependencyOf } from '../records/dependencies.js';
 import { type WaitReason, waitReason } from '../rules/wait-reasons.js';
-import { type Case, type Findings, fact, formatTime } from './findings.js';
+import { awaitedBy, blockingChain, type Link } from './chain.js';
+import { type Case, type Findings, fact, formatTime, type JobEvidence } from './findings.js';
 import { formatLimit, limitsOf } from './limits.js';
 import { describeEnd } from './steps.js';
 
+const MOST_FATES = 3;
 const PROSPECTS = {
   never: 'It can never start as it is.',
   held: 'It will not start until something is changed.',
   later: 'It can start without any change.',
+  awaits: undefined,
 };
 
-function reasonOf({ reason, dependency, state }: Job): WaitReason | undefined {
-  return waitReason(dependency?.includes('(failed)') ? 'DependencyNeverSatisfied' : reason, state);
+function reasonOf(evidence: JobEvidence): WaitReason | undefined {
+  const { reason, state } = evidence.job;
+  return waitReason(blockingChain(evidence) ? 'DependencyNeverSatisfied' : reason, state);
 }
 
 /** What keeps a job from starting, or kept it until it was cancelled. An ordinary wait is no fault. */
-export function obstacleEvent(job: Job): Observation | undefined {
-  const reason = reasonOf(job);
+export function obstacleEvent(evidence: JobEvidence): Observation | undefined {
+  const { job } = evidence;
+  const reason = reasonOf(evidence);
   if (!reason?.category || (!isWaiting(job) && reason.prospect !== 'never')) return undefined;
   return recordEvent({ category: reason.category, summary: reason.meaning, citation: job.citation });
 }
 
-/** The ids in `afterok:48167(failed),afterany:48170_*`. */
-export function awaitedJobs({ dependency }: Job): string[] {
-  return [...new Set(dependency?.match(/(?<=:)\d+(?:_\d+)?/g))];
-}
-
 export function waitingFindings(found: Case): Findings {
   const { job } = found;
-  const reason = reasonOf(job);
+  const reason = reasonOf(found);
   const waits = isWaiting(job);
-  const expected = waits && job.state === 'PENDING' && job.start !== undefined && job.start > (job.submit ?? 0);
+  const expected =
+    waits &&
+    reason?.prospect !== 'never' &&
+    job.state === 'PENDING' &&
+    job.start !== undefined &&
+    job.start > (job.submit ?? 0);
   const waiting = fact(
     'Waiting',
     job.reason && `Slurm's reason is ${job.reason}.`,
@@ -44,40 +50,81 @@ export function waitingFindings(found: Case): Findings {
     expected && `Slurm expects it to start at ${formatTime(job.start ?? 0)}.`,
   );
   return {
-    facts: [waiting, dependencyFact(found), timeFact(found)],
-    next: nextStep(found, reason),
+    facts: [waiting, dependencyFact(found), upstreamFact(found), timeFact(found)],
+    next: mendChain(found, blockingChain(found) ?? []) ?? nextStep(found, reason),
   };
 }
 
-function dependencyFact({ job, around }: Case): ReturnType<typeof fact> {
-  const awaited = awaitedJobs(job).flatMap((id) => around.jobs.find((other) => other.id === id) ?? []);
-  const fates = awaited.map(
-    (other) => `Job ${other.id}${other.name ? ` (${other.name})` : ''} is ${describeEnd(other)}.`,
+function dependencyFact(found: Case): Fact | undefined {
+  const { job, script, around } = found;
+  const chain = blockingChain(found);
+  const links = chain ?? awaitedBy(found).map(({ id }) => ({ id, job: around.jobs.find((other) => other.id === id) }));
+  const fates = links.flatMap(({ job: other }) => {
+    if (!other) return [];
+    const fate =
+      chain && other !== chain.at(-1)?.job
+        ? 'cannot start either'
+        : `is ${isWaiting(other) ? told(other.state, other.reason && `(${other.reason})`).join(' ') : describeEnd(other)}`;
+    return `Job ${other.id}${other.name ? ` (${other.name})` : ''} ${fate}.`;
+  });
+  const skipped = fates.length > MOST_FATES && chain && `Nor can ${plural(fates.length - 2, 'more job')} before it.`;
+  const dependency = dependencyOf(job, script);
+  return fact(
+    'Dependency',
+    dependency && `${dependency}.`,
+    ...(skipped ? [fates[0], skipped, fates.at(-1)] : fates.slice(0, MOST_FATES)),
   );
-  return fact('Dependency', job.dependency && `${job.dependency}.`, ...fates.slice(0, 3));
 }
 
-function timeFact({ job, around }: Case): ReturnType<typeof fact> {
+function upstreamFact({ upstream }: Case): Fact | undefined {
+  const { cause, subject } = upstream?.report ?? {};
+  const [first] = cause?.evidence ?? [];
+  if (!cause || cause.category === 'unknown') return undefined;
+  return fact('Its fault', `${subject?.label}: ${cause.summary}`, !!first?.line && `(${first.file}:${first.line})`);
+}
+
+/** The job to mend is the first of the chain. What waits behind it must then be submitted again. */
+function mendChain({ job, upstream }: Case, chain: readonly Link[]): NextStep | undefined {
+  const root = chain.at(-1);
+  if (!root) return undefined;
+  const stuck = [...chain.slice(0, -1).map((link) => link.job), job].flatMap((each) =>
+    each && isWaiting(each) ? each.family : [],
+  );
+  const cancel = stuck.length > 0 ? `cancel what waits behind it (scancel ${clip(stuck.join(' '), 100)}) and ` : '';
+  const then = `${cancel}submit ${chain.length > 1 ? 'the chain' : 'both'} again.`;
+  if (root.job?.state === 'COMPLETED') {
+    const action = `Job ${root.id} completed, and only its failure would have started what depends on it.${isWaiting(job) ? ' Cancel this job.' : ''}`;
+    return {
+      kind: 'check',
+      action,
+      command: isWaiting(job) ? `scancel ${job.family}` : undefined,
+      expect: 'Nothing is left to run.',
+      cost: NO_COST,
+    };
+  }
+  const own = upstream?.report.cause?.category === 'unknown' ? undefined : upstream?.report.next;
+  const isStuck = root.job !== undefined && isWaiting(root.job);
+  if (own) return { ...own, action: `For job ${root.id}: ${own.action}${isStuck ? '' : ` Then ${then}`}` };
+  const action = `Find out why job ${root.id} did not end as required, mend it, then ${then}`;
+  return {
+    kind: 'check',
+    action,
+    command: `firstfault ${root.id}`,
+    expect: `The first fault of job ${root.id}.`,
+    cost: NO_COST,
+  };
+}
+
+function timeFact({ job, around }: Case): Fact | undefined {
   if (!/Time|Wall/.test(job.reason ?? '') || job.reason === 'BeginTime' || !job.timeLimitSeconds) return undefined;
   const most = job.reason === 'PartitionTimeLimit' ? limitsOf(job, around).maxSeconds : undefined;
   const allows = most === undefined ? '' : `; ${job.partition} allows ${formatDuration(most)}`;
   return fact('Time', `It asks for ${formatDuration(job.timeLimitSeconds)}${allows}.`);
 }
 
-function nextStep({ job, around }: Case, reason: WaitReason | undefined): NextStep {
+function nextStep(found: Case, reason: WaitReason | undefined): NextStep {
+  const { job, around } = found;
   const id = shellQuote(job.unstartedTasks ? job.family : job.id);
-  const failed = job.dependency?.match(/\d+(?:_\d+)?(?=(?:_\*)?\(failed\))/)?.[0] ?? awaitedJobs(job)[0];
-  if (reason?.category === 'job-dependency' && failed) {
-    const then = isWaiting(job) ? `cancel this job (scancel ${id}) and submit both again` : 'submit both again';
-    const action = `Find out why job ${failed} did not end as required, mend it, then ${then}.`;
-    return {
-      kind: 'check',
-      action,
-      command: `firstfault ${failed}`,
-      expect: `The first fault of job ${failed}.`,
-      cost: NO_COST,
-    };
-  }
   const { maxSeconds } = limitsOf(job, around);
   if (job.reason === 'PartitionTimeLimit' && maxSeconds !== undefined && isWaiting(job)) {
     return {
@@ -97,6 +144,18 @@ function nextStep({ job, around }: Case, reason: WaitReason | undefined): NextSt
       action,
       command: `squeue --start -j ${id}`,
       expect: 'A start time shows that Slurm means to run it.',
+      cost: NO_COST,
+    };
+  }
+  if (reason.prospect === 'awaits') {
+    const [awaited] = awaitedBy(found);
+    const action = `Wait for ${awaited ? `job ${awaited.id}` : 'the job that it depends on'}, or see how that is getting on.`;
+    const command = awaited ? `firstfault ${awaited.id}` : `scontrol show job ${id}`;
+    return {
+      kind: 'wait',
+      action,
+      command,
+      expect: 'This job starts only if that one ends as required.',
       cost: NO_COST,
     };
   }

@@ -1,16 +1,12 @@
 import type { Context } from '../../../gather/context.js';
 import { memorySource } from '../../../io/bytes.js';
 import type { Query, QueryResult } from '../../../io/programs/query.js';
-import { readText } from '../../../io/text.js';
 import type { MissingEvidence } from '../../../model/report.js';
 import { type BatchScript, hasEnded, type Job } from '../job.js';
-import { inWorkDir } from '../records/log-names.js';
 import type { Records } from '../records/records.js';
-import { scriptPathOf } from '../records/script.js';
-import { requiredOwner } from './job-logs.js';
 import * as queries from './queries.js';
+import { homeOf, readScriptFile, scriptFileOf } from './script-file.js';
 
-const LONGEST_SCRIPT = 1 << 20;
 const FORGOTTEN = /Invalid job id/;
 
 /** A live Slurm. What it answers goes into the records, and is kept for an evidence folder. */
@@ -73,9 +69,8 @@ export class Cluster {
   async fetchJob(target: string): Promise<void> {
     const id = target.replace(/_\[.*|\..*/, '');
     const accounting = async (): Promise<QueryResult> => {
-      const fields = queries.accountingFields((await this.run(queries.FIELDS_QUERY)).stdout);
       // A heterogeneous job's log is known to its first component only.
-      const query = queries.accountingQuery([`--jobs=${id.replace(/\+.*/, '')}`], fields, this.name);
+      const query = queries.accountingQuery([`--jobs=${id.replace(/\+.*/, '')}`], await this.fields(), this.name);
       return this.ask(query, 'sacct.txt', "The job's steps and their memory use");
     };
     const [, controller] = await Promise.all([
@@ -93,28 +88,24 @@ export class Cluster {
   }
 
   /** The script as it was submitted, where the site stores it; else as it now is on disk. */
-  async fetchScript(job: Job): Promise<BatchScript | undefined> {
-    const path = scriptPathOf(job);
+  async fetchScript(job: Job, keepAs: string): Promise<BatchScript | undefined> {
+    const { context } = this;
     const { stdout } = await this.run(queries.scriptQuery(job.rawId ?? job.family, this.name));
-    const stored = /^-{20,}\n(#![\s\S]*?)(?:^Batch Script for |$(?![\s\S]))/m.exec(stdout)?.[1];
-    const file = path && inWorkDir(path, job);
-    const text = stored ?? (file && (await this.readScript(file, job)));
-    if (!text?.startsWith('#!')) return undefined;
-    const name = file ?? 'sacct --batch-script';
-    this.context.keep({ path: 'job.sh', source: memorySource(name, text) });
-    return { name, text };
+    const text = /^-{20,}\n(#![\s\S]*?)(?:^Batch Script for |$(?![\s\S]))/m.exec(stdout)?.[1];
+    const script: BatchScript | undefined = text
+      ? { name: scriptFileOf(job) ?? 'sacct --batch-script', text, home: homeOf(job, context) }
+      : await readScriptFile(job, context, { zoneMinutes: await this.fetchZone() });
+    if (script)
+      context.keep({
+        path: `${keepAs}${script.isEdited ? '.edited' : ''}.sh`,
+        source: memorySource(script.name, script.text),
+      });
+    return script;
   }
 
-  private async readScript(file: string, job: Job): Promise<string | undefined> {
-    const { machine } = this.context;
-    const open = () => machine.open(file, { owner: requiredOwner(job, this.context) });
-    try {
-      return (await machine.stat(file)).type === 'file'
-        ? await readText({ name: file, open }, LONGEST_SCRIPT)
-        : undefined;
-    } catch {
-      return undefined;
-    }
+  /** The fields that this Slurm's accounting has. */
+  async fields(): Promise<string[]> {
+    return queries.accountingFields((await this.run(queries.FIELDS_QUERY)).stdout);
   }
 
   /** Minutes that a remote cluster's clock is ahead of UTC. */

@@ -2,10 +2,10 @@ import path from 'node:path';
 import { isInside } from '../../../io/files/roots.js';
 import { uniqueBy } from '../../../model/collections.js';
 import type { Category } from '../../../model/vocabulary.js';
+import { awaitedBy } from '../diagnosis/chain.js';
 import { type Case, formatTime, type JobEvidence } from '../diagnosis/findings.js';
 import { pathToLookAt, unopenedLog } from '../diagnosis/paths.js';
 import { failedToLaunch } from '../diagnosis/steps.js';
-import { awaitedJobs } from '../diagnosis/waiting.js';
 import { isWaiting, type Job, type PathNeed } from '../job.js';
 import type { Cluster } from './cluster.js';
 import { type Account, lookAtPath, parseAccount } from './path-look.js';
@@ -13,6 +13,8 @@ import * as queries from './queries.js';
 
 const DAY = 86_400_000;
 const MOST_PATHS = 20;
+/** Of a chain of dependencies: its length, the jobs in one generation, and those of them that scontrol is asked about. */
+const [MOST_GENERATIONS, MOST_AWAITED, MOST_SHOWN] = [1000, 500, 3];
 
 /** Fetches what the records alone call for, which the decision needs. Each kind of query runs once for all jobs. */
 export async function askBefore(jobs: readonly Omit<JobEvidence, 'around'>[], cluster: Cluster): Promise<void> {
@@ -23,8 +25,8 @@ export async function askBefore(jobs: readonly Omit<JobEvidence, 'around'>[], cl
       first(({ state }) => state === 'NODE_FAIL'),
       cluster,
     ),
-    askAboutDependency(
-      first(({ dependency }) => dependency),
+    askAboutChain(
+      jobs.find((each) => awaitedBy(each).length > 0),
       cluster,
     ),
     askWhoCancelled(
@@ -68,10 +70,28 @@ async function askAboutNodes(job: Job | undefined, cluster: Cluster): Promise<vo
   await cluster.ask(query, 'sacct-node.txt');
 }
 
-async function askAboutDependency(job: Job | undefined, cluster: Cluster): Promise<void> {
-  const ids = job ? awaitedJobs(job).slice(0, 20) : [];
-  if (ids.length > 0)
-    await cluster.ask(queries.relatedJobsQuery([`--jobs=${ids.join(',')}`], cluster.name), 'sacct-dependency.txt');
+/** Goes back through the jobs awaited, a generation to each query, as far as those that did start. */
+async function askAboutChain(last: Pick<JobEvidence, 'job' | 'script'> | undefined, cluster: Cluster): Promise<void> {
+  const asked = new Set([last?.job.family]);
+  for (let waiting = last ? [last] : [], generation = 1; generation <= MOST_GENERATIONS; generation++) {
+    const ids = [...new Set(waiting.flatMap(awaitedBy).map(({ id }) => id))]
+      .filter((id) => !asked.has(id))
+      .slice(0, MOST_AWAITED);
+    if (ids.length === 0) return;
+    for (const id of ids) asked.add(id);
+    const query = queries.accountingQuery([`--jobs=${ids.join(',')}`], await cluster.fields(), cluster.name);
+    await cluster.ask(query, `sacct-dependency${generation > 1 ? `-${generation}` : ''}.txt`);
+    const awaited = (): Job[] =>
+      cluster.records.jobs.filter(({ id, family }) => ids.includes(id) || ids.includes(family));
+    // Accounting lags, and its submit line is absent before 21.08 and knows nothing of `scontrol update`.
+    const unexplained = ids.filter((id) => {
+      const job = awaited().find((each) => each.id === id || each.family === id);
+      return !job || (isWaiting(job) && awaitedBy({ job }).length === 0);
+    });
+    for (const id of unexplained.slice(0, MOST_SHOWN))
+      await cluster.ask(queries.controllerQuery(id, cluster.name), `scontrol-dependency-${id}.txt`);
+    waiting = awaited().map((job) => ({ job }));
+  }
 }
 
 async function askWhoCancelled(job: Job | undefined, cluster: Cluster): Promise<void> {

@@ -7,31 +7,26 @@ import type { MissingEvidence } from '../../../model/report.js';
 import type { Run } from '../../platform.js';
 import { advise } from '../diagnosis/advise.js';
 import { adviseOnArray } from '../diagnosis/array.js';
+import { blockingChain } from '../diagnosis/chain.js';
+import { jobsNamed } from '../diagnosis/choice.js';
 import type { Case, JobEvidence } from '../diagnosis/findings.js';
 import { failedToLaunch, hasFailed, neverStarted } from '../diagnosis/steps.js';
-import { subjectOf, unitOf } from '../diagnosis/unit.js';
+import { subjectOf } from '../diagnosis/unit.js';
 import { type BatchScript, isActive, type Job, type Surroundings } from '../job.js';
 import { LogOwners } from '../records/log-owners.js';
 import type { Cluster } from './cluster.js';
+import { timingOf, writtenAt } from './file-times.js';
 import { askAfter, askBefore } from './follow-up.js';
-import { type JobLogs, readJobLogs } from './job-logs.js';
+import { JobLogReader, type JobLogs, placeOf } from './job-logs.js';
+import { jobRun } from './job-run.js';
 import { LogFinder } from './log-finder.js';
+import { controllerQuery } from './queries.js';
 import { type Saved, savedScript } from './saved.js';
 
 /** Past this many tasks, each log is sampled more thinly, and tasks that Slurm calls healthy are taken at its word. */
 const MANY_TASKS = 64;
 
-/** One job as a run for the driver. `finish` turns its case into the report. */
-export function jobRun(evidence: JobEvidence, finish: (found: Case) => Analysis | Promise<Analysis> = advise): Run {
-  const { unit, ruledOut } = unitOf(evidence);
-  return {
-    unit,
-    advise(analysis) {
-      analysis.report.ruledOut.push(...ruledOut);
-      return finish({ ...evidence, logs: analysis.logs, analysis, alike: [evidence.job] });
-    },
-  };
-}
+type Gathered = JobEvidence & { reader?: JobLogReader };
 
 /** Gathers the run of one job or one array, from saved files and, where there is one, the live cluster. */
 export class Inquiry {
@@ -47,22 +42,58 @@ export class Inquiry {
     this.givenLogs = saved.files.filter(({ kind }) => kind === 'log' || kind === 'empty');
   }
 
-  async open(jobs: readonly [Job, ...Job[]]): Promise<Run> {
+  /** `isUpstream` for a job that the one asked about depends on, which has no claim on what the user gave. */
+  async open(jobs: readonly [Job, ...Job[]], isUpstream = false): Promise<Run> {
+    const { context, saved, cluster } = this;
     const [first] = jobs;
+    const keepAs = isUpstream ? `job-${first.family}` : 'job';
+    const given = saved.files.filter(({ folder }) => !cluster || (folder === undefined && !isUpstream));
     const script =
-      (await savedScript(first, this.saved.files, this.context)) ?? (await this.cluster?.fetchScript(first));
-    const owners = new LogOwners(this.givenLogs, script);
-    return jobs.length === 1 ? this.openJob(first, owners, script) : this.openArray(jobs, owners, script);
+      (await savedScript(first, given, context, { keepAs, mayGuess: !isUpstream })) ??
+      (await cluster?.fetchScript(first, keepAs));
+    const owners = new LogOwners(this.givenLogs, script, saved.records.surroundings().ownLogs);
+    return jobs.length === 1 ? this.openJob(first, owners, script, isUpstream) : this.openArray(jobs, owners, script);
   }
 
-  private async openJob(job: Job, owners: LogOwners<EvidenceFile>, script: BatchScript | undefined): Promise<Run> {
+  private async openJob(
+    job: Job,
+    owners: LogOwners<EvidenceFile>,
+    script: BatchScript | undefined,
+    isUpstream: boolean,
+  ): Promise<Run> {
+    const { context, cluster } = this;
     const others = this.saved.records.jobs.filter(
       ({ id, family }) => id !== job.id && !(id.includes('+') && family === job.family),
     );
+    const zoneMinutes = await cluster?.fetchZone();
+    // Saved files were copied, so their times say nothing.
+    const isTimely = ({ modified }: EvidenceFile): boolean =>
+      !cluster ||
+      modified === undefined ||
+      timingOf(job, writtenAt({ modified }, context, { zoneMinutes })) === 'during';
+    // Live, what the script writes is found in its place, where its time is checked.
+    const own = (cluster ? new LogOwners(this.givenLogs) : owners).ofJob(
+      job,
+      others,
+      (file) => !isUpstream && isTimely(file),
+    );
     // A log that the user names beside an id is that job's, whatever it is called.
-    const named = this.cluster ? this.givenLogs.filter(({ folder }) => folder === undefined) : [];
-    const [evidence] = await this.gather([job], script, () => [...new Set([...owners.ofJob(job, others), ...named])]);
-    return jobRun(evidence as JobEvidence, async (found) => advise({ ...found, around: await this.learn([found]) }));
+    const named = cluster && !isUpstream ? this.givenLogs.filter(({ folder }) => folder === undefined) : [];
+    const [evidence] = (await this.gather([job], script, () => [...new Set([...own, ...named])])) as [Gathered];
+    const finish = async (found: Case): Promise<Analysis> => advise({ ...found, around: await this.learn([found]) });
+    const upstream = await this.openUpstream(evidence);
+    return { ...jobRun(evidence, { reader: evidence.reader, finish }), upstream: () => upstream };
+  }
+
+  /** The job at the head of the chain that keeps this one from starting. */
+  private async openUpstream(evidence: JobEvidence): Promise<Run[]> {
+    const { cluster, saved } = this;
+    const { id, job } = blockingChain(evidence)?.at(-1) ?? {};
+    if (id === undefined || !job || job.state === 'COMPLETED' || blockingChain({ job, around: evidence.around }))
+      return [];
+    await cluster?.ask(controllerQuery(id, cluster.name), `scontrol-dependency-${id}.txt`);
+    const [first, ...rest] = jobsNamed(id, saved.records.jobs);
+    return first ? [await this.open([first, ...rest], true)] : [];
   }
 
   private async openArray(
@@ -73,16 +104,20 @@ export class Inquiry {
     const brief = jobs.length > MANY_TASKS;
     const suspects = jobs.filter((job) => !brief || job.state !== 'COMPLETED' || hasFailed(job));
     const tasks = await this.gather(suspects, script, (job) => owners.ofTask(job), brief);
+    const blocked = tasks.find((task) => blockingChain(task));
+    const upstreamRuns = blocked ? await this.openUpstream(blocked) : [];
     const cases: Case[] = [];
-    const keep = (found: Case): Analysis => {
+    const finish = (found: Case): Analysis => {
       cases.push(found);
       return found.analysis;
     };
     return {
       unit: { subject: subjectOf(jobs[0]), logs: [] },
-      children: tasks.map((task) => jobRun(task, keep)),
-      advise: async () => {
-        const analysis = await adviseOnArray(jobs, cases, (examples) => this.learn(examples));
+      children: tasks.map((task) => jobRun(task, { reader: task.reader, finish })),
+      upstream: () => upstreamRuns,
+      advise: async (_, { upstream }) => {
+        const known = cases.map((found) => (found.job === blocked?.job ? { ...found, upstream } : found));
+        const analysis = await adviseOnArray(jobs, known, (examples) => this.learn(examples));
         analysis.report.missing.push(...unreadTasks(tasks, jobs.length - suspects.length));
         return analysis;
       },
@@ -94,33 +129,35 @@ export class Inquiry {
     script: BatchScript | undefined,
     filesOf: (job: Job) => EvidenceFile[],
     brief = false,
-  ): Promise<JobEvidence[]> {
+  ): Promise<Gathered[]> {
     const { context, cluster, finder } = this;
     const zoneMinutes = await cluster?.fetchZone();
-    const gathered: Omit<JobEvidence, 'around'>[] = [];
-    const quiet = ['JOB|QUIET'];
+    const gathered: Omit<Gathered, 'around'>[] = [];
+    const quiet: string[] = [];
     for (const job of jobs) {
       context.options.signal?.throwIfAborted();
       if (jobs.length > 1)
         context.progress({ message: 'Reading the logs of the tasks', done: gathered.length, total: jobs.length });
       const skip = filesOf(job);
       const given = await readLogs(skip, context);
-      const found = cluster
-        ? await readJobLogs(job, finder, context, { brief, script, zoneMinutes, skip })
-        : noSavedLog(job, skip);
-      if (isActive(job) && found.lastWritten)
-        quiet.push(`${job.id}|${Math.round((Date.now() - found.lastWritten) / 1000)}`);
+      const reader = cluster && new JobLogReader(job, finder, context, { brief, script, zoneMinutes, skip });
+      const { logs, missing, followed, lastWritten } = (await reader?.read()) ?? noSavedLog(job, skip);
+      if (isActive(job) && lastWritten) quiet.push(`${job.id}|${Math.round((Date.now() - lastWritten) / 1000)}\n`);
       gathered.push({
         job,
         script,
-        logs: [...given.logs, ...found.logs],
-        missing: [...given.missing, ...found.missing],
+        reader,
+        followed,
+        logs: [...given.logs, ...logs],
+        missing: [...given.missing, ...missing],
       });
     }
-    cluster?.note(`${quiet.join('\n')}\n`, 'quiet.txt');
+    const own = gathered.flatMap(({ job, followed = [] }) => followed.map((name) => `${job.id}|${placeOf(name)}\n`));
+    cluster?.note(`JOB|LOG\n${own.join('')}`, 'own-logs.txt');
+    cluster?.note(`JOB|QUIET\n${quiet.join('')}`, 'quiet.txt');
     if (cluster) await askBefore(gathered, cluster);
     const around = this.saved.records.surroundings();
-    return gathered.map((each) => ({ ...each, around }));
+    return gathered.map((each) => ({ ...each, around, followed: around.ownLogs.get(each.job.id) }));
   }
 
   private async learn(examples: readonly Case[]): Promise<Surroundings> {
@@ -131,11 +168,11 @@ export class Inquiry {
 
 function noSavedLog(job: Job, files: readonly EvidenceFile[]): JobLogs {
   if (files.some(({ kind }) => kind === 'log') || !hasFailed(job) || neverStarted(job) || failedToLaunch(job))
-    return { logs: [], missing: [] };
+    return { logs: [], followed: [], missing: [] };
   const what = files[0]
     ? `${files[0].name} is empty: the job printed nothing, or its output was still in a buffer.`
     : "The job's log: give it beside the records.";
-  return { logs: [], missing: files[0] && files[0].folder === undefined ? [] : [{ what }] };
+  return { logs: [], followed: [], missing: files[0] && files[0].folder === undefined ? [] : [{ what }] };
 }
 
 function unreadTasks(tasks: readonly JobEvidence[], unexamined: number): MissingEvidence[] {

@@ -10,6 +10,7 @@ import type { Submission } from '../../../model/unit.js';
 import { memoryPerNode } from '../../batch/resources.js';
 import type { Driver, Request, Run, RunLead } from '../../platform.js';
 import { jobsNamed, likeliestJob } from '../diagnosis/choice.js';
+import { neverStarted } from '../diagnosis/steps.js';
 import type { Job } from '../job.js';
 import { LogOwners } from '../records/log-owners.js';
 import { areArrayLogs } from '../records/recognise.js';
@@ -23,6 +24,8 @@ import { jobOfLogs, latestFailedJob, tasksOfLogs } from './targets.js';
 interface Target {
   id?: string;
   cluster?: Cluster;
+  /** Why this job, where the user named none. */
+  chosen?: string;
 }
 
 /** With no id and no files, takes the user's latest failed job. Files that are logs of no known job are diagnosed as logs. */
@@ -33,21 +36,22 @@ export async function investigate({ ids, files }: Pick<Request, 'ids' | 'files'>
       'usage',
       `Give one job id at a time (got ${ids.join(', ')}), or use \`firstfault sweep\`.`,
     );
-  const found = await findRun(ids[0], files, context);
+  const found = await findRun(ids[0], files, driver);
   return found.run ? driver.diagnose(found.run) : withoutRecords(found.id, found.saved, found.missing, context);
 }
 
-export async function open({ id, files = [] }: RunLead, { context }: Driver): Promise<Run | undefined> {
-  return (await findRun(id, files, context)).run;
+export async function open({ id, files = [] }: RunLead, driver: Driver): Promise<Run | undefined> {
+  return (await findRun(id, files, driver)).run;
 }
 
 async function findRun(
   jobId: string | undefined,
   files: readonly EvidenceFile[],
-  context: Context,
+  driver: Driver,
 ): Promise<{ run?: Run; id?: string; saved: Saved; missing: MissingEvidence[] }> {
+  const { context } = driver;
   let saved = await readSaved(files, context);
-  const { id, cluster } = await findTarget(jobId, files.length === 0, saved, context);
+  const { id, cluster, chosen } = await findTarget(jobId, files.length === 0, saved, driver);
   if (cluster) saved = { ...saved, records: cluster.records };
   const { records } = saved;
   const missing = (): MissingEvidence[] => [...saved.missing, ...(cluster?.missing ?? [])];
@@ -61,8 +65,9 @@ async function findRun(
     const analysis = (await run.advise?.(decided, family)) ?? decided;
     const { report } = analysis;
     report.missing.push(...missing());
-    report.details.records = records.raw;
-    if (jobId === undefined && !cluster) report.facts.push(...otherJobs(first, records.jobs));
+    report.details.records = [...records.raw, ...report.details.records];
+    if (chosen) report.facts.push({ label: 'Chosen', value: chosen });
+    if (jobId === undefined && !cluster && !neverStarted(first)) report.facts.push(...otherJobs(first, records.jobs));
     identifyAll(records.jobs, context);
     return {
       ...analysis,
@@ -83,8 +88,9 @@ async function findTarget(
   jobId: string | undefined,
   hasNoFiles: boolean,
   saved: Saved,
-  context: Context,
+  driver: Driver,
 ): Promise<Target> {
+  const { context } = driver;
   const { jobs } = saved.records;
   const logs = saved.files.filter(({ kind }) => kind === 'log');
   if (jobId === undefined && jobs.length > 0) {
@@ -94,9 +100,9 @@ async function findTarget(
   if (jobId === undefined && !hasNoFiles) return (!context.options.offline && (await jobOfLogs(logs, context))) || {};
   if (jobId !== undefined && jobsNamed(jobId, jobs).length > 0) return { id: jobId };
   const cluster = new Cluster(context, saved.records);
-  const id = jobId ?? (await latestFailedJob(cluster));
-  await cluster.fetchJob(id);
-  return { id, cluster };
+  const target = jobId === undefined ? await latestFailedJob(cluster, driver) : { id: jobId };
+  await cluster.fetchJob(target.id);
+  return { ...target, cluster };
 }
 
 /** Slurm could not tell of the job, so the diagnosis goes on from the logs. */

@@ -1,109 +1,155 @@
 import path from 'node:path';
 import type { Context } from '../../../gather/context.js';
 import { describeUnreadable } from '../../../io/files/problems.js';
-import { isDefined } from '../../../model/collections.js';
 import type { LogDigest } from '../../../model/event.js';
-import type { EvidenceFile } from '../../../model/evidence.js';
+import type { ByteSource, EvidenceFile } from '../../../model/evidence.js';
 import { shellQuote } from '../../../model/format.js';
 import type { MissingEvidence } from '../../../model/report.js';
 import { failedToLaunch, neverStarted } from '../diagnosis/steps.js';
 import { type BatchScript, hasEnded, type Job } from '../job.js';
-import { expectedLogs } from '../records/log-names.js';
+import { scriptOutputsOf } from '../records/commands.js';
+import { expectedLogs, relativeTo } from '../records/log-names.js';
+import { type Reading, requiredOwner, timingOf, writtenAt } from './file-times.js';
 import type { FoundLog, LogFinder } from './log-finder.js';
+import { OwnLogSearch, type OwnLogs } from './own-logs.js';
 
-/** Covers the steps' last words and a file server's skew. */
+/** Covers the steps' last words, which Slurm may write well after the job's end. */
 const WRITE_SLACK = 120_000;
-/** The clock of a remote cluster may be in any zone. */
-const ZONE_SLACK = 26 * 3_600_000;
 
 export interface JobLogs {
   logs: LogDigest[];
   missing: MissingEvidence[];
+  /** The names of those logs that are not Slurm's own. */
+  followed: string[];
   /** When any of them was last written, in milliseconds since the epoch. */
   lastWritten?: number;
 }
 
-interface Options {
-  brief?: boolean;
-  /** Checks who owns the logs of the reader's own jobs too. */
-  ownersOnly?: boolean;
+interface Options extends Reading {
   script?: BatchScript;
   /** Logs that have been read already. */
   skip?: readonly EvidenceFile[];
-  /** Minutes that the cluster's clock is ahead of UTC, where it is not this machine's. */
-  zoneMinutes?: number;
 }
 
 /** Finds and digests a job's logs. It runs no command. */
-export async function readJobLogs(
-  job: Job,
-  finder: LogFinder,
-  context: Context,
-  options: Options = {},
-): Promise<JobLogs> {
-  const read: JobLogs = { logs: [], missing: [] };
-  if (neverStarted(job) && job.earlier.length === 0) return read;
-  const { found, refused } = await finder.find(job, options.script);
-  read.missing.push(...refused.map((log) => ({ what: describeUnreadable(log.path, log.error) })));
-  for (const log of found) {
-    read.lastWritten = Math.max(read.lastWritten ?? 0, log.facts.modified);
-    if (await isAmong(log, options.skip ?? [], context)) continue;
-    if (isAnothersNow(log, job, context, options.zoneMinutes)) {
-      const what = `${log.path} was not last written while this job ran, so it holds another job's output. To read it anyway:`;
-      read.missing.push({ what, command: `firstfault ${shellQuote(job.id)} ${shellQuote(log.path)}` });
-    } else if (log.facts.size > 0) {
-      await digestInto(read, log, job, context, options);
+export class JobLogReader {
+  private readonly search: OwnLogSearch;
+  private readonly seen: string[] = [];
+
+  constructor(
+    private readonly job: Job,
+    private readonly finder: LogFinder,
+    private readonly context: Context,
+    private readonly options: Options,
+  ) {
+    this.search = new OwnLogSearch(job, finder, context, options);
+  }
+
+  /** Slurm's logs, and those that the script sends its programs' messages to. */
+  async read(): Promise<JobLogs> {
+    const { job, context, options } = this;
+    const read: JobLogs = { logs: [], missing: [], followed: [] };
+    if (neverStarted(job) && job.earlier.length === 0) return read;
+    const { found, refused } = await this.finder.find(job, options.script);
+    read.missing.push(...refused.map((log) => ({ what: describeUnreadable(log.path, log.error) })));
+    for (const log of found) await this.addSlurms(log, read);
+    const hasLog = read.logs.length > 0 || !!options.skip?.length;
+    const outputs = scriptOutputsOf(job, options.script).filter(({ isCopy }) => !isCopy || !hasLog);
+    await this.addOwn(await this.search.byScript(outputs), read);
+    context.options.signal?.throwIfAborted();
+    if (!hasLog && read.logs.length + read.missing.length === 0 && !failedToLaunch(job))
+      read.missing.push(noLog(job, found, options.script));
+    return read;
+  }
+
+  /** For want of a cause in those: the logs that were written in its folder as it died. */
+  async readByTime(): Promise<JobLogs> {
+    const read: JobLogs = { logs: [], missing: [], followed: [] };
+    await this.addOwn(await this.search.byTime(this.seen), read);
+    // A Slurm log under a name of the user's own still tells whose it is.
+    const { family, rawId } = this.job;
+    const isOwn = ({ events }: LogDigest): boolean =>
+      events.every(({ captures }) => [undefined, family, rawId].includes(captures.job?.split('.')[0]));
+    const logs = read.logs.filter(isOwn);
+    return { ...read, logs, followed: logs.map(({ file }) => file) };
+  }
+
+  private async addSlurms(log: FoundLog, read: JobLogs): Promise<void> {
+    const { job, context, options } = this;
+    const { path: file, facts } = log;
+    if (!(await this.isNew(file, facts, read))) return;
+    const owner = requiredOwner(job, context, options);
+    if (this.isAnothersNow(log)) {
+      const what = `${file} was not last written while this job ran, so it holds another job's output. To read it anyway:`;
+      read.missing.push({ what, command: `firstfault ${shellQuote(job.id)} ${shellQuote(file)}` });
+    } else if (facts.size > 0 && facts.uid !== (owner ?? facts.uid)) {
+      read.missing.push({ what: `${file} was not read: it does not belong to the job's owner.` });
+    } else if (facts.size > 0) {
+      await this.digest({ name: file, size: facts.size, open: () => context.machine.open(file, { owner }) }, read);
     }
   }
-  const isUnexplained = read.logs.length + read.missing.length === 0 && !options.skip?.length && !failedToLaunch(job);
-  if (isUnexplained) read.missing.push(noLog(job, found, options.script));
-  return read;
+
+  private async addOwn({ files, missing }: OwnLogs, read: JobLogs): Promise<void> {
+    read.missing.push(...missing);
+    for (const file of files) {
+      if ((await this.isNew(file.path, file, read)) && (await this.digest(file, read)))
+        read.followed.push(relativeTo(this.job, file.path));
+    }
+  }
+
+  private async isNew(
+    file: string,
+    { size, modified = 0 }: { size?: number; modified?: number },
+    read: JobLogs,
+  ): Promise<boolean> {
+    read.lastWritten = Math.max(read.lastWritten ?? 0, modified);
+    if (this.seen.includes(file)) return false;
+    this.seen.push(file);
+    return !(await isAmong(file, size, this.options.skip ?? [], this.context));
+  }
+
+  private async digest(source: ByteSource, read: JobLogs): Promise<boolean> {
+    const { context } = this;
+    const name = relativeTo(this.job, source.name);
+    try {
+      const sampling = this.options.brief ? 'brief' : 'full';
+      read.logs.push(await context.digest({ ...source, name }, { sampling, keepAs: placeOf(name) }));
+      return true;
+    } catch (error) {
+      context.options.signal?.throwIfAborted();
+      read.missing.push({ what: describeUnreadable(source.name, error) });
+      return false;
+    }
+  }
+
+  /** A log with no id in its name is overwritten by the next job that uses the name. */
+  private isAnothersNow({ path: file, facts }: FoundLog): boolean {
+    const { job } = this;
+    if (!hasEnded(job) || job.end === undefined || file.includes(job.family) || file.includes(job.rawId ?? job.family))
+      return false;
+    const { time, slack } = writtenAt(facts, this.context, this.options);
+    return timingOf(job, { time, slack: slack + WRITE_SLACK }) !== 'during';
+  }
+}
+
+/** A log's place in an evidence folder. */
+export function placeOf(name: string): string {
+  return name.startsWith('/') ? name.split('/').slice(-2).join('/') : name;
 }
 
 /** Whether a log is one of some files, or has a copy of the same name and size among them. */
-export async function isAmong(log: FoundLog, files: readonly EvidenceFile[], { machine }: Context): Promise<boolean> {
+export async function isAmong(
+  log: string,
+  size: number | undefined,
+  files: readonly EvidenceFile[],
+  { machine }: Context,
+): Promise<boolean> {
   const real = (file: string): Promise<string> => machine.realPath(file).catch(() => file);
   for (const file of files) {
-    const isCopy = path.basename(file.path) === path.basename(log.path) && file.size === log.facts.size;
-    if (isCopy || (await real(file.path)) === (await real(log.path))) return true;
+    const isCopy = path.basename(file.path) === path.basename(log) && file.size === size;
+    if (isCopy || (await real(file.path)) === (await real(log))) return true;
   }
   return false;
-}
-
-/** Its owner chooses a log's path, and could point it at a file that only the reader may see. */
-export function requiredOwner(job: Job, { options }: Context): number | undefined {
-  return options.ssh === undefined && job.uid === process.getuid?.() ? undefined : job.uid;
-}
-
-async function digestInto(read: JobLogs, log: FoundLog, job: Job, context: Context, options: Options): Promise<void> {
-  const { brief, ownersOnly } = options;
-  const owner = ownersOnly ? job.uid : requiredOwner(job, context);
-  const name =
-    job.workDir && log.path.startsWith(`${job.workDir}/`) ? log.path.slice(job.workDir.length + 1) : log.path;
-  const source = { name, size: log.facts.size, open: () => context.machine.open(log.path, { owner }) };
-  try {
-    const keepAs = name === log.path ? log.path.split('/').slice(-2).join('/') : name;
-    read.logs.push(await context.digest(source, { sampling: brief ? 'brief' : 'full', keepAs }));
-  } catch (error) {
-    context.options.signal?.throwIfAborted();
-    const isForeign = owner !== undefined && log.facts.uid !== owner;
-    const what = isForeign
-      ? `${log.path} was not read: it does not belong to the job's owner.`
-      : describeUnreadable(log.path, error);
-    read.missing.push({ what });
-  }
-}
-
-/** A log with no id in its name is overwritten by the next job that uses the name. */
-function isAnothersNow({ path: file, facts }: FoundLog, job: Job, context: Context, zoneMinutes?: number): boolean {
-  if (!hasEnded(job) || job.start === undefined || job.end === undefined) return false;
-  if (file.includes(job.family) || file.includes(job.rawId ?? job.family)) return false;
-  const isRemote = context.options.ssh !== undefined;
-  const written = facts.modified + 60_000 * (zoneMinutes ?? -new Date(facts.modified).getTimezoneOffset());
-  // A remote zone is today's, which summer time may have moved by an hour since.
-  const slack = WRITE_SLACK + (!isRemote ? 0 : zoneMinutes === undefined ? ZONE_SLACK : 3_600_000);
-  const ends = [job.end, ...job.steps.map((step) => step.end)].filter(isDefined);
-  return written < job.start - slack || ends.every((end) => written > end + slack);
 }
 
 function noLog(job: Job, found: readonly FoundLog[], script: BatchScript | undefined): MissingEvidence {

@@ -2,14 +2,17 @@ import path from 'node:path';
 import type { FileFacts, Machine } from '../../../io/machine.js';
 import { errorCode } from '../../../model/errors.js';
 import type { BatchScript, Job } from '../job.js';
+import { stepPatterns } from '../records/commands.js';
 import { fillPattern, inWorkDir, logPatterns, NameIndex, UNKNOWN_PART } from '../records/log-names.js';
+import { isAnothersName } from '../records/log-owners.js';
 
 /** Where people keep logs, under the working directory. */
 const LOG_FOLDER = /^(?:slurm[-_.]?)?(?:logs?|outs?|outputs?|err(?:ors?)?)$|^slurm$/i;
 /** Results carry job ids too, so a name found by its id alone must look like a log's. */
 const LOG_NAME =
-  /(?:\.(?:out|err|log|stdout|stderr|output|error|[oe]\d*)|^(?:slurm|log|out|err)[^.]*(?:\.\d+)*(?:\.txt)?)(?:\.(?:gz|bz2|zst|xz))?$/i;
+  /(?:\.(?:r?out|err|log|stdout|stderr|output|error|[oe]\d*)|^(?:slurm|log|out|err)[^.]*(?:\.\d+)*(?:\.txt)?)(?:\.(?:gz|bz2|zst|xz))?$/i;
 const MOST_LOGS = 256;
+const MOST_LOOKED_AT = 2000;
 
 export interface FoundLog {
   path: string;
@@ -25,6 +28,7 @@ export interface LogSearch {
 /** Finds a job's logs on a machine. It lists each folder once, so one finder should serve all of an array or a sweep. */
 export class LogFinder {
   private readonly listings = new Map<string, Promise<{ files: NameIndex; logFolders: string[] }>>();
+  private readonly matches = new Map<string, Promise<FoundLog[]>>();
 
   constructor(
     private readonly machine: Machine,
@@ -36,12 +40,40 @@ export class LogFinder {
     for (const pattern of [...logPatterns(job, script), ...this.sitePatterns]) {
       await this.addAll(await this.fitting(fillPattern(pattern, job), job), search);
     }
-    for (const pattern of stepPatterns(script)) {
+    for (const pattern of stepPatterns(job, script)) {
       await this.addAll(await this.fitting(fillPattern(pattern, job, { anyStep: true }), job), search);
     }
     const isSettled = job.stdout !== undefined || script !== undefined;
-    if (search.found.length === 0 || !isSettled) await this.addAll(await this.named(job), search);
+    if (search.found.length === 0 || !isSettled)
+      await this.addAll(await this.logsNear(job, (files) => files.mentioning(job)), search);
     return search;
+  }
+
+  /** The files that a path with unknown parts may have come to. */
+  matching(pattern: string): Promise<FoundLog[]> {
+    const matches = this.matches.get(pattern) ?? this.glob(pattern).then((paths) => this.factsOf(paths));
+    this.matches.set(pattern, matches);
+    return matches;
+  }
+
+  /** The logs in the working directory and its log folders that are named for no other job. */
+  async unclaimed(job: Job): Promise<FoundLog[]> {
+    return this.factsOf(
+      await this.logsNear(job, ({ names }) => [...names].filter((name) => !isAnothersName(name, job))),
+    );
+  }
+
+  private async factsOf(paths: readonly string[]): Promise<FoundLog[]> {
+    const logs: FoundLog[] = [];
+    for (const file of paths.toSorted().slice(-MOST_LOOKED_AT)) {
+      const facts = await this.machine.stat(file).catch(() => undefined);
+      if (facts?.type === 'file') logs.push({ path: file, facts });
+    }
+    return logs;
+  }
+
+  private glob(file: string): Promise<string[]> {
+    return this.machine.glob(file.replace(/[*?[\]{}()!\\]/g, '\\$&').replace(/\0+/g, '*')).catch(() => []);
   }
 
   private async fitting(filled: string, job: Job): Promise<string[]> {
@@ -49,20 +81,17 @@ export class LogFinder {
     if (file === undefined) return [];
     if (!file.includes(UNKNOWN_PART)) return [file];
     const folder = path.posix.dirname(file);
-    if (folder.includes(UNKNOWN_PART)) {
-      const pattern = file.replace(/[*?[\]{}()!\\]/g, '\\$&').replaceAll(UNKNOWN_PART, '*');
-      return this.machine.glob(pattern).catch(() => []);
-    }
+    if (folder.includes(UNKNOWN_PART)) return this.glob(file);
     const { files } = await this.list(folder);
     return files.fitting(path.posix.basename(file), job).map((name) => path.posix.join(folder, name));
   }
 
-  /** Any log in the working directory or its log folders whose name holds the job's id. */
-  private async named(job: Job): Promise<string[]> {
+  /** Some of the logs in the working directory and its log folders. */
+  private async logsNear(job: Job, choose: (files: NameIndex) => string[]): Promise<string[]> {
     if (job.workDir === undefined) return [];
     const paths: string[] = [];
     for (const folder of [job.workDir, ...(await this.list(job.workDir)).logFolders]) {
-      const names = (await this.list(folder)).files.mentioning(job).filter((name) => LOG_NAME.test(name));
+      const names = choose((await this.list(folder)).files).filter((name) => LOG_NAME.test(name));
       paths.push(...names.map((name) => path.posix.join(folder, name)));
     }
     return paths;
@@ -95,18 +124,4 @@ export class LogFinder {
       }
     }
   }
-}
-
-const REDIRECTED_STEP = /\s(?:--(?:output|error)[= ]|-[oe] ?)["']?([^\s"'$]*%\d*[AJj][^\s"'$]*)/g;
-const REDIRECTED_COMMAND = /[>]\s*["']?([^\s"'$;&|]*)\$\{?SLURM_JOB_?ID\}?([^\s"'$;&|]*)(?=["'\s;&|]|$)/g;
-
-/** Output that the script sends elsewhere under the job's id: `srun -o step-%j.%t.out`, `> run-$SLURM_JOB_ID.log`. */
-function stepPatterns(script: BatchScript | undefined): string[] {
-  const commands = script?.text.split('\n').filter((line) => line.length < 2000 && !/^\s*#/.test(line)) ?? [];
-  return commands.flatMap((line) => [
-    ...(/\bsrun\b/.test(line) ? [...line.matchAll(REDIRECTED_STEP)].map((found) => found[1] ?? '') : []),
-    ...[...line.matchAll(REDIRECTED_COMMAND)]
-      .map(([, before, after]) => `${before}%j${after}`)
-      .filter((name) => LOG_NAME.test(name)),
-  ]);
 }

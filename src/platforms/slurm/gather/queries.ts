@@ -39,8 +39,7 @@ export function accountingQuery(selection: string[], fields: readonly string[], 
 }
 
 /** The user's own jobs of the last days, with their steps. */
-export function recentJobsQuery(days: number, cluster?: string): Query {
-  const fields = ['JobID', 'State', 'ExitCode', 'JobName', 'Submit', 'End'];
+export function recentJobsQuery(days: number, fields: readonly string[], cluster?: string): Query {
   return accountingQuery([`--starttime=now-${days}days`, '--endtime=now'], fields, cluster);
 }
 

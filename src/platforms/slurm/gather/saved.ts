@@ -13,11 +13,11 @@ import { Records } from '../records/records.js';
 import type { Row } from '../records/row.js';
 import { scriptPathOf } from '../records/script.js';
 import { parseTime } from '../records/values.js';
+import { LONGEST_SCRIPT } from './script-file.js';
 
 /** A prompt and a remark or two may stand among pasted records. More than this is a job's output. */
 const MOST_STRAY_LINES = 6;
 const MOST_SCRIPTS = 20;
-const LONGEST_SCRIPT = 1 << 20;
 
 /** The files that were given, sorted into records and the rest. */
 export interface Saved {
@@ -73,20 +73,29 @@ function isPaste(jobs: readonly Job[], file: EvidenceFile): boolean {
   return isOneJob && (named === undefined || named.startsWith(own[0]?.family ?? ''));
 }
 
-/** The job's script among the files: the one that the records name, else the first with #SBATCH lines. */
+/** The job's script among the files: the one saved for it, that the records name, else the first with #SBATCH lines. */
 export async function savedScript(
   job: Job,
   files: readonly EvidenceFile[],
   context: Context,
+  { keepAs, mayGuess }: { keepAs: string; mayGuess: boolean },
 ): Promise<BatchScript | undefined> {
-  const names = [path.basename(scriptPathOf(job) ?? ''), 'job.sh'];
-  const rank = ({ name }: EvidenceFile): number => (names.indexOf(path.basename(name)) + 3) % 3;
-  const scripts = files.filter(({ kind }) => kind === 'script').sort((a, b) => rank(a) - rank(b));
-  for (const file of scripts.slice(0, MOST_SCRIPTS)) {
+  const names = [path.basename(scriptPathOf(job) ?? ''), `${keepAs}.sh`, `${keepAs}.edited.sh`];
+  const scripts = files.filter(({ kind }) => kind === 'script');
+  const named = names.flatMap((name) => scripts.filter((file) => path.basename(file.name) === name));
+  // In a project's folder, another script is another job's.
+  const guesses = scripts.filter(
+    ({ name, folder }) =>
+      mayGuess &&
+      !/job-\d+(?:\.edited)?\.sh$/.test(name) &&
+      (folder === undefined || scripts.length === 1 || !names[0]),
+  );
+  for (const file of [...named, ...guesses].slice(0, MOST_SCRIPTS)) {
     const text = await readText(file, LONGEST_SCRIPT).catch(() => '');
-    if (!text.startsWith('#!') || (rank(file) === 2 && !text.includes('\n#SBATCH'))) continue;
-    context.keep({ path: 'job.sh', source: memorySource(file.name, text) });
-    return { name: file.name, text };
+    if (!text.startsWith('#!') || (!named.includes(file) && !text.includes('\n#SBATCH'))) continue;
+    const isEdited = file.name.endsWith('.edited.sh');
+    context.keep({ path: `${keepAs}${isEdited ? '.edited' : ''}.sh`, source: memorySource(file.name, text) });
+    return { name: file.name, text, isEdited };
   }
   return undefined;
 }

@@ -5,8 +5,7 @@ import { hasEnded, type Job } from '../job.js';
 import { noSurroundings } from '../records/records.js';
 import { recordRow } from '../records/sweep-row.js';
 import { clusterTime, endedJobs } from './accounting.js';
-import { jobRun } from './inquiry.js';
-import { readJobLogs } from './job-logs.js';
+import { jobRun, quietRun } from './job-run.js';
 import { LogFinder } from './log-finder.js';
 
 interface Attempt {
@@ -33,12 +32,10 @@ export const accounting: Accounting<Attempt> = {
       async examine({ job, wasRerun, zoneMinutes }, driver) {
         const { context } = driver;
         context.identify('path', job.workDir);
-        const options = { brief: true, ownersOnly: true, zoneMinutes };
-        const read = wasRerun ? { logs: [], missing: [] } : await readJobLogs(job, finder, context, options);
-        return {
-          analysis: await driver.diagnose(jobRun({ job, ...read, around: noSurroundings() })),
-          unread: read.missing[0]?.what,
-        };
+        const run = wasRerun
+          ? jobRun({ job, logs: [], around: noSurroundings() })
+          : await quietRun(job, finder, context, { brief: true, ownersOnly: true, zoneMinutes });
+        return { analysis: await driver.diagnose(run), unread: run.unit.missing?.[0]?.what };
       },
     };
   },

@@ -1,12 +1,15 @@
 import type { Context } from '../../../gather/context.js';
 import { FirstfaultError } from '../../../model/errors.js';
 import type { EvidenceFile } from '../../../model/evidence.js';
-import { jobsNamed, latestFailure } from '../diagnosis/choice.js';
-import type { Job } from '../job.js';
+import { plural } from '../../../model/format.js';
+import type { Driver } from '../../platform.js';
+import { byRecency, jobsNamed, latestFailure } from '../diagnosis/choice.js';
+import { hasEnded, type Job } from '../job.js';
 import { jobIdInName } from '../records/recognise.js';
 import { parseJobs, Records } from '../records/records.js';
 import { Cluster } from './cluster.js';
 import { isAmong } from './job-logs.js';
+import { quietRun } from './job-run.js';
 import { LogFinder } from './log-finder.js';
 import * as queries from './queries.js';
 
@@ -14,22 +17,32 @@ import * as queries from './queries.js';
 const DAYS_BACK = [2, 30];
 /** The user asked about a log, so a slow Slurm must not hold the answer up for long. */
 const JOIN_SECONDS = 5;
+/** How many COMPLETED jobs have their logs read in the search for the latest failure. */
+const MOST_CHECKED = 50;
+const LATEST = 'Your latest job that failed';
 
-/** The id of the user's latest failed job, or of its array. */
-export async function latestFailedJob(cluster: Cluster): Promise<string> {
+/** The user's latest failed job or its array, and a sentence on the choice. */
+export async function latestFailedJob(cluster: Cluster, driver: Driver): Promise<{ id: string; chosen: string }> {
   let problem: string | undefined;
   for (const days of DAYS_BACK) {
-    const result = await cluster.run(queries.recentJobsQuery(days, cluster.name));
+    const result = await cluster.run(queries.recentJobsQuery(days, await cluster.fields(), cluster.name));
     if (!result.ok) {
       problem = result.problem;
       break;
     }
-    const job = latestFailure(parseJobs(result.stdout, 'sacct'));
-    if (job) return job.family;
+    const ended = byRecency(parseJobs(result.stdout, 'sacct').filter(hasEnded));
+    const job = await firstFailure(ended, cluster, driver);
+    const later = new Set(ended.slice(0, job && ended.indexOf(job)).map(({ family }) => family));
+    later.delete(job?.family ?? '');
+    if (job)
+      return {
+        id: job.family,
+        chosen: `${LATEST}${later.size > 0 ? `; ${plural(later.size, 'other job')} ended after it` : ''}.`,
+      };
   }
   const queued = problem && (await cluster.run(queries.failedInQueueQuery(cluster.name))).stdout;
   const job = latestFailure(parseJobs(queued ?? '', 'squeue'));
-  if (job) return job.family;
+  if (job) return { id: job.family, chosen: `${LATEST}.` };
   const remedy = 'Give a log, a folder or a job id; `firstfault --help` has more.';
   throw problem
     ? new FirstfaultError(
@@ -40,6 +53,22 @@ export async function latestFailedJob(cluster: Cluster): Promise<string> {
         'no-evidence',
         `None of your Slurm jobs failed in the last ${DAYS_BACK.at(-1)} days. ${remedy}`,
       );
+}
+
+/** A job that Slurm calls COMPLETED may have run on past a fault, which only its logs show. */
+async function firstFailure(ended: readonly Job[], cluster: Cluster, driver: Driver): Promise<Job | undefined> {
+  const recorded = latestFailure(ended);
+  const later = ended.slice(0, recorded?.state === 'CANCELLED' || !recorded ? undefined : ended.indexOf(recorded));
+  const { machine, site } = driver.context;
+  const finder = new LogFinder(machine, site.logs);
+  const reading = { brief: true, zoneMinutes: await cluster.fetchZone() };
+  for (const job of later.filter(({ state }) => state === 'COMPLETED').slice(0, MOST_CHECKED)) {
+    // What is read here is no evidence of the job that is chosen.
+    const trial = driver.context.fork();
+    const { unit } = await quietRun(job, finder, trial, reading);
+    if ((await driver.diagnose({ unit })).report.outcome === 'failed') return job;
+  }
+  return recorded;
 }
 
 /** The one job, or the one array, that the names of some logs suggest. */
@@ -71,7 +100,7 @@ export async function jobOfLogs(
 
 async function wrote(job: Job, log: EvidenceFile, context: Context): Promise<boolean> {
   const { found } = await new LogFinder(context.machine, context.site.logs).find(job);
-  for (const each of found) if (await isAmong(each, [log], context)) return true;
+  for (const each of found) if (await isAmong(each.path, each.facts.size, [log], context)) return true;
   return false;
 }
 

@@ -50,6 +50,11 @@ export function inWorkDir(file: string, job: Job): string | undefined {
   return job.workDir === undefined ? undefined : path.posix.join(job.workDir, file);
 }
 
+/** A path as citations give it: from the working directory, if it lies there. */
+export function relativeTo({ workDir }: Job, file: string): string {
+  return workDir && file.startsWith(`${workDir}/`) ? file.slice(workDir.length + 1) : file;
+}
+
 /** Where the batch script's output should be, for a message. */
 export function expectedLogs(job: Job, script: BatchScript | undefined): string[] {
   const host = job.batchHost ?? expandHostlist(job.nodes ?? '')[0] ?? '*';

@@ -1,7 +1,20 @@
 import path from 'node:path';
 import { groupBy } from '../../../model/collections.js';
+import { isKnown } from '../../../shell/words.js';
 import type { BatchScript, Job } from '../job.js';
-import { fillPattern, logPatterns, NameIndex, UNKNOWN_PART } from './log-names.js';
+import { scriptOutputsOf } from './commands.js';
+import { fillPattern, logPatterns, NameIndex, relativeTo, UNKNOWN_PART } from './log-names.js';
+import { jobIdInName } from './recognise.js';
+
+const endsWithPath = (whole: string, end: string): boolean => `/${whole}`.endsWith(`/${path.posix.normalize(end)}`);
+
+/** Whether a log is named for another job. Ids rise by one, so a number far from this job's is a date or the like. */
+export function isAnothersName(name: string, { rawId, family, id }: Job): boolean {
+  const named = jobIdInName(name);
+  if (named === undefined || [rawId, family, id].includes(named)) return false;
+  const ratio = Number.parseInt(named, 10) / Number(family);
+  return /slurm[-_.]\d/.test(path.basename(name)) || (ratio > 0.5 && ratio < 2);
+}
 
 /** Tells, by their names, which of some saved logs are which job's. */
 export class LogOwners<File extends { name: string }> {
@@ -13,6 +26,7 @@ export class LogOwners<File extends { name: string }> {
   constructor(
     private readonly files: readonly File[],
     private readonly script?: BatchScript,
+    private readonly collected: ReadonlyMap<string, string[]> = new Map(),
   ) {
     this.byBaseName = groupBy(files, ({ name }) => path.basename(name));
     this.byPath = new Map(files.map((file) => [file.name, file]));
@@ -41,21 +55,29 @@ export class LogOwners<File extends { name: string }> {
       : same;
   }
 
-  /** A lone job's logs: its own, and any that is not named for another job. */
-  ofJob(job: Job, others: readonly Job[]): File[] {
-    const own = new Set(this.named(job));
+  /** A lone job's logs. Those named for no job count too, unless the folder is shared with other jobs. */
+  ofJob(job: Job, others: readonly Job[], mayBeOwn: (file: File) => boolean): File[] {
+    const own = new Set([...this.named(job), ...this.followed(job)]);
     const foreign = new Set(others.flatMap((other) => this.named(other)));
-    const ids = [job.rawId, job.family, job.id];
-    const isForeign = (file: File): boolean => {
-      const id = /slurm-(\d+(?:_\d+)?)/.exec(path.basename(file.name))?.[1];
-      return foreign.has(file) || (id !== undefined && !ids.includes(id));
-    };
-    return this.files.filter((file) => own.has(file) || !isForeign(file));
+    const isForeign = (file: File): boolean => !own.has(file) && (foreign.has(file) || isAnothersName(file.name, job));
+    const isShared = own.size > 0 && this.files.some(isForeign);
+    return this.files.filter((file) => own.has(file) || (!isShared && !isForeign(file) && mayBeOwn(file)));
+  }
+
+  /** The logs that its script writes to, and those that were found for it when the evidence was collected. */
+  private followed(job: Job): File[] {
+    const outputs = scriptOutputsOf(job, this.script).filter(({ path: file, isCopy }) => isKnown(file) && !isCopy);
+    const paths = [...outputs.map((output) => output.path), ...(this.collected.get(job.id) ?? [])];
+    return paths.flatMap((file) =>
+      (this.byBaseName.get(path.basename(file)) ?? []).filter(
+        ({ name }) => endsWithPath(file, name) || endsWithPath(name, relativeTo(job, file)),
+      ),
+    );
   }
 
   /** An array task's logs. Where no name holds its id, one that ends in its index will do: `align_7.log`. */
   ofTask(job: Job): File[] {
-    const named = this.named(job);
+    const named = [...new Set([...this.named(job), ...this.followed(job)])];
     if (named.length > 0 || job.task === undefined) return named;
     const endsInIndex = (name: string): boolean => Number(/(\d+)\D*$/.exec(name)?.[1]) === job.task;
     return this.baseNames

@@ -5,7 +5,7 @@ const JOB_COLUMN = /(?:^|[\s|;,"])(?:JobID(?:Raw)?|JOBID|jobid|Job[ _]I[Dd](?= ?
 const OTHER_COLUMN =
   /(?:^|[\s|;,"])(?:State|ST|ExitCode|JobName|Elapsed|MaxRSS|Partition|ReqMem|NodeList)(?:[\s|;,"]|$)/i;
 const OTHER_HEADER =
-  /^\s*(?:REASON[\s|]+USER[\s|]+TIMESTAMP|PARTITION[\s|]+(?:AVAIL[\s|]+)?TIMELIMIT|PATH\|FINDING|UID\|USER|JOB\|QUIET)\b/;
+  /^\s*(?:REASON[\s|]+USER[\s|]+TIMESTAMP|PARTITION[\s|]+(?:AVAIL[\s|]+)?TIMELIMIT|PATH\|FINDING|UID\|USER|JOB\|(?:QUIET|LOG))\b/;
 const HEADERLESS_ROW = /^\d+[\d_+]*\|(?:[^|]*\|)*(?:[A-Z_]{6,13}|CANCELLED by \d+)\|(?:[^|]*\|)*\d+:\d+(?:\||$)/;
 /** Every kind of record holds one of these, and most logs none. */
 const RECORD_MARKS = ['Job', 'JOB', 'jobid', 'TIMESTAMP', 'TIMELIMIT', '|'];

@@ -46,7 +46,15 @@ export class Records {
 }
 
 export function noSurroundings(): Surroundings {
-  return { jobs: [], nodeNotes: [], partitions: [], paths: [], users: new Map(), quietSeconds: new Map() };
+  return {
+    ownLogs: new Map(),
+    jobs: [],
+    nodeNotes: [],
+    partitions: [],
+    paths: [],
+    users: new Map(),
+    quietSeconds: new Map(),
+  };
 }
 
 function read(text: string, file: string, isLive: boolean): Reading {
@@ -93,6 +101,8 @@ function addToSurroundings({ get, citation }: Row, around: Surroundings): void {
     around.paths.push({ path, finding: finding as PathLook['finding'], part: get('part') ?? path, note: get('note') });
   } else if (uid) {
     around.users.set(uid, get('user') ?? uid);
+  } else if (job && get('log')) {
+    around.ownLogs.set(job, [...(around.ownLogs.get(job) ?? []), get('log') ?? '']);
   } else if (job) {
     around.quietSeconds.set(job, Number(get('quiet')));
   }

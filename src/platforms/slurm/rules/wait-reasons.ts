@@ -3,8 +3,8 @@ import type { Category } from '../../../model/vocabulary.js';
 /** What one of squeue's reason codes means. */
 export interface WaitReason {
   meaning: string;
-  /** Whether it can start as it is: never, once someone acts, or by itself. */
-  prospect: 'never' | 'held' | 'later';
+  /** Whether it can start as it is: never, once someone acts, by itself, or as another job turns out. */
+  prospect: 'never' | 'held' | 'later' | 'awaits';
   /** Absent for an ordinary turn in the queue. */
   category?: Category;
   action?: string;
@@ -30,8 +30,7 @@ const WAIT_REASONS: (WaitReason & { pattern: RegExp })[] = [
   {
     pattern: /^Dependency/,
     meaning: 'It waits for a job that it depends on.',
-    prospect: 'later',
-    action: 'Wait for the job that it depends on.',
+    prospect: 'awaits',
   },
   {
     pattern: /^PartitionTimeLimit/,
@@ -191,5 +190,5 @@ const HELD: WaitReason = {
 export function waitReason(reason = '', state = ''): WaitReason | undefined {
   const known = WAIT_REASONS.find(({ pattern }) => pattern.test(reason.replaceAll('_', ' ')));
   const isHeld = /^(?:REQUEUE_HOLD|RESV_DEL_HOLD|SPECIAL_EXIT)$/.test(state);
-  return isHeld && (known?.prospect ?? 'later') === 'later' ? HELD : known;
+  return isHeld && known?.prospect !== 'held' && known?.prospect !== 'never' ? HELD : known;
 }

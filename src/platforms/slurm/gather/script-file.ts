@@ -1,0 +1,36 @@
+import os from 'node:os';
+import type { Context } from '../../../gather/context.js';
+import { readText } from '../../../io/text.js';
+import type { BatchScript, Job } from '../job.js';
+import { inWorkDir } from '../records/log-names.js';
+import { scriptPathOf } from '../records/script.js';
+import { type Reading, requiredOwner, writtenAt } from './file-times.js';
+
+export const LONGEST_SCRIPT = 1 << 20;
+
+export function scriptFileOf(job: Job): string | undefined {
+  const path = scriptPathOf(job);
+  return path && inWorkDir(path, job);
+}
+
+/** Known only for the reader's own job. */
+export function homeOf(job: Job, context: Context): string | undefined {
+  return job.uid !== undefined && requiredOwner(job, context) === undefined ? os.homedir() : undefined;
+}
+
+/** The job's script as it now is on disk. */
+export async function readScriptFile(
+  job: Job,
+  context: Context,
+  reading: Reading = {},
+): Promise<BatchScript | undefined> {
+  const { machine } = context;
+  const name = scriptFileOf(job);
+  const facts = name === undefined ? undefined : await machine.stat(name).catch(() => undefined);
+  if (name === undefined || facts?.type !== 'file') return undefined;
+  const open = () => machine.open(name, { owner: requiredOwner(job, context, reading) });
+  const text = await readText({ name, open }, LONGEST_SCRIPT).catch(() => '');
+  const { time, slack } = writtenAt(facts, context, reading);
+  const isEdited = time - slack > ((job.earlier[0] ?? job).submit ?? time);
+  return text.startsWith('#!') ? { name, text, isEdited, home: homeOf(job, context) } : undefined;
+}
