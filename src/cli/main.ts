@@ -1,3 +1,4 @@
+import { mostThreads } from '../io/thread-limits.js';
 import { errorMessage, FirstfaultError } from '../model/errors.js';
 import { maskSecrets } from '../privacy/secrets.js';
 import { printable } from '../render/printable.js';
@@ -6,6 +7,8 @@ import { printDiagnosis } from './diagnosis.js';
 const EXIT = { usage: 2, 'no-evidence': 3, internal: 70, interrupted: 130 };
 
 export async function main(args: readonly string[]): Promise<void> {
+  // Node aborts if it cannot start all four threads of its pool.
+  if (mostThreads() === 1) process.env.UV_THREADPOOL_SIZE ??= '1';
   try {
     if (areAllTargets(args)) await printDiagnosis(args);
     else if (!(await (await import('./program.js')).runProgram(args))) process.exitCode = EXIT.usage;

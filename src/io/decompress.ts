@@ -1,6 +1,5 @@
 import { Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import { sum } from '../model/collections.js';
 import { errorMessage } from '../model/errors.js';
 import { formatBytes } from '../model/format.js';
 import type { Compression } from './text.js';
@@ -12,8 +11,6 @@ const BOMB = { bytes: 1 << 30, ratio: 500 };
 /** A 4-byte zstd block can unpack to 128 KB, so small pushes bound the memory. */
 const ZSTD_PUSH_BYTES = 512;
 const GZIP_PUSH_BYTES = 32 << 10;
-/** The most that one push to the bzip2 decoder may make. */
-const BZIP2_BURST_BYTES = 128 << 20;
 
 /** Yields all that can be unpacked, then throws if the archive is cut off, corrupt or a bomb. */
 export async function* decompress(format: Compression, packed: Chunks): AsyncGenerator<Uint8Array> {
@@ -78,29 +75,8 @@ async function* gzip(packed: Chunks): Chunks {
   }
 }
 
-/** The decoder works synchronously, and on all that is left when the input ends. */
 async function* bzip2(packed: Chunks): Chunks {
-  const made: Uint8Array[] = [];
-  let failure: unknown;
-  const decoder = (await import('unbzip2-stream')).default();
-  decoder.on('error', (error) => {
-    failure ??= error;
-  });
-  decoder.on('data', (block) => {
-    made.push(block);
-    if (sum(made.map(({ length }) => length)) > BZIP2_BURST_BYTES)
-      throw new BombError(
-        'the bzip2 archive is packed too tightly to unpack in memory; pipe its log in to read it all',
-      );
-  });
-  for await (const chunk of packed) {
-    decoder.write(Buffer.from(chunk));
-    yield* made.splice(0);
-    if (failure) throw failure;
-  }
-  decoder.end();
-  yield* made;
-  if (failure) throw failure;
+  yield* (await import('./bzip2.js')).bunzip2(packed);
 }
 
 async function* inSlices(chunks: Chunks, bytes: number): Chunks {

@@ -34,7 +34,7 @@ describe('an archive is the folder that it holds', () => {
   });
 
   test.each(['job.zip', 'job.tar.bz2'])('%s, named, found or piped', async (name) => {
-    const files = { [name]: fixture(name), 'prep.log': PASSED };
+    const files = { [name]: fixture(name), 'setup.log': PASSED };
     const expected = { outcome: 'failed', category: 'disk-full' };
     expect(essence(await reportOn(files, name))).toMatchObject({ ...expected, lines: ['logs/run.log:2'] });
     expect(essence(await reportOn(files))).toMatchObject({ ...expected, lines: [`${name}/logs/run.log:2`] });
@@ -121,4 +121,9 @@ test('collect makes one private file, which replays', async () => {
   expect([fs.readdirSync(folder), fs.statSync(output).mode & 0o777]).toEqual([['case.tar.gz', 'job'], 0o600]);
   expect(await diagnose(output, offline)).toMatchObject({ cause: { category: 'disk-full' }, missing: [] });
   await expect(collect(`${folder}/job`, { ...offline, output })).rejects.toThrow('replaces nothing');
+});
+
+test('bzip2 streams joined end to end are one log', async () => {
+  const report = await reportOn({ 'run.log.bz2': Buffer.concat(Array(3).fill(fixture('run.log.bz2'))) });
+  expect(report).toMatchObject({ cause: { category: 'disk-full' }, missing: [] });
 });

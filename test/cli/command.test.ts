@@ -81,7 +81,8 @@ test('without WebAssembly the report is the same', () => {
     'run.log',
   );
   const run = (...flags) => execFileSync(process.execPath, [...flags, BIN, log, '--json'], { encoding: 'utf8' });
-  expect(run('--no-expose-wasm')).toBe(run());
+  const without = path.join(scratchFolder({ 'without.cjs': 'delete globalThis.WebAssembly;' }), 'without.cjs');
+  expect(run('--require', without)).toBe(run());
 });
 
 test("the README's output is the command's", async () => {
