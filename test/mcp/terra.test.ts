@@ -174,23 +174,23 @@ test('extract gives one part, and never the whole', async () => {
 
 test("logs: rc, the backend's log, an unreadable log, and a task by name", async () => {
   const { call, standIn } = await connect();
-  const killed = attempt(standIn, 'Sort', {
+  const stopped = attempt(standIn, 'Sort', {
     log: '',
     returnCode: undefined,
-    failures: [{ message: 'The compute backend terminated the job.' }],
+    failures: [{ message: 'The job was stopped before the command finished.' }],
     backendLogs: { log: 'gs://logs/Sort.log' },
   });
   standIn.objects
-    .set(`${killed.callRoot}/rc`, '137\n')
+    .set(`${stopped.callRoot}/rc`, '2\n')
     .set('gs://logs/Sort.log', 'cp: error writing in.bam: No space left on device\n');
-  standIn.objects.delete(killed.stdout);
+  standIn.objects.delete(stopped.stdout);
   const ids = {
-    ...submit(standIn, workflow(1, { 'Main.Sort': [killed], 'Main.Trim': [attempt(standIn, 'Trim')] })),
+    ...submit(standIn, workflow(1, { 'Main.Sort': [stopped], 'Main.Trim': [attempt(standIn, 'Trim')] })),
     fetch_content: true,
   };
   const { logs } = (await call('get_workflow_logs', ids)).data;
   expect(logs['Main.Sort']).toMatchObject({
-    return_code: 137,
+    return_code: 2,
     stderr: '',
     stdout_error: expect.stringMatching(/never written/),
     backend_log: expect.stringContaining('No space'),
@@ -321,4 +321,27 @@ test('under --redact, the placeholders work as arguments', async () => {
   );
   expect(replies[2].data.lines).toHaveLength(1);
   expect(JSON.stringify(replies)).not.toMatch(/NA12878|lab-billing|Cohort 7|owner@|5c1d90a7/);
+});
+
+test('the tools about a workflow work on a Cromwell server', async () => {
+  const { call, refusal, standIn } = await connect();
+  const metadata = scatter(standIn);
+  const replies = { metadata, outputs: { outputs: metadata.outputs }, cost: { cost: 0.5 } };
+  standIn.intercept = ({ path }) =>
+    path.startsWith(`/api/workflows/v1/${metadata.id}/`) && { body: replies[path.split('/').at(-1)] };
+  addBatchJob(standIn, metadata.calls['Main.Align'][2], 'due to Spot Preemption with exit code 50001');
+  const ids = { cromwell: standIn.env.FIRSTFAULT_TERRA_URL, workflow_id: metadata.id };
+  const ask = async (tool, more) => (await call(tool, { ...ids, ...more })).data;
+  expect((await ask('get_job_metadata')).failed_tasks).toMatchObject([{ name: 'Main.Align', shard: 1 }]);
+  expect((await ask('get_job_metadata', { mode: 'extract', output_name: 'report' })).extracted_data).toBe(
+    'report.html',
+  );
+  expect((await ask('get_workflow_logs', { fetch_content: true })).logs['Main.Align[1]'].stderr).toBe(NO_INDEX);
+  expect((await ask('get_batch_job_status', { task_name: 'Align' })).detected_issues[0].issue_type).toBe('preemption');
+  expect(await ask('get_workflow_outputs')).toMatchObject({ workflowId: metadata.id, ...replies.outputs });
+  expect(await ask('get_workflow_cost')).toMatchObject(replies.cost);
+  expect(standIn.requests.filter(({ service, headers }) => service === 'terra' && headers.authorization)).toEqual([]);
+  expect(await refusal('get_job_metadata', { workflow_id: metadata.id })).toMatch(
+    /submission_id for Terra, or cromwell/,
+  );
 });

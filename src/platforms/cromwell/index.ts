@@ -1,5 +1,5 @@
 import type { Platform } from '../platform.js';
-import { isCromwellMetadata, isWorkflowTarget } from './records/recognise.js';
+import { callOf, isCromwellLog, isCromwellMetadata, isWorkflowTarget, mayHoldRuns } from './records/recognise.js';
 import { cromwellRules } from './rules/index.js';
 
 export const cromwell: Platform = {
@@ -7,7 +7,13 @@ export const cromwell: Platform = {
   rules: cromwellRules,
   kindOf: ({ text }) => (isCromwellMetadata(text) ? 'cromwell-metadata' : undefined),
   claimsId: (target, options) => options.cromwell !== undefined || isWorkflowTarget(target),
+  claimsFolder: mayHoldRuns,
+  claimsLog: isCromwellLog,
   claims: ({ files }, options) =>
     options.cromwell !== undefined || files.some(({ kind }) => kind === 'cromwell-metadata'),
+  isInside: ({ submission, logs }) =>
+    submission !== undefined &&
+    (callOf(submission) !== undefined ||
+      logs.some(({ events }) => events.some(({ rule }) => rule === 'cromwell/workflow-failed'))),
   load: async () => (await import('./gather/investigate.js')).investigator,
 };

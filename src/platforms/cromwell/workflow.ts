@@ -18,6 +18,7 @@ export interface Call {
   stderr?: string;
   stdout?: string;
   backendLogs?: { log?: string };
+  monitoringLog?: string;
   commandLine?: string;
   runtimeAttributes?: Record<string, string | undefined>;
   /** Whether this attempt ran on a Spot VM. */
@@ -33,6 +34,8 @@ export interface Call {
   subWorkflowMetadata?: Workflow;
   /** Set in place of the details when the metadata holds more failures than are kept in memory. */
   abridged?: boolean;
+  /** Not Cromwell's: with no metadata, a file that the shards which went on wrote and this one did not. */
+  lacks?: string;
 }
 
 export interface Workflow {
@@ -43,6 +46,8 @@ export interface Workflow {
   end?: string;
   workflowRoot?: string;
   inputs?: Record<string, unknown>;
+  /** Only the names of the inputs are kept. */
+  submittedFiles?: { inputs?: string };
   failures?: FailureMessage[];
   calls?: Record<string, Call[]>;
   metadataArchiveStatus?: string;
@@ -115,3 +120,10 @@ export function gapIn({ entries, truncated }: BatchLogs): string | undefined {
     ? "Cloud Logging had not finished searching for the job's entries; try again later."
     : 'Cloud Logging holds no entries for the job.';
 }
+
+export function isAborted(status: string | undefined): boolean {
+  return status === 'Aborted' || status === 'Aborting';
+}
+
+/** Not Cromwell's: the status of a call whose folder holds no return code. It is running, or was killed. */
+export const UNFINISHED = 'Unfinished';

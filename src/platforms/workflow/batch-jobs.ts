@@ -6,6 +6,8 @@ import type { Driver } from '../platform.js';
 import type { Manager } from './manager.js';
 import type { TaskFailure } from './run.js';
 
+/** Slurm's facts that are about the task, rather than about how to submit it again. */
+export const JOB_FACTS = ['Memory', 'Time', 'Node'];
 /** Each costs the controller a few queries. */
 const MOST_ASKED = 32;
 /** A manager may notice late that a job has ended, and its clock may be in another zone. */
@@ -18,14 +20,14 @@ export class BatchJobs {
 
   constructor(
     private readonly given: readonly EvidenceFile[],
-    private readonly manager: Manager,
+    private readonly manager: Pick<Manager, 'taskOf'>,
     private readonly driver: Driver,
   ) {
     const { options, walls } = driver.context;
     this.asksLeft = options.offline || walls ? 0 : MOST_ASKED;
   }
 
-  async diagnose(failure: TaskFailure): Promise<Analysis | undefined> {
+  async diagnose(failure: Pick<TaskFailure, 'task' | 'jobId' | 'time'>): Promise<Analysis | undefined> {
     const { jobId: id } = failure;
     if (!id || !/^\d+(?:_\d+)?$/.test(id)) return undefined;
     const files = await this.recordsOf(id);
@@ -54,7 +56,7 @@ export class BatchJobs {
   }
 
   /** A log from another cluster, or from before the ids wrapped round, names somebody else's job. */
-  private isTheTask(job: Submission, { task, time }: TaskFailure): boolean {
+  private isTheTask(job: Submission, { task, time }: Pick<TaskFailure, 'task' | 'time'>): boolean {
     const named = this.manager.taskOf(job)?.task;
     const end = job.verdict?.endTime;
     const isThen = time !== undefined && end !== undefined ? Math.abs(end - time) < DAY_MILLISECONDS : undefined;

@@ -5,14 +5,12 @@ import type { Cause, Fact } from '../../model/report.js';
 import { signatureOf } from '../../model/signature.js';
 import type { Driver } from '../platform.js';
 import { adviseOnTask, describeFrame } from './advice.js';
-import type { BatchJobs } from './batch-jobs.js';
+import { type BatchJobs, JOB_FACTS } from './batch-jobs.js';
 import type { Manager } from './manager.js';
 import type { Project, TaskFiles } from './project.js';
 import type { TaskFailure } from './run.js';
 import { taskUnit } from './task-unit.js';
 
-/** Slurm's facts that are about the task, rather than about how to submit it again. */
-const JOB_FACTS = ['Memory', 'Time', 'Node'];
 const LAST_WORDS = 2;
 
 export interface Sources {

@@ -3,7 +3,7 @@ import type { Context } from '../../gather/context.js';
 import { lineBlocks } from '../../io/line-blocks.js';
 import type { EvidenceFile } from '../../model/evidence.js';
 import type { Manager } from './manager.js';
-import type { WorkflowRun } from './run.js';
+import type { RunReader, WorkflowRun } from './run.js';
 
 const LONGEST_LINE = 4000;
 
@@ -14,14 +14,22 @@ export interface RunLog {
   earlier: WorkflowRun[];
 }
 
-/** Streams a log through a manager's reader. A log that breaks off is read as far as it goes. */
 export async function readRunLog(
   source: EvidenceFile,
   manager: Manager,
   context: Context,
 ): Promise<RunLog | undefined> {
-  const reader = manager.reader();
-  const { signal } = context.options;
+  const earlier = await readThrough(source, manager.reader(), context);
+  const run = earlier.pop();
+  return run && { file: source, run, earlier };
+}
+
+/** Streams a log through a manager's reader. A log that breaks off is read as far as it goes. */
+export async function readThrough<Result>(
+  source: EvidenceFile,
+  reader: Pick<RunReader, 'read'> & { finish(): Result },
+  { options: { signal } }: Context,
+): Promise<Result> {
   const file = source.name;
   try {
     for await (const { firstLine, bytes } of lineBlocks(source, signal)) {
@@ -35,9 +43,7 @@ export async function readRunLog(
   } catch {
     signal?.throwIfAborted();
   }
-  const earlier = reader.finish();
-  const run = earlier.pop();
-  return run && { file: source, run, earlier };
+  return reader.finish();
 }
 
 function shortened(text: string): string {

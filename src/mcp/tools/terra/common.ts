@@ -9,7 +9,11 @@ const name = z.string().min(1).max(256);
 
 export const WORKSPACE = { workspace_namespace: name, workspace_name: name };
 export const SUBMISSION = { ...WORKSPACE, submission_id: name };
-export const WORKFLOW = { ...SUBMISSION, workflow_id: name };
+export const WORKFLOW = {
+  ...z.object(SUBMISSION).partial().shape,
+  workflow_id: name,
+  cromwell: z.string().max(2048).optional().describe("A server's URL, in place of the workspace and submission"),
+};
 
 export const TASK = {
   task_name: z.string().max(1024).nullish().describe('Short or qualified'),

@@ -1,11 +1,13 @@
 import { z } from 'zod';
+import type { ByteSource } from '../../../model/evidence.js';
 import { formatCount } from '../../../model/format.js';
-import { showExcerpt } from '../../../platforms/cromwell/tools/excerpt.js';
 import { type TaskLog, type TaskLogs, workflowLogs } from '../../../platforms/cromwell/tools/logs.js';
+import { maskSecrets } from '../../../privacy/secrets.js';
 import { fit, type Reply } from '../../budget.js';
 import { type Cut, cutField, defineTool, NOTICE, resultOf, type ToolCall } from '../../tool.js';
-import { askTerra } from './ask.js';
-import { ATTEMPT, budgetOf, MAX_TOKENS, OFFSET, placeOf, TASK, WORKFLOW } from './common.js';
+import { askAboutWorkflow } from './ask.js';
+import { ATTEMPT, budgetOf, MAX_TOKENS, OFFSET, TASK, WORKFLOW } from './common.js';
+import { type Excerpt, readExcerpt, showExcerpt } from './excerpt.js';
 
 const USUAL_CHARS = 25_000;
 const FEWEST_CHARS = 100;
@@ -34,7 +36,7 @@ export const getWorkflowLogs = defineTool({
   name: 'get_workflow_logs',
   title: "Get a workflow's logs",
   description:
-    "The log URLs of a Terra workflow's tasks, failed ones first. fetch_content adds the logs of one failed task of each kind, " +
+    "The log URLs of a workflow's tasks, failed ones first. fetch_content adds the logs of one failed task of each kind, " +
     'or of task_name: their start, their end, and the lines around a cause in between.',
   isOpenWorld: true,
   input,
@@ -62,16 +64,22 @@ export const getWorkflowLogs = defineTool({
       .describe('By task, as Workflow.Task[shard]'),
   }),
   async run(given, call) {
-    const place = placeOf(given);
     const maxTokens = budgetOf(given.max_tokens, !given.truncate || given.max_chars > USUAL_CHARS);
     const chars = Math.min(given.truncate ? given.max_chars : Number.POSITIVE_INFINITY, maxTokens * CHARS_PER_TOKEN);
-    const request = { ...given, limit: MOST_ENTRIES, mostChars: given.fetch_content ? chars : undefined };
-    const found = await askTerra(call, place, (access) => workflowLogs(access, place, request));
+    const found = await askAboutWorkflow(call, given, (access) => {
+      const excerptOf = (log: ByteSource, causeLine: number | undefined): Promise<Excerpt> =>
+        readExcerpt(log, { mostChars: chars, causeLine }, { ...access.context.options, scrub: maskSecrets });
+      return workflowLogs(access, {
+        ...given,
+        limit: MOST_ENTRIES,
+        excerptOf: given.fetch_content ? excerptOf : undefined,
+      });
+    });
     return logsReply(found, { ...given, maxTokens, chars }, call);
   },
 });
 
-type Found = Awaited<ReturnType<typeof workflowLogs>>;
+type Found = Awaited<ReturnType<typeof workflowLogs<Excerpt>>>;
 type Showing = z.output<typeof input> & { maxTokens: number; chars: number };
 
 /** The budget goes first to the log that matters in each task, then to its other logs, then to more tasks' URLs. */
@@ -97,7 +105,7 @@ function logsReply({ entries, ...about }: Found, showing: Showing, call: ToolCal
   });
 }
 
-function showTask({ key, fields, content }: TaskLogs, lengths: { main: number; other: number }) {
+function showTask({ key, fields, content }: TaskLogs<Excerpt>, lengths: { main: number; other: number }) {
   const main = content.find(({ excerpt }) => excerpt?.causeLine) ?? content.find(({ excerpt }) => excerpt?.head);
   const logs = content.map((log) => showLog(log, log === main ? lengths.main : lengths.other));
   return {
@@ -107,7 +115,7 @@ function showTask({ key, fields, content }: TaskLogs, lengths: { main: number; o
   };
 }
 
-function showLog({ stream, url, excerpt, problem }: TaskLog, chars: number): { fields: object; cut?: Cut } {
+function showLog({ stream, url, excerpt, problem }: TaskLog<Excerpt>, chars: number): { fields: object; cut?: Cut } {
   if (!excerpt) return { fields: { [`${stream}_error`]: problem } };
   const { text, gap } = showExcerpt(excerpt, chars);
   const fields = {

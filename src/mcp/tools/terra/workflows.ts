@@ -6,8 +6,8 @@ import { summariseWorkflow } from '../../../platforms/cromwell/tools/summary.js'
 import { BUDGET } from '../../budget.js';
 import { estimateTokens } from '../../tokens.js';
 import { defineTool, maxTokens, resultOf, type Tool } from '../../tool.js';
-import { askTerra } from './ask.js';
-import { ATTEMPT, fitWhole, MAX_TOKENS, placeOf, TASK, WORKFLOW } from './common.js';
+import { askAboutWorkflow } from './ask.js';
+import { ATTEMPT, fitWhole, MAX_TOKENS, TASK, WORKFLOW } from './common.js';
 
 const record = z.looseObject({});
 const missing = z.array(z.string()).optional().describe('What could not be read');
@@ -16,7 +16,7 @@ export const getJobMetadata = defineTool({
   name: 'get_job_metadata',
   title: "Get a workflow's metadata",
   description:
-    "A Terra workflow's metadata, never whole. summary: tasks counted by status, and the failed ones, subworkflows included and " +
+    "A workflow's metadata, never whole. summary: tasks counted by status, and the failed ones, subworkflows included and " +
     'like shards grouped. extract: one output or one field.',
   isOpenWorld: true,
   input: z.strictObject({
@@ -54,15 +54,14 @@ export const getJobMetadata = defineTool({
     estimated_tokens: z.number().optional(),
   }),
   async run(input, call) {
-    const place = placeOf(input);
     if (input.mode === 'summary') {
       if (input.output_name || input.field_path) {
         throw new FirstfaultError('usage', 'output_name and field_path belong to mode "extract"; add that mode.');
       }
-      const summary = await askTerra(call, place, (access) => summariseWorkflow(access, place, input));
+      const summary = await askAboutWorkflow(call, input, (access) => summariseWorkflow(access, input));
       return fitWhole(summary, input.max_tokens ?? BUDGET.summary, call);
     }
-    const part = await askTerra(call, place, (access) => extractMetadata(access, place, input));
+    const part = await askAboutWorkflow(call, input, (access) => extractMetadata(access, input));
     const json = JSON.stringify(part.extracted_data ?? null);
     const result = { mode: 'extract', ...part, size_chars: json.length, estimated_tokens: estimateTokens(json) };
     return fitWhole(result, input.max_tokens ?? BUDGET.reply, call);
@@ -73,7 +72,7 @@ export const getBatchJobStatus = defineTool({
   name: 'get_batch_job_status',
   title: "Get a task's Google Batch job",
   description:
-    'The Google Batch job behind a Terra task, with the issues in its events and logs: image pulls, preemption, memory, quota. ' +
+    'The Google Batch job behind a task, with the issues in its events and logs: image pulls, preemption, memory, quota. ' +
     'Use it when stderr is empty or the task stopped before its command finished. By default it takes a failed shard.',
   isOpenWorld: true,
   input: z.strictObject({
@@ -103,13 +102,12 @@ export const getBatchJobStatus = defineTool({
     missing,
   }),
   async run(input, call) {
-    const place = placeOf(input);
-    const status = await askTerra(call, place, (access) => batchJobStatus(access, place, input));
+    const status = await askAboutWorkflow(call, input, (access) => batchJobStatus(access, input));
     return fitWhole(status, input.max_tokens, call);
   },
 });
 
-/** A tool that passes on Terra's own reply. */
+/** A tool that passes on the service's own reply. */
 function passThrough(route: 'outputs' | 'cost', description: string, fields: z.ZodRawShape): Tool {
   return defineTool({
     name: `get_workflow_${route}`,
@@ -119,21 +117,20 @@ function passThrough(route: 'outputs' | 'cost', description: string, fields: z.Z
     input: z.strictObject({ ...WORKFLOW, max_tokens: maxTokens(BUDGET.reply) }),
     output: resultOf({ workflowId: z.string().optional(), ...fields }),
     async run(input, call) {
-      const place = placeOf(input);
-      const body = await askTerra(call, place, async ({ terra, screen }) =>
-        screen(await terra.get<object>(place, `/${route}`)),
+      const body = await askAboutWorkflow(call, input, async ({ service, id, screen }) =>
+        screen({ workflowId: id, ...(await service.get<object>(id, `/${route}`)) }),
       );
       return fitWhole(body, input.max_tokens, call);
     },
   });
 }
 
-export const getWorkflowOutputs = passThrough('outputs', "A Terra workflow's outputs, by task.", {
+export const getWorkflowOutputs = passThrough('outputs', "A workflow's outputs, by task.", {
   tasks: record.optional(),
 });
 
 export const getWorkflowCost = passThrough(
   'cost',
-  'What a Terra workflow cost. It comes from billing data, so it may be absent for a recent run.',
+  'What a workflow cost. It comes from billing data, so it may be absent for a recent run.',
   { cost: z.number().nullish() },
 );

@@ -2,7 +2,7 @@ import { formatBytes, parseBytes, shellQuote } from '../../../model/format.js';
 import type { Cause, Fact, NextStep } from '../../../model/report.js';
 import type { Category } from '../../../model/vocabulary.js';
 import type { Call } from '../workflow.js';
-import { lastAttempt, type Shard, shortName } from './calls.js';
+import { lastAttempt, logPlaces, type Shard, shortName } from './calls.js';
 
 const GB = 1024 ** 3;
 /** A JVM needs the rest for its own code, threads and buffers. */
@@ -26,8 +26,9 @@ interface Case {
 type Step = Omit<NextStep, 'cost'>;
 
 const STEPS: Partial<Record<Category, (found: Case) => Step | undefined>> = {
-  'host-oom': memoryStep,
+  'host-oom': (found) => (found.cause.confidence === 'possible' ? killStep(found) : memoryStep(found)),
   killed: (found) => (found.cause.rule === 'exit/killed' ? killStep(found) : undefined),
+  'time-limit': timeStep,
   'disk-full': diskStep,
   preempted: preemptionStep,
   'node-failure': lostVmStep,
@@ -95,6 +96,7 @@ function memoryStep({ task, call, shard, runtime, text }: Case): Step {
     const hasGrown = shard.attempts.some((earlier) => (heapOf(earlier)?.bytes ?? heap.bytes) < heap.bytes);
     return fix(hasGrown ? more : `${more} and ${wider}: more memory alone will not help a fixed heap`);
   }
+  if (JAVA_HEAP.test(text)) return fix(`${more}, and give the JVM four fifths of it with \`-Xmx\``);
   if (heap && memory && heap.bytes > memory * 0.9) {
     return fix(
       `${more}: \`${heap.flag}\` lets the JVM outgrow ${formatBytes(memory)}, so keep it at or below \`${heapFlagFor(doubled * GB)}\``,
@@ -105,7 +107,7 @@ function memoryStep({ task, call, shard, runtime, text }: Case): Step {
 
 function killStep(found: Case): Step {
   const { action } = memoryStep(found);
-  const expect = 'It passes, or gets further, if the kill was for memory, as a SIGKILL in a task usually is.';
+  const expect = 'It passes, or gets further, if it was memory that ran out.';
   return { kind: 'check', action, expect };
 }
 
@@ -126,6 +128,20 @@ function diskStep({ task, runtime: { disks, bootDiskSizeGb = '10' }, call, text 
     ? ' A backend on a shared file system ignores `disks`: free space there.'
     : '';
   return { kind: 'fix', action: `In ${task}, ${larger}.${caveat}`, expect };
+}
+
+/** A cluster's backend passes one of the site's own attributes to the scheduler. */
+function timeStep({ task, runtime, call }: Case): Step | undefined {
+  if (logPlaces(call).stderr?.includes('://')) return undefined;
+  const [key, value] = Object.entries(runtime).find(([name]) => /time|minutes/i.test(name)) ?? [];
+  const doubled = key && value && /^\d+$/.test(value) && change(key, value, String(2 * Number(value)));
+  const longer =
+    doubled || `raise ${key ? `\`${key}\`` : "the attribute that sets its job's time limit"} in the runtime section`;
+  return {
+    kind: 'fix',
+    action: `In ${task}, ${longer}.`,
+    expect: 'The task passes. If its log stops at the same point, it is stuck rather than slow.',
+  };
 }
 
 function moreRetries({ maxRetries = '0' }: Case['runtime']): string {

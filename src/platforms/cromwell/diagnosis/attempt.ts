@@ -1,21 +1,26 @@
 import type { Analysis } from '../../../diagnosis/analysis.js';
 import { isKnown } from '../../../diagnosis/cause/finding.js';
-import { isHousekeeping } from '../../../diagnosis/cause/recovery.js';
 import { recordEvent } from '../../../diagnosis/record-event.js';
 import { digestMessages } from '../../../logs/digest.js';
+import { uniqueBy } from '../../../model/collections.js';
 import type { LogDigest, Observation } from '../../../model/event.js';
 import { clip } from '../../../model/format.js';
 import type { Citation, MissingEvidence } from '../../../model/report.js';
+import { signatureOf } from '../../../model/signature.js';
 import type { Verdict } from '../../../model/unit.js';
 import type { Rulebook } from '../../../rules/rulebook.js';
-import type { Call } from '../workflow.js';
+import { JOB_FACTS } from '../../workflow/batch-jobs.js';
+import type { Reading } from '../records/monitoring.js';
+import { type Call, isAborted, UNFINISHED } from '../workflow.js';
 import { type BatchRecord, batchDelays, batchRulings } from './batch-events.js';
 import { messagesAbout, type Shard } from './calls.js';
-import { baseName } from './inputs.js';
+import { hasPlainError, inferFault } from './inferences.js';
 
 /** Cromwell may append the start of stderr to its own message. */
 const QUOTED_STDERR = /\s*\[First \d+ bytes\]:/;
 const EXIT_CODE = /(?:exited with return code|Job exit code|without an error, exit code) (-?\d+)/;
+const UNREADABLE_OUTPUT = /Bad output '|Could not process output/;
+const MOST_CITATIONS = 4;
 const LONGEST_QUOTE = 1000;
 
 /** All that has been read about one failed attempt. */
@@ -32,13 +37,24 @@ export interface AttemptEvidence {
   /** Absent until the first is looked for. */
   logs?: LogDigest[];
   batch?: BatchRecord;
+  /** The diagnosis of the cluster job that it ran as. */
+  job?: Analysis;
+  /** The last of its monitoring log. */
+  readings?: Reading[];
+  isMonitored: boolean;
+  isAborted: boolean;
+  /** Nothing records how it ended. */
+  isUnfinished: boolean;
+  /** The line of Cromwell's log that holds a text, where that log stands in for the metadata. */
+  lineOf?: (text: string) => number | null;
+  lacks?: string;
   missing: MissingEvidence[];
   /** Its stderr, if that does not exist. */
   unwritten?: string;
 }
 
 export function recordsOf(shard: Shard, call: Call, file: string): AttemptEvidence {
-  const { calls } = shard.scope.workflow;
+  const { calls, status } = shard.scope.workflow;
   const parts = messagesAbout(shard, call).map((text) => text.split(QUOTED_STDERR));
   const messages = parts.flatMap(([own]) => own || []);
   const code = call.returnCode ?? Number(EXIT_CODE.exec(messages.join('\n'))?.[1]);
@@ -48,19 +64,25 @@ export function recordsOf(shard: Shard, call: Call, file: string): AttemptEviden
     quoted: parts.flatMap(([, quote]) => quote || []),
     ranNothing: shard.attempts.length === 0 && calls !== undefined && Object.keys(calls).length === 0,
     exit: Number.isNaN(code) ? undefined : { code, citation: { file, line: null, text: `"returnCode": ${code}` } },
+    isAborted: isAborted(status),
+    isMonitored: call.monitoringLog !== undefined,
+    isUnfinished: call.executionStatus === UNFINISHED,
+    lacks: call.lacks,
     missing: [],
   };
 }
 
 /** What Cromwell and Batch have to say, for the engine to weigh against the logs. */
-export function verdictOf(evidence: AttemptEvidence, rulebook: Rulebook): Verdict {
-  const { file, exit, batch } = evidence;
-  const events = [...(batch ? batchRulings(batch, rulebook) : []), ...messageEvents(evidence, rulebook)];
+export function verdictOf(evidence: AttemptEvidence, rulebook: Rulebook): Verdict | undefined {
+  const { file, exit, batch, job } = evidence;
+  if (evidence.isUnfinished) return job?.submission?.verdict;
+  const ruling = job?.fault?.force === 'verdict' && job.fault.witness === 'scheduler' ? [job.fault] : [];
+  const events = [...ruling, ...(batch ? batchRulings(batch, rulebook) : []), ...messageEvents(evidence, rulebook)];
   if (exit?.code && !events.some((event) => event.captures.code === String(exit.code))) {
     const summary = `The task's command exited with status ${exit.code}.`;
     events.push(followEvent(exit.citation, summary, { code: String(exit.code) }));
   }
-  const inferred = lastResort(events, evidence);
+  const inferred = inferFault(events, evidence);
   if (events.length === 0)
     events.push(followEvent({ file, line: null, text: 'Failed' }, 'The records say that it failed, but not why.'));
   return { outcome: 'failed', events: inferred ? [inferred, ...events] : events };
@@ -71,8 +93,11 @@ function followEvent(citation: Citation, summary: string, captures = {}): Observ
 }
 
 /** Whatever a record gives as a failure was fatal. In words that no rule knows, it yields to what the logs say. */
-function messageEvents({ file, messages }: AttemptEvidence, rulebook: Rulebook): Observation[] {
+function messageEvents({ file, messages, logs }: AttemptEvidence, rulebook: Rulebook): Observation[] {
   const { events } = digestMessages(file, messages, rulebook);
+  // A shell runs on past an error, and Cromwell then finds the output wanting.
+  const output = logs?.some(hasPlainError) && events.find(({ message }) => UNREADABLE_OUTPUT.test(message));
+  if (output) return [followEvent(output.citation, 'Cromwell could not read an output of the command.')];
   const known = events.filter((event) => isKnown(event) && event.role !== 'noise');
   const [innermost] = messages;
   if (known.length > 0 || innermost === undefined) {
@@ -88,34 +113,6 @@ function asRuling(event: Observation, force: Observation['force']): Observation 
   return { ...event, force, witness: 'scheduler', handled: undefined, tentative: undefined };
 }
 
-/** Some messages usually follow from a fault, and are the fault when no line states one. */
-function lastResort(rulings: Observation[], { exit, ranNothing, logs = [] }: AttemptEvidence): Observation | undefined {
-  if (rulings.some(({ role }) => role === 'start') || logs.some(hasPlainError)) return undefined;
-  const events = [...rulings, ...logs.flatMap((log) => log.events)];
-  const unwritten = exit?.code === 0 && events.find((event) => event.rule === 'cromwell/output-not-copied');
-  const start = { role: 'start', force: 'symptom' } as const;
-  if (unwritten) {
-    const summary = `The command ended without writing its output ${baseName(unwritten.captures.path ?? '')}.`;
-    return { ...unwritten, ...start, rule: 'cromwell/output-missing', category: 'missing-file', summary };
-  }
-  // No scheduler says so, which keeps these to `possible`.
-  const guess = { ...start, witness: 'launcher' } as const;
-  const refusal = ranNothing && rulings.find(({ rule }) => rule === undefined);
-  if (refusal) return { ...refusal, ...guess, category: 'config' };
-  const lost = events.find((event) => event.rule === 'papi/worker-lost');
-  return lost && { ...lost, ...guess, rule: 'batch/vm-lost', category: 'node-failure' };
-}
-
-function hasPlainError({ events }: LogDigest): boolean {
-  return events.some(
-    (event) =>
-      event.role === 'start' &&
-      event.force !== 'omen' &&
-      !(event.handled || event.tentative || isHousekeeping(event)) &&
-      (isKnown(event) || event.fromCommand || event.force === 'fatal'),
-  );
-}
-
 /** A call that exited 0. A shell that runs on past errors may have hidden any plain one. */
 export function verdictOfDone(stderr: LogDigest, command = ''): Verdict {
   const isStrict =
@@ -126,13 +123,14 @@ export function verdictOfDone(stderr: LogDigest, command = ''): Verdict {
 }
 
 /** Whether the search can stop. */
-export function isExplained({ fault }: Analysis, { exit, logs }: AttemptEvidence): boolean {
+export function isExplained({ fault }: Analysis, { exit, logs, isMonitored, readings }: AttemptEvidence): boolean {
   if (!fault) return false;
   if (!logs) {
     // A task that ran out of time may have crashed or hung.
     if (!isKnown(fault) || fault.category === 'time-limit') return false;
     return fault.force === 'verdict' || (fault.force === 'fatal' && fault.witness === 'scheduler' && !exit?.code);
   }
+  if (isMonitored && !readings && !logs.some(hasPlainError)) return false;
   if (exit?.code) return fault.witness !== 'scheduler' || (fault.category !== 'killed' && fault.force !== 'symptom');
   // When the command did not itself fail, a stray error in its output proves little.
   return fault.role === 'start' && fault.force !== 'symptom' && fault.category !== 'application';
@@ -141,27 +139,42 @@ export function isExplained({ fault }: Analysis, { exit, logs }: AttemptEvidence
 /** Adds what was missing or only a delay, and takes away what says nothing of a Cromwell task. */
 export function describeAttempt(analysis: Analysis, evidence: AttemptEvidence, rulebook: Rulebook): Analysis {
   const { report, fault } = analysis;
-  const { exit, batch, unwritten, missing } = evidence;
-  const { events } = verdictOf(evidence, rulebook);
-  if (!fault && report.cause) report.cause.summary = describeSilence(evidence, events);
+  const { exit, batch, job, unwritten, missing } = evidence;
+  const events = verdictOf(evidence, rulebook)?.events ?? [];
+  if (!fault && report.cause) {
+    const words = (evidence.logs ?? []).flatMap(({ lastActivity }) => lastActivity.at(-1)?.citation ?? []).reverse();
+    const { cause } = report;
+    cause.summary = describeSilence(evidence, events);
+    cause.evidence = uniqueBy([...words, ...cause.evidence], ({ text }) => text).slice(0, MOST_CITATIONS);
+    const said = words.map(({ text }) => signatureOf(text)).join(' ');
+    cause.signature = `${exit ? `status ${exit.code} ` : ''}${said || cause.signature}`;
+  }
   if (batch) report.ruledOut.push(...batchDelays(batch, rulebook));
+  if (job) {
+    report.facts.push(
+      { label: 'Job', value: job.report.subject.label },
+      ...job.report.facts.filter(({ label }) => JOB_FACTS.includes(label)),
+    );
+    report.details.memory = job.report.details.memory;
+  }
   // Every failure comes with Cromwell's and Batch's notices of it.
   report.fallout = report.fallout.filter(
     (clue) => !events.some(({ citation }) => citation.text === clue.evidence?.text),
   );
   // Neither records an out-of-memory kill, so their silence says nothing against one.
-  if (fault?.category === 'killed') for (const hypothesis of report.hypotheses) hypothesis.against = [];
+  if (fault?.category === 'killed' && !job) for (const hypothesis of report.hypotheses) hypothesis.against = [];
   // A task that is known to have died early is expected to lack a log.
-  if (unwritten && (exit || !fault))
+  if (unwritten && (!fault || evidence.quoted.length > 0))
     missing.unshift({ what: `${unwritten} does not exist: it was never written, or has been deleted.` });
-  report.missing = [...missing, ...(fault || missing.length === 0 ? report.missing : [])];
+  report.missing = [...missing, ...(fault || (missing.length === 0 && !evidence.logs?.length) ? report.missing : [])];
+  for (const citation of report.cause?.evidence ?? []) citation.line ??= evidence.lineOf?.(citation.text) ?? null;
   return analysis;
 }
 
 /** What is known of a failure whose cause is not. */
 function describeSilence({ exit, logs = [] }: AttemptEvidence, events: readonly Observation[]): string {
   const unread = logs.length > 0 ? 'its logs are empty' : 'no log of it was read';
-  const unexplained = logs.some(({ tail }) => tail.length > 0) ? 'its logs hold no error' : unread;
+  const unexplained = logs.some(({ tail }) => tail.length > 0) ? 'its logs hold no known error' : unread;
   if (exit?.code) return `The command exited with status ${exit.code}, and ${unexplained}.`;
   const unknown = events.find(({ rule, summary }) => rule === undefined && summary);
   return unknown?.summary ?? `The backend failed the job outside its command, and ${unexplained}.`;

@@ -117,6 +117,8 @@ export interface LogPlaces {
   backend?: string;
   /** On a shared file system, what the scheduler or Docker said when the job was started. */
   launch?: string[];
+  /** And where the scheduler gave the job's id. */
+  submitted?: string;
 }
 
 /** Where an attempt's files lie. Filtered metadata may name only one of them, or only their folder. */
@@ -133,6 +135,7 @@ export function logPlaces(call: Call, messages: readonly string[] = []): LogPlac
     rc: `${folder}/rc`,
     backend,
     launch: folder.startsWith('/') ? [`${folder}/stderr.submit`, `${folder}/stderr.background`] : [],
+    submitted: folder.startsWith('/') ? `${folder}/stdout.submit` : undefined,
   };
 }
 

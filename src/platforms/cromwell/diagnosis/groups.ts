@@ -1,16 +1,18 @@
 import type { Analysis } from '../../../diagnosis/analysis.js';
 import { combineParts, type GroupedParts, groupParts, type Part } from '../../../diagnosis/groups.js';
-import { isDefined, maxBy, sum, uniqueBy } from '../../../model/collections.js';
+import { groupBy, isDefined, maxBy, sum, uniqueBy } from '../../../model/collections.js';
 import { formatCount, formatDuration, plural, shellQuote } from '../../../model/format.js';
 import type { Fact, Group, MissingEvidence, NextStep, Subject } from '../../../model/report.js';
 import { signatureOf } from '../../../model/signature.js';
 import type { Outcome } from '../../../model/vocabulary.js';
 import type { Call } from '../workflow.js';
 import { memoryOf, RERUN_COST } from './advice.js';
-import { elapsedSeconds, lastAttempt } from './calls.js';
+import { elapsedSeconds, lastAttempt, type Shard } from './calls.js';
 import type { ShardFailure } from './failure.js';
 import { filesToCheck, ownNames } from './inputs.js';
+import { traitFact } from './traits.js';
 
+const MOST_COMPARED = 1000;
 const MOST_LISTED = 3;
 const MOST_MISSING = 10;
 
@@ -31,9 +33,19 @@ export function partOf(member: Omit<Part, 'task' | 'analysis'>, failures: ShardF
   return { ...member, task: culprit.task, analysis: { ...analysis, report }, failures };
 }
 
-/** The report of a workflow's shards or a submission's workflows. */
-export function combine(subject: Subject, outcome: Outcome, noun: string, parts: readonly FailedPart[]): Analysis {
-  const grouped = groupParts(parts).map(describeGroup);
+/** The report of a workflow's shards or a submission's workflows. `others` are the shards to compare the failed ones with. */
+export function combine(
+  subject: Subject,
+  outcome: Outcome,
+  noun: string,
+  parts: readonly FailedPart[],
+  others: readonly Shard[],
+): Analysis {
+  const passed = groupBy(
+    others.filter(({ status }) => status === 'Done'),
+    ({ task }) => task,
+  );
+  const grouped = groupParts(parts).map((each) => describeGroup(each, passed));
   const analysis = combineParts(subject, outcome, { noun, parts, grouped });
   const { report } = analysis;
   const failed = parts.flatMap((part) => part.failures ?? []);
@@ -42,7 +54,7 @@ export function combine(subject: Subject, outcome: Outcome, noun: string, parts:
   return { ...analysis, report: { ...report, facts, missing } };
 }
 
-function describeGroup(grouped: GroupedParts): GroupedParts {
+function describeGroup(grouped: GroupedParts, passed: ReadonlyMap<string | undefined, Shard[]>): GroupedParts {
   const parts: FailedPart[] = grouped.parts;
   const failures = parts.flatMap((part) => part.failures ?? []);
   // Advice that suits the hungriest member suits them all, and a retry is safe only if it is for each.
@@ -52,9 +64,13 @@ function describeGroup(grouped: GroupedParts): GroupedParts {
   const lead = isMixed || (/host-oom|killed/.test(grouped.group.category) ? hungriest : failures[0]);
   const files = suspectFiles(grouped.group, parts);
   const next = dataStep(grouped.group, failures, files) ?? lead?.analysis.report.next ?? grouped.group.next;
-  const facts = [files.length > 0 ? { label: 'Files', value: files.join(', ') } : undefined, costFact(failures)].filter(
-    isDefined,
-  );
+  const failed = parts.flatMap((part) => part.failures?.[0]?.shard ?? []);
+  const traits = traitFact(failed, passed.get(failed[0]?.task)?.slice(0, MOST_COMPARED) ?? []);
+  const facts = [
+    traits,
+    files.length > 0 ? { label: 'Files', value: files.join(', ') } : undefined,
+    costFact(failures),
+  ].filter(isDefined);
   return { ...grouped, group: { ...grouped.group, next, facts, safeToRetry: failures.length > 0 && !stubborn } };
 }
 
@@ -90,8 +106,7 @@ function list(names: readonly string[]): string {
 
 function resubmitFact(groups: readonly Group[], noun: string): Fact | undefined {
   const safe = groups.flatMap((group, index) => (group.safeToRetry ? [index + 1] : []));
-  if (groups.length < 2) return undefined;
-  if (safe.length === 0) return { label: 'Resubmit', value: 'no group is known to be safe to resubmit unchanged' };
+  if (groups.length < 2 || safe.length === 0) return undefined;
   const count = sum(safe.map((number) => groups[number - 1]?.count ?? 0));
   const named = `${safe.length === 1 ? 'group' : 'groups'} ${safe.join(', ')}`;
   const how = groups[0]?.members[0]?.sampleType ? `; --samples ${safe[0]} prints a set to run` : '';

@@ -45,7 +45,7 @@ function ownInputs(shard: Shard): [string, unknown][] {
   });
 }
 
-/** The sample that an input names, or else the stem of the user's file that only this shard was given. */
+/** The sample that an input names, or else the stem of the file, or the word, that only this shard was given. */
 export function sampleOf(shard: Shard): string | undefined {
   const own = ownInputs(shard);
   const scopes = lineage(shard).flatMap((each) => [lastAttempt(each).inputs, each.scope.workflow.inputs]);
@@ -55,7 +55,8 @@ export function sampleOf(shard: Shard): string | undefined {
   const file = textsOf(own).find(
     (text) => FILE.test(text) && !isIntermediate(text) && !/\.(bed|interval\w*)$/.test(text),
   );
-  return (file && baseName(file).replace(/\..*/, '')) || undefined;
+  const name = textsOf(own.map(([, value]) => value)).find((text) => PLAIN_NAME.test(text));
+  return (file && baseName(file).replace(/\..*/, '')) || name;
 }
 
 /** The inputs that the evidence names; failing that, the shard's own or the sample's; failing that, all of them. */

@@ -1,14 +1,10 @@
-import { analyse } from '../../../diagnosis/analyse.js';
 import type { Analysis } from '../../../diagnosis/analysis.js';
 import { groupKey } from '../../../diagnosis/groups.js';
-import { recordEvent } from '../../../diagnosis/record-event.js';
 import { groupBy, sum } from '../../../model/collections.js';
 import { formatCount, plural } from '../../../model/format.js';
 import type { Clue, Fact, MissingEvidence, Subject } from '../../../model/report.js';
 import type { Outcome } from '../../../model/vocabulary.js';
-import type { Rulebook } from '../../../rules/rulebook.js';
 import type { Submission, SubmissionRow, Workflow } from '../workflow.js';
-import { RERUN_COST } from './advice.js';
 import { elapsedSeconds, isFailed, lastAttempt, messagesOf, type Shard, shardName, shardPath } from './calls.js';
 import type { ShardFailure } from './failure.js';
 import { combine, type FailedPart, partOf } from './groups.js';
@@ -38,10 +34,6 @@ function outcomeOf(status = ''): Outcome {
   return OUTCOMES.find(([pattern]) => pattern.test(status))?.[1] ?? 'unknown';
 }
 
-function isAborted(status: string | undefined): boolean {
-  return status === 'Aborted' || status === 'Aborting';
-}
-
 /** Terra's own account of a workflow, which is all there is when Cromwell never ran it or saw nothing wrong. */
 export function terraMessages({ inputResolutions = [], messages = [] }: SubmissionRow): string[] {
   const unresolved = inputResolutions.map(({ inputName, error }) =>
@@ -50,7 +42,7 @@ export function terraMessages({ inputResolutions = [], messages = [] }: Submissi
   return [...unresolved, ...messages];
 }
 
-export function workflowReport(result: WorkflowResult, rulebook: Rulebook): Analysis {
+export function workflowReport(result: WorkflowResult, halt: Analysis | undefined): Analysis {
   const { workflow, file, row, shards, failures } = result;
   const { id, status, start, end } = workflow;
   const { entityName, entityType } = row?.workflowEntity ?? {};
@@ -66,9 +58,9 @@ export function workflowReport(result: WorkflowResult, rulebook: Rulebook): Anal
       : member;
   });
   const noun = nounFor(shards, failed);
-  const whole = combine(subject, failed.length > 0 ? 'failed' : outcomeOf(status), noun, parts);
+  const whole = combine(subject, failed.length > 0 ? 'failed' : outcomeOf(status), noun, parts, shards);
   whole.report.subject.members = countByStatus(noun, shards);
-  const halt = failed.length === 0 ? haltOf(whole.report.subject, file, status, shards, rulebook) : undefined;
+  if (halt) halt.report.subject = whole.report.subject;
   const { report } = halt ?? whole;
   report.details.grid = whole.report.details.grid;
   if (failed.length > 0 && status === 'Running')
@@ -95,43 +87,6 @@ function countByStatus(noun: string, members: readonly { status?: string }[]): S
 function nounFor(shards: readonly Shard[], failed: readonly Shard[]): string {
   if (shards.length === 1 && shards[0]?.attempts.length === 0) return 'workflow';
   return failed.some((shard) => shardPath(shard).length > 0) ? 'shard' : 'call';
-}
-
-/** Why a workflow in which nothing failed is not getting on. */
-function haltOf(
-  subject: Subject,
-  file: string,
-  status: string | undefined,
-  shards: readonly Shard[],
-  rulebook: Rulebook,
-): Analysis | undefined {
-  if (isAborted(status)) return abortedAnalysis(subject, file, status, rulebook);
-  const active = shards.filter((shard) => shard.status === 'Running');
-  if (active.length === 0 || !active.every((shard) => lastAttempt(shard).backendStatus === 'AwaitingCloudQuota'))
-    return undefined;
-  const citation = { file, line: null, text: '"backendStatus": "AwaitingCloudQuota"' };
-  const summary = `${plural(active.length, 'call')} cannot get a VM within the project's quota yet.`;
-  const events = [recordEvent({ category: 'resource-limit', citation, summary })];
-  const analysis = analyse({ subject, logs: [], verdict: { outcome: 'pending', events } }, rulebook);
-  const action = 'Wait for other jobs to free the quota, or ask Google for a higher one.';
-  analysis.report.next = { kind: 'wait', action, expect: 'The calls start by themselves.', cost: 'Time only.' };
-  return analysis;
-}
-
-function abortedAnalysis(subject: Subject, file: string, status: string | undefined, rulebook: Rulebook): Analysis {
-  const citation = { file, line: null, text: `"status": "${status}"` };
-  const events = [
-    recordEvent({ category: 'cancelled', citation, summary: 'The workflow was aborted; nothing in it had failed.' }),
-  ];
-  const analysis = analyse({ subject, logs: [], verdict: { outcome: 'failed', events } }, rulebook);
-  analysis.report.next = {
-    kind: 'check',
-    action:
-      'Find out who aborted it, or whether a cost cap or a server shutdown did. If it was not meant, resubmit unchanged.',
-    expect: 'It runs to the end.',
-    cost: RERUN_COST,
-  };
-  return analysis;
 }
 
 function retriesMadeGood(shards: readonly Shard[], file: string): Clue[] {
@@ -169,31 +124,31 @@ function partsOfWorkflow(member: FailedPart, { failures }: WorkflowResult): Fail
 
 export interface SubmissionResult {
   submission: Submission;
-  file: string;
   results: Map<SubmissionRow, WorkflowResult>;
+  /** The shards of a few workflows that passed. */
+  passed: Shard[];
+  /** Why these rows are not getting on, where none has failed. */
+  halts: Map<SubmissionRow, Analysis>;
 }
 
-export function submissionReport({ submission, file, results }: SubmissionResult, rulebook: Rulebook): Analysis {
+export function submissionReport({ submission, results, passed, halts }: SubmissionResult): Analysis {
   const { submissionId, methodConfigurationName: name, workflows: rows = [] } = submission;
   const label = submissionId
     ? `Submission ${submissionId.slice(0, 8)}${name ? ` (${name})` : ''}`
     : 'The set of workflows';
   const subject: Subject = { kind: 'submission', label };
-  const hasFailures = results.size > 0;
-  const aborted = !hasFailures && rows.find((row) => isAborted(row.status));
-  const abort = aborted ? abortedAnalysis(subject, file, aborted.status, rulebook) : undefined;
   const parts = rows.flatMap((row, index): FailedPart[] => {
     const { entityName: sample, entityType: sampleType } = row.workflowEntity ?? {};
     const member = { id: row.workflowId ?? `row ${index + 1}`, status: row.status ?? 'Unknown', sample, sampleType };
     const result = results.get(row);
     if (result?.failures.length) return partsOfWorkflow(member, result);
-    return [isAborted(row.status) ? { ...member, analysis: abort } : member];
+    return [{ ...member, analysis: halts.get(row) }];
   });
-  const outcomes = rows.map((row) => outcomeOf(row.status));
+  const outcomes = rows.map((row) => halts.get(row)?.report.outcome ?? outcomeOf(row.status));
   const outcome = (['failed', 'running', 'pending', 'unknown', 'succeeded'] as const).find((each) =>
     outcomes.includes(each),
   );
-  const analysis = combine(subject, outcome ?? outcomeOf(submission.status), 'workflow', parts);
+  const analysis = combine(subject, outcome ?? outcomeOf(submission.status), 'workflow', parts, passed);
   const { report } = analysis;
   report.subject.members = countByStatus('workflow', rows);
   const unreadShards = sum(

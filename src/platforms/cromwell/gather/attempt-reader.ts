@@ -6,14 +6,15 @@ import { digestMessages } from '../../../logs/digest.js';
 import { FirstfaultError } from '../../../model/errors.js';
 import type { LogDigest } from '../../../model/event.js';
 import { shellQuote } from '../../../model/format.js';
-import type { MissingEvidence } from '../../../model/report.js';
+import type { Citation, MissingEvidence } from '../../../model/report.js';
 import type { AttemptEvidence } from '../diagnosis/attempt.js';
+import { lastReadings, type Reading } from '../records/monitoring.js';
 import { gapIn, type Workflow } from '../workflow.js';
 import { mirrorOf } from './files.js';
 import { batchRecords, isAbsent, type Origin } from './origin.js';
 import { keepRecord } from './record.js';
 
-const RC_BYTES = 32;
+const NOTE_BYTES = 1024;
 
 /** Reads what one workflow's attempts left behind. What cannot be read is missing evidence, never an error. */
 export class AttemptReader {
@@ -40,14 +41,23 @@ export class AttemptReader {
     return this.tolerate(read, { name: location, missing, ifAbsent, command });
   }
 
-  exit(location: string | undefined): Promise<AttemptEvidence['exit']> {
+  async readings(location: string | undefined): Promise<Reading[]> {
+    return lastReadings((await this.log(location))?.tail ?? []);
+  }
+
+  async exit(location: string | undefined): Promise<AttemptEvidence['exit']> {
+    const citation = await this.note(location);
+    return citation && /^-?\d+$/.test(citation.text) ? { code: Number(citation.text), citation } : undefined;
+  }
+
+  /** A file of a line or two, such as `rc`. */
+  note(location: string | undefined): Promise<Citation | undefined> {
     if (location === undefined) return Promise.resolve(undefined);
-    const read = async (): Promise<AttemptEvidence['exit']> => {
+    const read = async (): Promise<Citation> => {
       const source = await this.origin.file(location, this.workflow);
-      const text = (await readText(source, RC_BYTES)).trim();
-      if (!/^-?\d+$/.test(text)) return undefined;
+      const text = (await readText(source, NOTE_BYTES)).trim();
       this.context.keep({ path: mirrorOf(location), source: memorySource(source.name, `${text}\n`) });
-      return { code: Number(text), citation: { file: source.name, line: 1, text } };
+      return { file: source.name, line: 1, text };
     };
     return this.tolerate(read, { name: location, missing: [] });
   }

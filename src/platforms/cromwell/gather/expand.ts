@@ -1,17 +1,18 @@
 import { FirstfaultError } from '../../../model/errors.js';
 import type { MissingEvidence } from '../../../model/report.js';
-import { lastAttempt, shardsOf } from '../diagnosis/calls.js';
+import { lastAttempt, type Shard, shardsOf } from '../diagnosis/calls.js';
 import type { Call, Workflow } from '../workflow.js';
 
 /** A running or aborted subworkflow may hold a failed call too. */
 const WORTH_OPENING = ['Failed', 'Running', 'Aborting', 'Aborted'];
 const DEEPEST = 32;
 
-/** Fills in the subworkflows that may hold a failure, a level at a time and at most `limit` to a level. */
-export async function expandFailed(
+/** Fills in the subworkflows that are wanted, by default those that may hold a failure, a level at a time and at most `limit` to a level. */
+export async function expandSubworkflows(
   workflow: Workflow,
   fetchById: (id: string) => Promise<Workflow>,
-  limit = Number.POSITIVE_INFINITY,
+  limit: number,
+  isWanted = ({ status }: Shard): boolean => WORTH_OPENING.includes(status),
 ): Promise<Map<Call, MissingEvidence>> {
   const problems = new Map<Call, MissingEvidence>();
   const asked = new Set([workflow.id]);
@@ -28,7 +29,9 @@ export async function expandFailed(
   };
   for (let depth = 0; depth < DEEPEST; depth++) {
     const closed = shardsOf(workflow).filter((shard) => lastAttempt(shard).subWorkflowId !== undefined);
-    const fresh = WORTH_OPENING.flatMap((status) => closed.filter((shard) => shard.status === status))
+    const fresh = closed
+      .filter(isWanted)
+      .sort((a, b) => WORTH_OPENING.indexOf(a.status) - WORTH_OPENING.indexOf(b.status))
       .map(lastAttempt)
       .filter((call) => !asked.has(call.subWorkflowId));
     if (fresh.length === 0) break;

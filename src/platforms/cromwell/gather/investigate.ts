@@ -3,20 +3,38 @@ import { FirstfaultError } from '../../../model/errors.js';
 import type { EvidenceFile } from '../../../model/evidence.js';
 import { plural } from '../../../model/format.js';
 import type { Driver, Investigator } from '../../platform.js';
+import { asCall } from '../diagnosis/failure.js';
 import { baseName } from '../diagnosis/inputs.js';
+import { callOf } from '../records/recognise.js';
 import { isUuid, UUID } from '../workflow.js';
 import { cloudOf } from './cloud.js';
 import { liveOrigin } from './origin.js';
-import { identifyBucket } from './record.js';
+import { identifyBucket, identifyServer } from './record.js';
 import { investigateSaved } from './saved.js';
+import type { WorkflowService } from './server.js';
 import { type OpenWorkflow, Survey } from './survey.js';
 import { parseTerraTarget } from './terra/target.js';
 
 export const investigator: Investigator = {
-  investigate: ({ targets, ids, files }, driver) =>
-    ids.length > 0 || driver.context.options.cromwell !== undefined
-      ? investigateWorkflow(targets, driver)
-      : investigateMetadata(files, driver),
+  async investigate(request, driver) {
+    const { targets, ids, files, folders } = request;
+    if (ids.length > 0 || driver.context.options.cromwell !== undefined) return investigateWorkflow(targets, driver);
+    if (folders.length === 0 && files.some(({ kind }) => kind === 'cromwell-metadata'))
+      return investigateMetadata(
+        files.filter((file) => !request.logs.includes(file)),
+        driver,
+      );
+    return (await import('./unrecorded.js')).investigateUnrecorded(request, driver);
+  },
+  async reconsider(host, files, driver) {
+    const call = host.submission && callOf(host.submission);
+    if (call) return asCall(host, call);
+    const logs = host.logs.flatMap(({ file }): EvidenceFile[] => {
+      const source = driver.context.logSources.get(file);
+      return source ? [{ path: file, kind: 'log', ...source }] : [];
+    });
+    return (await import('./unrecorded.js')).investigateUnrecorded({ folders: [], files, logs }, driver, host);
+  },
   openLog: async (name, context) =>
     name.startsWith('gs://') ? (await cloudOf(context)).storage.source(name) : undefined,
 };
@@ -55,12 +73,7 @@ async function investigateTerra(target: string, driver: Driver): Promise<Analysi
   context.identify('workspace', encodeURIComponent(named.workspace));
   context.progress({ message: 'Asking Terra' });
   const place = { ...named, submissionId: named.submissionId ?? (await terra.latestFailedSubmission(named)) };
-  const open = async (workflowId: string): Promise<OpenWorkflow> => ({
-    workflow: await terra.metadata({ ...place, workflowId }),
-    file: 'metadata',
-    origin: liveOrigin(context),
-    subworkflow: (id) => terra.subworkflow({ ...place, workflowId: id }),
-  });
+  const open = (id: string) => openWorkflow(terra.workflowsOf(place), id, driver);
   const survey = new Survey(driver);
   const submission = await terra.submission(place);
   if (place.workflowId === undefined) return survey.ofSubmission({ submission, file: 'Terra', open });
@@ -77,11 +90,20 @@ async function investigateServer(url: string, target: string | undefined, driver
     );
   }
   const server = (await cloudOf(context)).cromwell(url);
-  context.identify('host', /^(?:\w+:\/\/)?(?:.*@)?([^/:]+)/.exec(url)?.[1]);
+  identifyServer(context, url);
   context.progress({ message: 'Asking Cromwell' });
-  const workflow = await server.metadata(given?.toLowerCase() ?? (await server.latestFailed()));
-  const subworkflow: OpenWorkflow['subworkflow'] = (id) => server.metadata(id);
-  return new Survey(driver).ofWorkflow({ workflow, file: 'metadata', origin: liveOrigin(context), subworkflow });
+  const id = given?.toLowerCase() ?? (await server.latestFailed());
+  return new Survey(driver).ofWorkflow(await openWorkflow(server, id, driver));
+}
+
+async function openWorkflow(service: WorkflowService, id: string, { context }: Driver): Promise<OpenWorkflow> {
+  const workflow = await service.metadata(id);
+  return {
+    workflow,
+    file: 'metadata',
+    origin: liveOrigin(context),
+    subworkflow: (inner) => service.subworkflow(inner),
+  };
 }
 
 async function investigateObjects(urls: readonly string[], driver: Driver): Promise<Analysis> {

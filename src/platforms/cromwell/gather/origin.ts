@@ -51,6 +51,19 @@ export function liveOrigin(context: Context): Origin {
   };
 }
 
+/** A run's folder, wherever it now is. `root` ends with the workflow's id, as it does in every path that the run gave. */
+export function movedOrigin(context: Context, root: string, nameOf: (file: string) => string): Origin {
+  const id = `/${path.basename(root)}/`;
+  return {
+    ...liveOrigin(context),
+    isRemote: false,
+    file(location) {
+      const file = location.includes(id) ? path.join(root, location.slice(location.indexOf(id) + id.length)) : location;
+      return fileWithin(context.machine, root, file, nameOf(file));
+    },
+  };
+}
+
 /** An evidence folder, which stands for the whole world: what it lacks does not exist. `name` is how citations call it. */
 export function folderOrigin({ machine }: Context, folder: string, name: string): Origin {
   const nameOf = (relative: string): string => path.join(name, relative);

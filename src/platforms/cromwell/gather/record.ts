@@ -27,3 +27,7 @@ export function identifySubmission(context: Context, { submitter, workflows = []
   context.identify('user', submitter);
   for (const { workflowEntity } of workflows) context.identify('sample', workflowEntity?.entityName);
 }
+
+export function identifyServer(context: Context, url: string): void {
+  context.identify('host', /^(?:\w+:\/\/)?(?:.*@)?([^/:]+)/.exec(url)?.[1]);
+}

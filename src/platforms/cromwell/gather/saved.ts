@@ -10,7 +10,7 @@ import type { Driver } from '../../platform.js';
 import { isFailed, lastAttempt, shardsOf } from '../diagnosis/calls.js';
 import { readRecords, type SavedRecord } from '../records/saved.js';
 import type { Submission } from '../workflow.js';
-import { folderOrigin, liveOrigin, type Origin } from './origin.js';
+import { folderOrigin, isAbsent, liveOrigin, movedOrigin, type Origin } from './origin.js';
 import { type OpenWorkflow, Survey } from './survey.js';
 
 /** More logs than this beside the metadata are the whole run's, not the failed task's. */
@@ -59,7 +59,8 @@ export async function investigateSaved(
     return {
       workflow: record,
       file: file.name,
-      origin: await originOf(file, others, context),
+      origin: orAmong(others, await originOf(file, others, context), context),
+      given: others,
       subworkflow: async (inner) => find(inner).record,
     };
   };
@@ -124,9 +125,24 @@ async function originOf(file: SavedFile, others: readonly EvidenceFile[], contex
   return isEvidence ? folderOrigin(context, folder, path.dirname(file.name)) : liveOrigin(context);
 }
 
+/** A file that is not where the metadata says may be among those given, in a copy of the run's folder. */
+function orAmong(others: readonly EvidenceFile[], origin: Origin, context: Context): Origin {
+  const file: Origin['file'] = (location, workflow) =>
+    origin.file(location, workflow).catch((error) => {
+      const id = `${workflow.id}/call-`;
+      const copy = isAbsent(error) ? others.find((each) => each.name.includes(id)) : undefined;
+      if (!copy) throw error;
+      const rootOf = (text: string): string => text.slice(0, text.indexOf(id) + id.indexOf('/'));
+      const root = rootOf(copy.path);
+      const nameOf = (moved: string): string => path.join(rootOf(copy.name), path.relative(root, moved));
+      return movedOrigin(context, root, nameOf).file(location, workflow);
+    });
+  return { ...origin, file };
+}
+
 async function givenLogs(others: readonly EvidenceFile[], context: Context): Promise<OpenWorkflow['givenLogs']> {
   const loose = others.filter(
-    (file) => file.kind === 'log' && (file.folder === undefined || !/(^|\/)(files|batch)\//.test(file.name)),
+    (file) => file.kind === 'log' && (file.folder === undefined || !/(^|\/)(files|batch|call-\w+)\//.test(file.name)),
   );
   return loose.length > MOST_GIVEN_LOGS ? [] : (await readLogs(loose, context)).logs;
 }

@@ -1,18 +1,43 @@
 import { TEXT } from '../../../io/pick-json.js';
 import { FirstfaultError } from '../../../model/errors.js';
+import { clip } from '../../../model/format.js';
 import { fetchMetadata } from '../records/metadata.js';
-import type { Workflow } from '../workflow.js';
-import { type Service, ServiceError } from './google/service.js';
+import { isUuid, type Workflow } from '../workflow.js';
+import { type Request, type Service, ServiceError } from './google/service.js';
 
 const WORKFLOWS = '/api/workflows/v1';
 
+/** What serves workflows by their ids: a Cromwell server, or Terra for one submission. */
+export interface WorkflowService {
+  /** Filtered to what a diagnosis uses, with subworkflows unexpanded. */
+  metadata(id: string): Promise<Workflow>;
+  /** Ask only after the parent's `metadata`. */
+  subworkflow(id: string): Promise<Workflow>;
+  /** The service's own reply: the metadata, or a route such as `/cost`. */
+  get<Body>(id: string, route: string, query?: Request['query']): Promise<Body>;
+}
+
 /** A Cromwell server of the user's own. */
-export class CromwellServer {
+export class CromwellServer implements WorkflowService {
   constructor(private readonly service: Service) {}
 
   async metadata(id: string): Promise<Workflow> {
+    return { id, ...(await this.ask(id, (path) => fetchMetadata(this.service, `${path}/metadata`))) };
+  }
+
+  subworkflow(id: string): Promise<Workflow> {
+    return this.metadata(id);
+  }
+
+  get<Body>(id: string, route: string, query?: Request['query']): Promise<Body> {
+    return this.ask(id, (path) => this.service.json<Body>(path + (route || '/metadata'), { query }));
+  }
+
+  private async ask<Body>(id: string, request: (path: string) => Promise<Body>): Promise<Body> {
+    if (!isUuid(id))
+      throw new FirstfaultError('usage', `${clip(id, 60)} is not a workflow id; give all 36 characters of it.`);
     try {
-      return { id, ...(await fetchMetadata(this.service, `${WORKFLOWS}/${encodeURIComponent(id)}/metadata`)) };
+      return await request(`${WORKFLOWS}/${id}`);
     } catch (error) {
       if (!(error instanceof ServiceError)) throw error;
       if (error.status === 401 || error.status === 403) {

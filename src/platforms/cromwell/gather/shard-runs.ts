@@ -2,7 +2,8 @@ import type { Analysis } from '../../../diagnosis/analysis.js';
 import { digestMessages } from '../../../logs/digest.js';
 import { isDefined } from '../../../model/collections.js';
 import type { LogDigest } from '../../../model/event.js';
-import type { MissingEvidence } from '../../../model/report.js';
+import type { EvidenceFile } from '../../../model/evidence.js';
+import type { Citation, MissingEvidence } from '../../../model/report.js';
 import type { Driver, Lead, Run } from '../../platform.js';
 import {
   type AttemptEvidence,
@@ -18,6 +19,7 @@ import { Producers } from '../diagnosis/producers.js';
 import { type Call, parseBatchJobId, type Workflow } from '../workflow.js';
 import { AttemptReader } from './attempt-reader.js';
 import type { Origin } from './origin.js';
+import { schedulerOf } from './scheduler.js';
 
 /** How many earlier attempts at a shard have their stderr read. */
 const EARLIER_LOGS = 2;
@@ -33,6 +35,8 @@ export interface ShardRunsOptions {
   shards: readonly Shard[];
   /** Logs that the user gave beside the metadata, for a failure whose own cannot be found. */
   givenLogs?: LogDigest[];
+  given?: readonly EvidenceFile[];
+  said?: readonly Citation[];
   /** Sample each log more thinly, as one among hundreds. */
   brief?: boolean;
 }
@@ -52,6 +56,7 @@ export class ShardRuns {
   /** The finished calls that were searched for a hidden fault. */
   readonly consulted = new Set<Shard>();
   private readonly reader: AttemptReader;
+  private readonly scheduler: ReturnType<typeof schedulerOf>;
   private producers: Producers | undefined;
   /** Many shards share the calls before them. */
   private readonly finishedLogs = new Map<string | undefined, Promise<LogDigest | undefined>>();
@@ -61,6 +66,7 @@ export class ShardRuns {
     private readonly options: ShardRunsOptions,
   ) {
     this.reader = new AttemptReader(driver.context, options.origin, options.workflow, options.brief);
+    this.scheduler = schedulerOf(options.given ?? [], driver);
   }
 
   async diagnose(shard: Shard, missing: MissingEvidence[] = []): Promise<ShardFailure> {
@@ -76,6 +82,7 @@ export class ShardRuns {
       ),
       upstream: (own) => this.upstream(shard, own, trail),
       advise: (decided, { earlierAttempts, upstream }) => {
+        call.returnCode ??= run.evidence.exit?.code;
         const own = { shard, culprit: shard, analysis: run.advise(decided) };
         if (upstream && trail.culprit) return sharpen(blameUpstream(own, trail.culprit, upstream), []);
         return sharpen(own, earlierAttempts);
@@ -87,7 +94,7 @@ export class ShardRuns {
   /** An attempt that failed. */
   attempt(shard: Shard, call: Call, depth: Depth, missing: MissingEvidence[] = []) {
     const { rulebook } = this.driver.context;
-    const evidence = { ...recordsOf(shard, call, this.options.file), missing };
+    const evidence = { ...recordsOf(shard, call, this.options.file), missing, lineOf: this.lineFinder(call) };
     const leadOf = (read: () => Promise<unknown>): Lead => ({
       read: async () => {
         await read();
@@ -98,9 +105,25 @@ export class ShardRuns {
     return {
       evidence,
       unit: { subject: subjectOf(shard), logs: [], verdict: verdictOf(evidence, rulebook) },
-      leads: steps.map(leadOf),
+      leads: [
+        ...steps.map(leadOf),
+        ...(depth === 'all' ? [{ ...leadOf(() => this.askScheduler(shard, call, evidence)), always: true }] : []),
+      ],
       isSure: (analysis: Analysis) => isExplained(analysis, evidence),
       advise: (analysis: Analysis) => describeAttempt(analysis, evidence, rulebook),
+    };
+  }
+
+  /** Shards often fail in the same words, so the search starts at the attempt's own message. */
+  private lineFinder(call: Call): AttemptEvidence['lineOf'] {
+    const { said = [] } = this.options;
+    const [first] = call.failures?.[0]?.message?.split('\n') ?? [];
+    return (text) => {
+      const own = Math.max(
+        0,
+        said.findIndex((line) => line.text === first),
+      );
+      return said.find((line, at) => at >= own && line.text.includes(text))?.line ?? null;
     };
   }
 
@@ -131,10 +154,22 @@ export class ShardRuns {
       const code = evidence.exit?.code ?? -1;
       if (code < 0 || DOCKER_STATUS.includes(code)) add(...(await Promise.all(launch.map((log) => reader.log(log)))));
     };
+    const monitoring = async () => Object.assign(evidence, { readings: await reader.readings(call.monitoringLog) });
     const batchJob = async () => Object.assign(evidence, { batch: await reader.batchJob(jobId, missing) });
     const batch = parseBatchJobId(jobId) ? [batchJob, async () => add(await reader.batchLogs(jobId, evidence))] : [];
     if (depth !== 'all') return depth === 'batch' ? batch : [streams];
-    return [streams, async () => add(await reader.log(backend, missing)), launchLogs, ...batch];
+    return [streams, monitoring, async () => add(await reader.log(backend, missing)), launchLogs, ...batch];
+  }
+
+  /** A scheduler's ruling explains even an error that the task printed. */
+  private async askScheduler(shard: Shard, call: Call, evidence: AttemptEvidence): Promise<void> {
+    const submitted = await this.reader.note(logPlaces(call).submitted);
+    const job = submitted && (await this.scheduler(shard, submitted.text));
+    if (!job) return;
+    const { logs = [] } = evidence;
+    evidence.job = job;
+    // They are often the same files, by other names.
+    evidence.logs = [...logs, ...job.logs.filter(({ bytes }) => !logs.some((log) => log.bytes === bytes))];
   }
 
   /** A call that Cromwell marked Done. */

@@ -3,14 +3,17 @@ import type { Analysis } from '../../../diagnosis/analysis.js';
 import type { Context } from '../../../gather/context.js';
 import { FirstfaultError } from '../../../model/errors.js';
 import type { LogDigest } from '../../../model/event.js';
-import type { MissingEvidence } from '../../../model/report.js';
+import type { EvidenceFile } from '../../../model/evidence.js';
+import type { Citation, MissingEvidence } from '../../../model/report.js';
 import type { Driver } from '../../platform.js';
 import { chooseFailures, isFailed, lastAttempt, lineage, type Shard, shardsOf } from '../diagnosis/calls.js';
 import { submissionReport, terraMessages, type WorkflowResult, workflowReport } from '../diagnosis/report.js';
 import { refuseArchived } from '../records/archived.js';
-import type { Submission, SubmissionRow, Workflow } from '../workflow.js';
-import { expandFailed } from './expand.js';
+import { type Submission, type SubmissionRow, UNFINISHED, type Workflow } from '../workflow.js';
+import { expandSubworkflows } from './expand.js';
+import { diagnoseHalt } from './halt.js';
 import { liveOrigin, type Origin } from './origin.js';
+import { OtherWorkflows } from './other-workflows.js';
 import { identifyBucket, identifyShard, identifySubmission, keepRecord } from './record.js';
 import { ShardRuns } from './shard-runs.js';
 
@@ -29,6 +32,12 @@ export interface OpenWorkflow {
   origin: Origin;
   subworkflow(id: string): Promise<Workflow>;
   givenLogs?: LogDigest[];
+  /** Any other files that the user gave, such as a scheduler's records. */
+  given?: readonly EvidenceFile[];
+  /** The lines that hold its failures, where a log stands in for the metadata. */
+  said?: readonly Citation[];
+  /** The line that shows its status, likewise. */
+  ending?: Citation;
 }
 
 export interface OpenSubmission {
@@ -62,7 +71,8 @@ export class Survey {
       const { shards, failures } = await this.readRow(row, terra.file);
       result = { ...result, shards: [...result.shards, ...shards], failures };
     }
-    return workflowReport({ ...result, row }, context.rulebook);
+    const halt = result.shards.some(isFailed) ? undefined : await diagnoseHalt(opened, result.shards, this.driver);
+    return workflowReport({ ...result, row }, halt);
   }
 
   async ofSubmission({ submission, file, open }: OpenSubmission): Promise<Analysis> {
@@ -78,7 +88,10 @@ export class Survey {
       context.progress({ message: 'Reading failed workflows', done: ++done, total: rows.length });
       return [row, result] as const;
     });
-    return submissionReport({ submission, file, results: new Map(results) }, context.rulebook);
+    const others = new OtherWorkflows({ submission, file, open }, this.driver);
+    const passed = await others.passed(results.flatMap(([, result]) => result.failures));
+    const halts = rows.length > 0 ? new Map() : await others.halts();
+    return submissionReport({ submission, results: new Map(results), passed, halts });
   }
 
   private keepSubmission(submission: Submission): void {
@@ -127,9 +140,12 @@ export class Survey {
   ): Promise<WorkflowResult> {
     const { context } = this;
     const { workflow, file } = opened;
-    const problems = await expandFailed(workflow, (id) => this.inTurn(opened.subworkflow, id), limit);
+    const problems = await expandSubworkflows(workflow, (id) => this.inTurn(opened.subworkflow, id), limit);
     const shards = shardsOf(workflow);
-    const chosen = chooseFailures(shards.filter(isFailed), limit);
+    const chosen = chooseFailures(
+      shards.filter((shard) => isFailed(shard) || shard.status === UNFINISHED),
+      limit,
+    );
     const runs = new ShardRuns(this.driver, {
       ...opened,
       shards,
@@ -145,8 +161,9 @@ export class Survey {
       if (isAlone) context.progress({ message: 'Reading failed shards', done: ++done, total: chosen.length });
       return failure;
     });
+    for (const { shard, analysis } of failures) if (analysis.report.outcome === 'failed') shard.status = 'Failed';
     if (!isAlone) forgetOtherTasks(shards, [...chosen, ...runs.consulted]);
-    return { workflow, file, shards, failures };
+    return { workflow, file, shards, failures: failures.filter(({ shard }) => isFailed(shard)) };
   }
 }
 

@@ -14,7 +14,15 @@ export const ESSENTIAL_KEYS = [
 export const METADATA_KEYS = [
   ...ESSENTIAL_KEYS,
   ...['start', 'end', 'inputs', 'outputs', 'backendStatus', 'callRoot', 'stdout', 'commandLine'],
-  ...['runtimeAttributes', 'preemptible', 'vmStartTime', 'vmEndTime', 'vmCostPerHour'],
+  ...[
+    'runtimeAttributes',
+    'preemptible',
+    'vmStartTime',
+    'vmEndTime',
+    'vmCostPerHour',
+    'monitoringLog',
+    'submittedFiles:inputs',
+  ],
 ];
 
 const VALUE: Shape = { scalar: (value) => value, most: MOST_VALUES };
@@ -24,6 +32,13 @@ const VALUES: Shape = { values: VALUE, most: MOST_VALUES };
 
 const FAILURES: Shape = { most: MOST_VALUES };
 FAILURES.items = { scalar: (message) => ({ message: String(message) }), fields: { message: TEXT, causedBy: FAILURES } };
+
+/** The inputs as they were submitted are JSON within a text. */
+const INPUT_NAMES: Shape = { scalar: (text) => `{${inputNamesIn(String(text)).map((name) => `"${name}":null`)}}` };
+
+export function inputNamesIn(json = ''): string[] {
+  return [...json.matchAll(/[{,]\s*"(\w+\.[\w.]+)"\s*:/g)].slice(0, MOST_VALUES).flatMap(([, name]) => name ?? []);
+}
 
 function texts(...names: string[]): Record<string, Shape> {
   return Object.fromEntries(names.map((name) => [name, TEXT]));
@@ -35,7 +50,7 @@ export function workflowShape(): Shape {
   const call: Shape = {
     fields: {
       ...texts('executionStatus', 'backendStatus', 'jobId', 'callRoot', 'stderr', 'stdout', 'commandLine'),
-      ...texts('start', 'end', 'vmStartTime', 'vmEndTime', 'subWorkflowId'),
+      ...texts('start', 'end', 'vmStartTime', 'vmEndTime', 'subWorkflowId', 'monitoringLog', 'lacks'),
       shardIndex: NUMBER,
       attempt: NUMBER,
       returnCode: NUMBER,
@@ -54,6 +69,7 @@ export function workflowShape(): Shape {
   workflow.fields = {
     ...texts('id', 'workflowName', 'status', 'start', 'end', 'workflowRoot', 'metadataArchiveStatus'),
     inputs: VALUES,
+    submittedFiles: { fields: { inputs: INPUT_NAMES } },
     failures: FAILURES,
     calls: { values: { items: call } },
   };

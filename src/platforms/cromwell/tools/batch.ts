@@ -3,9 +3,8 @@ import { formatDuration, shellQuote } from '../../../model/format.js';
 import { historyOf } from '../diagnosis/batch-events.js';
 import { sharpen } from '../diagnosis/failure.js';
 import { batchLogFilter } from '../gather/google/batch.js';
-import type { TerraPlace } from '../gather/terra/client.js';
 import { type BatchJob, parseBatchJobId } from '../workflow.js';
-import type { TerraAccess } from './access.js';
+import type { WorkflowAccess } from './access.js';
 import { type BatchIssue, issuesOf } from './batch-issues.js';
 import { unlessEmpty } from './summary.js';
 import { chooseAttempt, chooseTasks, loadTasks, type TaskChoice } from './tasks.js';
@@ -16,9 +15,9 @@ export interface BatchRequest extends TaskChoice {
 }
 
 /** The Batch job of one attempt: by default the last attempt of the task's first failed shard. */
-export async function batchJobStatus(access: TerraAccess, place: TerraPlace, request: BatchRequest) {
+export async function batchJobStatus(access: WorkflowAccess, request: BatchRequest) {
   const { driver, context } = access;
-  const { workflow, tasks, runs } = await loadTasks(access, place, request);
+  const { workflow, tasks, runs } = await loadTasks(access, request);
   const [task] = chooseTasks(tasks, request);
   const call = task && chooseAttempt(task, request.attempt);
   const project = parseBatchJobId(call?.jobId)?.project;

@@ -1,8 +1,7 @@
 import { FirstfaultError } from '../../../model/errors.js';
-import type { TerraPlace } from '../gather/terra/client.js';
 import { refuseArchived } from '../records/archived.js';
 import type { Workflow } from '../workflow.js';
-import type { TerraAccess } from './access.js';
+import type { WorkflowAccess } from './access.js';
 import { followPath, parseFieldPath, type Step } from './field-path.js';
 import { chooseTasks, loadTasks, type Task, type TaskChoice } from './tasks.js';
 
@@ -12,21 +11,21 @@ export interface Extraction extends TaskChoice {
 }
 
 /** One part of a workflow's metadata. Only the keys that the path needs are fetched. */
-export async function extractMetadata(access: TerraAccess, place: TerraPlace, wanted: Extraction) {
-  const { part, path } = await findPart(access, place, wanted);
+export async function extractMetadata(access: WorkflowAccess, wanted: Extraction) {
+  const { part, path } = await findPart(access, wanted);
   const [extracted_data] = Object.values(access.screen({ [path.replace(/(\[\d+\]|\W)+$/, '')]: part }));
   return { extracted_data, path_used: path };
 }
 
-async function findPart(access: TerraAccess, place: TerraPlace, wanted: Extraction) {
+async function findPart(access: WorkflowAccess, wanted: Extraction) {
   const { task_name, output_name, field_path } = wanted;
   if (output_name && field_path) throw new FirstfaultError('usage', 'Give output_name or field_path, not both.');
   const steps = output_name ? ['outputs', output_name] : parseFieldPath(field_path ?? '');
   const path = output_name ? `outputs.${output_name}` : (field_path ?? '');
   if (task_name && steps.length > 0) {
-    const tasks = chooseTasks((await loadTasks(access, place, wanted)).tasks, wanted);
+    const tasks = chooseTasks((await loadTasks(access, wanted)).tasks, wanted);
     const where = tasks.length === 1 ? tasks[0]?.key : `${task_name}[*]`;
-    return { part: await fromTasks(access, place, tasks, steps), path: `calls.${where}.${path}` };
+    return { part: await fromTasks(access, tasks, steps), path: `calls.${where}.${path}` };
   }
   if (steps.every((step) => step === '*' || step === 'calls')) {
     throw new FirstfaultError(
@@ -34,7 +33,7 @@ async function findPart(access: TerraAccess, place: TerraPlace, wanted: Extracti
       'The whole metadata is never returned; give output_name with task_name, or a field_path such as inputs, failures or calls.Workflow.Task[0].runtimeAttributes.',
     );
   }
-  const workflow = await fetchKeys(access, place, keysFor(steps));
+  const workflow = await fetchKeys(access, keysFor(steps));
   // A workflow's outputs carry its name, which a caller may leave out.
   const qualified = `${workflow.workflowName}.${output_name}`;
   const isShort = output_name && Object.hasOwn(Reflect.get(workflow, 'outputs') ?? {}, qualified);
@@ -42,11 +41,11 @@ async function findPart(access: TerraAccess, place: TerraPlace, wanted: Extracti
 }
 
 /** From each task's last attempt. Several tasks give an object with a value for each. */
-async function fromTasks(access: TerraAccess, place: TerraPlace, tasks: Task[], steps: Step[]): Promise<unknown> {
+async function fromTasks(access: WorkflowAccess, tasks: Task[], steps: Step[]): Promise<unknown> {
   const owners = new Map<string | undefined, Promise<Workflow>>();
   const calls = tasks.map(async ({ scope, name, key, last }) => {
     const workflowId = scope.workflow.id;
-    const owner = owners.get(workflowId) ?? fetchKeys(access, { ...place, workflowId }, keysOf(steps[0]));
+    const owner = owners.get(workflowId) ?? fetchKeys({ ...access, id: workflowId ?? access.id }, keysOf(steps[0]));
     owners.set(workflowId, owner);
     const entries = (await owner).calls?.[name];
     return [
@@ -59,9 +58,9 @@ async function fromTasks(access: TerraAccess, place: TerraPlace, tasks: Task[], 
   return found.length === 1 ? followPath(only, steps, key) : followPath(Object.fromEntries(found), ['*', ...steps]);
 }
 
-async function fetchKeys({ terra }: TerraAccess, place: TerraPlace, keys: string[] | undefined): Promise<Workflow> {
+async function fetchKeys({ service, id }: WorkflowAccess, keys: string[] | undefined): Promise<Workflow> {
   const query = keys ? { includeKey: [...keys, 'workflowName', 'status'] } : { excludeKey: 'submittedFiles' };
-  return refuseArchived(await terra.get<Workflow>(place, '', query));
+  return refuseArchived(await service.get<Workflow>(id, '', query));
 }
 
 /** Cromwell filters on a workflow's own keys and on a call's, which is the one after the index. */

@@ -1,13 +1,11 @@
 import { errorMessage } from '../../../model/errors.js';
+import type { ByteSource } from '../../../model/evidence.js';
 import type { Cause } from '../../../model/report.js';
-import { maskSecrets } from '../../../privacy/secrets.js';
 import { isFailed, logPlaces } from '../diagnosis/calls.js';
 import { isAbsent, liveOrigin } from '../gather/origin.js';
 import type { ShardRuns } from '../gather/shard-runs.js';
-import type { TerraPlace } from '../gather/terra/client.js';
 import type { Call, Workflow } from '../workflow.js';
-import type { TerraAccess } from './access.js';
-import { type Excerpt, readExcerpt } from './excerpt.js';
+import type { WorkflowAccess } from './access.js';
 import { unlessEmpty } from './summary.js';
 import { chooseAttempt, chooseTasks, groupFailures, loadTasks, type Task, type TaskChoice } from './tasks.js';
 
@@ -17,16 +15,18 @@ const MOST_WITH_CONTENT = 3;
 const STREAMS = ['stderr', 'stdout', 'backend_log'] as const;
 type Stream = (typeof STREAMS)[number];
 
-export interface LogRequest extends TaskChoice {
+type Excerpter<Excerpt> = (log: ByteSource, causeLine: number | undefined) => Promise<Excerpt>;
+
+export interface LogRequest<Excerpt> extends TaskChoice {
   attempt?: number | null;
   /** Tasks to skip. */
   offset: number;
   limit: number;
-  /** How much of each log may be shown; absent for URLs only. */
-  mostChars?: number;
+  /** Reads as much of a log as may be shown; absent for URLs only. */
+  excerptOf?: Excerpter<Excerpt>;
 }
 
-export interface TaskLog {
+export interface TaskLog<Excerpt> {
   stream: Stream;
   url: string;
   /** Absent when it could not be read, and `problem` says why. */
@@ -34,17 +34,17 @@ export interface TaskLog {
   problem?: string;
 }
 
-export interface TaskLogs {
+export interface TaskLogs<Excerpt> {
   key: string;
   isFailed: boolean;
   fields: ReturnType<typeof fieldsOf> & { cause?: Pick<Cause, 'category' | 'summary'> };
   /** Empty unless content was fetched. */
-  content: TaskLog[];
+  content: TaskLog<Excerpt>[];
 }
 
 /** One example of each failure comes first, then the other failed tasks, then the rest. */
-export async function workflowLogs(access: TerraAccess, place: TerraPlace, request: LogRequest) {
-  const { workflow, tasks, missing, runs } = await loadTasks(access, place, request);
+export async function workflowLogs<Excerpt>(access: WorkflowAccess, request: LogRequest<Excerpt>) {
+  const { workflow, tasks, missing, runs } = await loadTasks(access, request);
   const chosen = chooseTasks(tasks, request).filter(({ last }) => !last.subWorkflowId);
   const examples = groupFailures(chosen).map(([example]) => example);
   const ordered = [...new Set([...examples, ...chosen])];
@@ -53,12 +53,12 @@ export async function workflowLogs(access: TerraAccess, place: TerraPlace, reque
   const wanted = page.filter((task) => examples.includes(task));
   const withContent = wanted.length === 0 && request.task_name ? page.slice(0, 1) : wanted.slice(0, MOST_WITH_CONTENT);
   const hasAttempt = (task: Task): boolean => task.attempts.length >= (request.attempt ?? 0) || task === page[0];
-  const entries = page.map(async (task): Promise<TaskLogs> => {
+  const entries = page.map(async (task): Promise<TaskLogs<Excerpt>> => {
     const call = hasAttempt(task) ? chooseAttempt(task, request.attempt) : task.last;
     const entry = { key: task.key, isFailed: isFailed(task), fields: fieldsOf(task, call), content: [] };
-    const { mostChars } = request;
-    return mostChars && withContent.includes(task)
-      ? withLogs(entry, task, call, { ...access, workflow, runs, mostChars })
+    const { excerptOf } = request;
+    return excerptOf && withContent.includes(task)
+      ? withLogs(entry, task, call, { ...access, workflow, runs, excerptOf })
       : entry;
   });
   return {
@@ -84,24 +84,28 @@ function fieldsOf({ shard }: Task, call: Call) {
   };
 }
 
-interface Fetching extends TerraAccess {
+interface Fetching<Excerpt> extends WorkflowAccess {
   workflow: Workflow;
   runs: ShardRuns;
-  mostChars: number;
+  excerptOf: Excerpter<Excerpt>;
 }
 
-async function withLogs(entry: TaskLogs, task: Task, call: Call, fetching: Fetching): Promise<TaskLogs> {
-  const { context, driver, workflow, runs, mostChars } = fetching;
+async function withLogs<Excerpt>(
+  entry: TaskLogs<Excerpt>,
+  task: Task,
+  call: Call,
+  fetching: Fetching<Excerpt>,
+): Promise<TaskLogs<Excerpt>> {
+  const { context, driver, workflow, runs, excerptOf } = fetching;
   const { fields } = entry;
   const attempt = call.executionStatus?.includes('Fail') ? runs.attempt(task, call, 'all') : undefined;
   const { report, fault } = await driver.diagnose(attempt ?? runs.finished(task, call));
   const cause = fault && report.cause;
-  const open = async (stream: Stream, url: string): Promise<TaskLog> => {
+  const open = async (stream: Stream, url: string): Promise<TaskLog<Excerpt>> => {
     try {
       const source = context.logSources.get(url) ?? (await liveOrigin(context).file(url, workflow));
       const causeLine = cause?.evidence.find(({ file }) => file === url)?.line ?? undefined;
-      const reading = { ...context.options, scrub: maskSecrets };
-      return { stream, url, excerpt: await readExcerpt(source, { mostChars, causeLine }, reading) };
+      return { stream, url, excerpt: await excerptOf(source, causeLine) };
     } catch (error) {
       return { stream, url, problem: problemOf(error, fetching) };
     }
@@ -119,7 +123,7 @@ async function withLogs(entry: TaskLogs, task: Task, call: Call, fetching: Fetch
   };
 }
 
-function problemOf(error: unknown, { context }: TerraAccess): string {
+function problemOf(error: unknown, { context }: WorkflowAccess): string {
   context.options.signal?.throwIfAborted();
   return isAbsent(error)
     ? 'It was never written, or has been deleted; get_batch_job_status may say why.'

@@ -2,9 +2,8 @@ import { groupBy } from '../../../model/collections.js';
 import { formatRanges } from '../../../model/format.js';
 import { signatureOf } from '../../../model/signature.js';
 import { logPlaces, messagesAbout } from '../diagnosis/calls.js';
-import type { TerraPlace } from '../gather/terra/client.js';
 import type { Call, FailureMessage } from '../workflow.js';
-import type { TerraAccess } from './access.js';
+import type { WorkflowAccess } from './access.js';
 import { countBy } from './submissions.js';
 import { chooseTasks, groupFailures, loadTasks, type Task, type TaskChoice } from './tasks.js';
 
@@ -19,8 +18,8 @@ interface MergedFailure {
 }
 
 /** A task counts once, however many attempts it took. Shards that failed alike are one entry. */
-export async function summariseWorkflow(access: TerraAccess, place: TerraPlace, choice: TaskChoice) {
-  const { workflow, tasks, missing } = await loadTasks(access, place, choice);
+export async function summariseWorkflow(access: WorkflowAccess, choice: TaskChoice) {
+  const { workflow, tasks, missing } = await loadTasks(access, choice);
   const failed = groupFailures(chooseTasks(tasks, choice)).map(describeGroup);
   const retried = tasks.filter((task) => task.attempts.length > 1).length;
   return {

@@ -3,13 +3,12 @@ import { FirstfaultError } from '../../../model/errors.js';
 import { formatRanges, plural } from '../../../model/format.js';
 import { signatureOf } from '../../../model/signature.js';
 import { isFailed, lastAttempt, lineage, messagesAbout, type Shard, shardPath, shardsOf } from '../diagnosis/calls.js';
-import { expandFailed } from '../gather/expand.js';
+import { expandSubworkflows } from '../gather/expand.js';
 import { liveOrigin } from '../gather/origin.js';
 import { ShardRuns } from '../gather/shard-runs.js';
-import type { TerraPlace } from '../gather/terra/client.js';
 import { refuseArchived } from '../records/archived.js';
 import type { Call, Workflow } from '../workflow.js';
-import type { TerraAccess } from './access.js';
+import type { WorkflowAccess } from './access.js';
 
 const SUBWORKFLOWS_A_LEVEL = 25;
 const LEVELS_SEARCHED = 8;
@@ -33,13 +32,13 @@ export interface TaskChoice {
 }
 
 /** A workflow's tasks. A subworkflow that is not opened stands among them. */
-export async function loadTasks({ terra, context, driver }: TerraAccess, place: TerraPlace, choice: TaskChoice) {
+export async function loadTasks({ service, id, context, driver }: WorkflowAccess, choice: TaskChoice) {
   const fetchById = (workflowId: string | undefined): Promise<Workflow> => {
     context.progress({ message: `Reading the subworkflow ${workflowId}` });
-    return terra.subworkflow({ ...place, workflowId });
+    return service.subworkflow(workflowId ?? '');
   };
-  const workflow = refuseArchived(await terra.metadata(place));
-  const problems = await expandFailed(workflow, fetchById, SUBWORKFLOWS_A_LEVEL);
+  const workflow = refuseArchived(await service.metadata(id));
+  const problems = await expandSubworkflows(workflow, fetchById, SUBWORKFLOWS_A_LEVEL);
   const closed = (): Task[] => tasksOf(workflow).filter(({ last }) => last.subWorkflowId && !problems.has(last));
   // A task that is asked for may lie in a subworkflow that succeeded, or past the limit.
   const isFound = (): boolean => !choice.task_name || matching(tasksOf(workflow), choice).length > 0;

@@ -7,6 +7,7 @@ import { SUBMISSION } from '../../records/shapes.js';
 import type { Submission, Workflow } from '../../workflow.js';
 import { SIGN_IN } from '../google/credentials.js';
 import { type Request, type Service, ServiceError } from '../google/service.js';
+import type { WorkflowService } from '../server.js';
 
 /** Terra learns of a subworkflow in the background, within 10 s of serving its parent. */
 const LABELLING_WAITS_MS = [300, 700, 1500, 3000, 5000];
@@ -51,22 +52,26 @@ export class Terra {
     );
   }
 
-  /** Filtered to what a diagnosis uses, with subworkflows unexpanded. */
-  async metadata(place: TerraPlace): Promise<Workflow> {
-    return { id: place.workflowId, ...(await explaining(place, fetchMetadata(this.service, pathOf(place)))) };
-  }
-
-  /** Ask only after the parent's `metadata`. */
-  async subworkflow(place: TerraPlace): Promise<Workflow> {
-    for (const wait of LABELLING_WAITS_MS) {
-      try {
-        return await this.metadata(place);
-      } catch (error) {
-        if (!(error instanceof ServiceError && error.status === 404)) throw error;
-        await sleep(wait, undefined, { signal: this.signal });
-      }
-    }
-    return this.metadata(place);
+  workflowsOf(submission: TerraPlace): WorkflowService {
+    const metadata = async (id: string): Promise<Workflow> => {
+      const place = { ...submission, workflowId: id };
+      return { id, ...(await explaining(place, fetchMetadata(this.service, pathOf(place)))) };
+    };
+    return {
+      metadata,
+      get: (workflowId, route, query) => this.get({ ...submission, workflowId }, route, query),
+      subworkflow: async (id) => {
+        for (const wait of LABELLING_WAITS_MS) {
+          try {
+            return await metadata(id);
+          } catch (error) {
+            if (!(error instanceof ServiceError && error.status === 404)) throw error;
+            await sleep(wait, undefined, { signal: this.signal });
+          }
+        }
+        return metadata(id);
+      },
+    };
   }
 }
 

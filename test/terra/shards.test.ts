@@ -61,8 +61,8 @@ describe("the fix uses the task's own values", () => {
       'output section',
     ],
   ])('%s %#', async (category, ending, advice) => {
-    const { report, targetOf } = await openStandIn();
-    const { cause, next } = await report(targetOf({ Align: ending }));
+    const { diagnosed, targetOf } = await openStandIn();
+    const { cause, next } = await diagnosed(targetOf({ Align: ending }));
     expect([cause.category, next.action]).toEqual([category, expect.stringContaining(advice)]);
   });
 });
@@ -72,8 +72,8 @@ test.each([
   ['a failed command', ENDINGS.diskFull(), ['terra', 'terra', 'gcs', 'gcs']],
   ['a kill', KILLED, ['terra', 'terra', 'gcs', 'gcs']],
 ])('%s is explained with few requests', async (_, ending, services) => {
-  const { standIn, report, targetOf } = await openStandIn();
-  await report(targetOf({ Check: ENDINGS.done(), Align: ending }));
+  const { standIn, diagnosed, targetOf } = await openStandIn();
+  await diagnosed(targetOf({ Check: ENDINGS.done(), Align: ending }));
   expect(standIn.requests.map(({ service }) => service)).toEqual(services);
 });
 
@@ -88,24 +88,26 @@ test.each([
     'Job exit code 1. Check STDERR for more information.\n [First 3000 bytes]:gzip: a.fq.gz: unexpected end of file',
   ],
 ])('with no log, the message alone shows %s', async (category, says) => {
-  const { report, targetOf } = await openStandIn();
-  expect((await report(targetOf({ Align: { says } }))).groups).toMatchObject([{ category, safeToRetry: false }]);
+  const { diagnosed, targetOf } = await openStandIn();
+  expect((await diagnosed(targetOf({ Align: { says } }))).groups).toMatchObject([{ category, safeToRetry: false }]);
 });
 
 test('a quota that only delayed the job is not its cause', async () => {
-  const { report, targetOf } = await openStandIn();
-  const { cause, ruledOut } = await report(targetOf({ Align: ENDINGS.stopped([], [QUOTA, RAN]) }));
+  const { diagnosed, targetOf } = await openStandIn();
+  const { cause, ruledOut } = await diagnosed(targetOf({ Align: ENDINGS.stopped([], [QUOTA, RAN]) }));
   expect([cause.category, ruledOut[0].summary]).toEqual(['unknown', expect.stringContaining('only delayed')]);
 });
 
 test('a preemption that was retried is context', async () => {
-  const { report, targetOf } = await openStandIn();
-  const failed = await report(
+  const { diagnosed, targetOf } = await openStandIn();
+  const failed = await diagnosed(
     targetOf({ Align: [{ ...ENDINGS.diskFull(), attempt: 2 }, retried(ENDINGS.preempted())] }),
   );
   expect(failed.cause).toMatchObject({ category: 'disk-full', unit: 'Align, attempt 2' });
   expect(failed.ruledOut[0].summary).toBe('Attempt 1 was retried (preempted)');
-  const passed = await report(targetOf({ Align: [retried(ENDINGS.preempted()), { ...ENDINGS.done(), attempt: 2 }] }));
+  const passed = await diagnosed(
+    targetOf({ Align: [retried(ENDINGS.preempted()), { ...ENDINGS.done(), attempt: 2 }] }),
+  );
   expect(passed).toMatchObject({
     outcome: 'succeeded',
     cause: null,
@@ -114,8 +116,8 @@ test('a preemption that was retried is context', async () => {
 });
 
 test('a preemption after a real fault is not safe to resubmit', async () => {
-  const { report, targetOf } = await openStandIn();
-  const { groups, otherFaults, next } = await report(
+  const { diagnosed, targetOf } = await openStandIn();
+  const { groups, otherFaults, next } = await diagnosed(
     targetOf({ Align: [retried(ENDINGS.diskFull()), { ...ENDINGS.preempted(), attempt: 2 }] }),
   );
   expect(groups).toMatchObject([{ category: 'preempted', safeToRetry: false }]);
@@ -124,13 +126,13 @@ test('a preemption after a real fault is not safe to resubmit', async () => {
 });
 
 test('walks only the failed subworkflows, and waits for Terra to learn of them', async () => {
-  const { standIn, report, targetOf, asked } = await openStandIn();
+  const { standIn, diagnosed, targetOf, asked } = await openStandIn();
   const inner = [ENDINGS.done(), ENDINGS.diskFull()].map((ending) =>
     buildWorkflow(standIn, { Sort: ending }, { name: 'Inner' }),
   );
   const late = [{ status: 404 }];
   standIn.intercept = ({ path }) => path.endsWith(inner[1].id) && late.pop();
-  const { cause } = await report(
+  const { cause } = await diagnosed(
     targetOf({ Each: inner.map((subWorkflowMetadata, shardIndex) => ({ subWorkflowMetadata, shardIndex })) }),
   );
   expect(cause).toMatchObject({ category: 'disk-full', unit: 'Sort shard 1' });
@@ -141,7 +143,7 @@ test('walks only the failed subworkflows, and waits for Terra to learn of them',
 
 describe('a call marked Done', () => {
   const chain = async (hidden, error) => {
-    const { standIn, report, submit } = await openStandIn();
+    const { standIn, diagnosed, submit } = await openStandIn();
     const metadata = buildWorkflow(standIn, {
       Extract: ENDINGS.done(hidden),
       Filter: ENDINGS.done(),
@@ -151,7 +153,7 @@ describe('a call marked Done', () => {
     extract.commandLine = 'samtools depth a.bam | sort > depth.tsv';
     filter.inputs = { table: `${extract.callRoot}/depth.tsv` };
     mean.inputs = { table: `${filter.callRoot}/kept.tsv` };
-    return report(submit(metadata));
+    return diagnosed(submit(metadata));
   };
   const HIDDEN = 'script: line 24: samtools: command not found\n';
 
@@ -171,9 +173,9 @@ describe('a call marked Done', () => {
 });
 
 test('a cap reads from every task, and says how many it left', async () => {
-  const { report, targetOf } = await openStandIn();
+  const { diagnosed, targetOf } = await openStandIn();
   const wide = Array.from({ length: 9 }, (_, shardIndex) => ({ ...ENDINGS.diskFull(), shardIndex }));
-  const found = await report([targetOf({ Sort: wide, Mark: ENDINGS.heap() }), '--max-failures', '4']);
+  const found = await diagnosed(targetOf({ Sort: wide, Mark: ENDINGS.heap() }), { maxFailures: 4 });
   expect(found.groups.map(({ category, count }) => [category, count])).toEqual([
     ['disk-full', 3],
     ['host-oom', 1],
@@ -186,16 +188,18 @@ test.each([
   ['running', undefined, { executionStatus: 'Running' }],
   ['pending', 'resource-limit', { executionStatus: 'Running', backendStatus: 'AwaitingCloudQuota' }],
 ])('a running workflow can be %s', async (outcome, category, ending) => {
-  const { report, targetOf } = await openStandIn();
-  const found = await report(targetOf({ Sort: ending }, { status: 'Running' }));
+  const { diagnosed, targetOf } = await openStandIn();
+  const found = await diagnosed(targetOf({ Sort: ending }, { status: 'Running' }));
   expect([found.outcome, found.cause?.category]).toEqual([outcome, category]);
 });
 
 test('Terra can fail a workflow that Cromwell ran well', async () => {
-  const { standIn, report, submit } = await openStandIn();
+  const { standIn, diagnosed, submit } = await openStandIn();
   const messages = [
     "Cannot save outputs to entity because workflow's attribute count of 12000 exceeds Terra maximum of 10000.",
   ];
-  const found = await report(submit(buildWorkflow(standIn, { Sort: ENDINGS.done() }), { status: 'Failed', messages }));
+  const found = await diagnosed(
+    submit(buildWorkflow(standIn, { Sort: ENDINGS.done() }), { status: 'Failed', messages }),
+  );
   expect(found).toMatchObject({ outcome: 'failed', cause: { category: 'resource-limit' } });
 });
