@@ -36,6 +36,17 @@ export function addTargetFlags(command: Command, { pid = true } = {}): Command {
     .option('--max-failures <count>', 'the most failed workflows or shards to read logs for', positiveInteger);
 }
 
+/** Flags that choose among past jobs. */
+export function addAccountingFlags(command: Command): Command {
+  return command
+    .option('--since <when>', 'jobs that ended since 36h, 7d, 2025-06-01 or 2025-06-01T08:00 (default: 7d)')
+    .option('--until <when>', 'and before this (default: now)')
+    .option('-u, --user <names>', "these users' jobs (default: your own)")
+    .option('-A, --account <names>', 'the jobs of these accounts')
+    .option('-p, --partition <names>', 'the jobs in these partitions')
+    .option('-a, --all-users', "everyone's jobs");
+}
+
 export function addOutputFlags(command: Command, formats: readonly string[] = FORMATS): Command {
   return command
     .addOption(new Option('--format <format>', 'what to print (default: text)').choices(formats))

@@ -3,6 +3,7 @@ import { protectEvidence } from '../io/protect-evidence.js';
 import { VERSION } from '../model/version.js';
 import { addCollectCommand } from './commands/collect.js';
 import { addDiagnoseCommand } from './commands/diagnose.js';
+import { addListCommand } from './commands/list.js';
 import { addMcpCommand } from './commands/mcp.js';
 import { addRulesCommand } from './commands/rules.js';
 import { addSkillsCommand } from './commands/skills.js';
@@ -30,6 +31,7 @@ export function createProgram(): Command {
     .hook('preAction', (_, command) => protectInputs(command))
     .exitOverride();
   addDiagnoseCommand(program);
+  addListCommand(program);
   addVerifyCommand(program);
   addCollectCommand(program);
   addSweepCommand(program);

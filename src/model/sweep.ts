@@ -25,6 +25,14 @@ export interface SweepReport {
   jobs: SweepJob[];
 }
 
+/** Recent jobs. Later releases may add fields; they keep these. */
+export interface JobList extends Pick<SweepReport, 'schemaVersion' | 'source' | 'redacted'> {
+  /** Newest first. */
+  jobs: SweepJob[];
+  /** The limit left older jobs out. */
+  hasMore: boolean;
+}
+
 export interface Hours {
   coreHours: number;
   gpuHours: number;
@@ -86,7 +94,16 @@ export interface SweepPart extends Pick<SweepReport, 'source' | 'jobs'> {
 }
 
 /** A job to look at: a child of the swept folder, or a row from accounting with the record to diagnose it by, if it needs that. */
-export type SweepTask = { id: string; path: string } | { id: string; row: SweepJob; record?: unknown };
+export type SweepTask = PathTask | { id: string; row: SweepJob; record?: unknown };
+
+export interface PathTask {
+  id: string;
+  path: string;
+  /** The job's own files, where `path` is a folder that holds other jobs' too. */
+  files?: string[];
+  /** What to say where the evidence has no record. */
+  known?: Pick<Partial<SweepJob>, 'name' | 'ended'>;
+}
 
 /** What came of some tasks. */
 export interface Examined {
@@ -176,6 +193,9 @@ export const BLANK_JOB: Readonly<SweepJob> = {
 export function roundHours(hours: number): number {
   return Math.round(hours * 1e6) / 1e6;
 }
+
+/** An array's id, given one of its tasks'. */
+export const familyOf = (id: string): string => id.replace(/_\d+$/, '');
 
 export const isFailure = ({ outcome }: SweepJob): boolean => outcome === 'failed' || outcome === 'hung';
 

@@ -3,7 +3,7 @@ import type { SweepOptions } from '../../features/sweep/sweep.js';
 import type { SweepReport } from '../../model/sweep.js';
 import { printableLine } from '../../render/printable.js';
 import { renderSweep, SWEEP_FORMATS, type SweepFormat } from '../../render/sweep/formats.js';
-import { addAccessFlags, addOutputFlags, type OutputFlags, positiveInteger } from '../flags.js';
+import { addAccessFlags, addAccountingFlags, addOutputFlags, type OutputFlags, positiveInteger } from '../flags.js';
 import { chosenFormat, emit, runCancellable, terminalStyle } from '../terminal.js';
 
 interface Flags extends SweepOptions, OutputFlags {
@@ -15,13 +15,8 @@ export function addSweepCommand(program: Command): void {
   const sweep = program
     .command('sweep')
     .description('diagnose many jobs, and rank the causes by the hours lost')
-    .argument('[folder]', "a log or evidence folder for each job, or a saved plan (default: Slurm's accounting)")
-    .option('--since <when>', 'jobs that ended since 36h, 7d, 2025-06-01 or 2025-06-01T08:00 (default: 7d)')
-    .option('--until <when>', 'and before this (default: now)')
-    .option('-u, --user <names>', "these users' jobs (default: your own)")
-    .option('-A, --account <names>', 'the jobs of these accounts')
-    .option('-p, --partition <names>', 'the jobs in these partitions')
-    .option('-a, --all-users', "everyone's jobs")
+    .argument('[folder]', "a log or evidence folder for each job, or a saved plan (default: Slurm's accounting)");
+  addAccountingFlags(sweep)
     .option('--shard <I/N>', 'diagnose share I of N, and print JSON for `merge`')
     .addOption(
       new Option('--save-plan <file>', 'only list the jobs, for shards to share').conflicts([

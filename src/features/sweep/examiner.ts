@@ -5,11 +5,11 @@ import { withSiteAdvice } from '../../gather/site.js';
 import { OwnReportError } from '../../io/files/own-reports.js';
 import { checkSwept, guardForSweep } from '../../io/guarded-machine.js';
 import { errorMessage, FirstfaultError } from '../../model/errors.js';
-import { BLANK_JOB, type Examined, type SweepJob, type SweepTask } from '../../model/sweep.js';
+import { BLANK_JOB, type Examined, type PathTask, type SweepJob, type SweepTask } from '../../model/sweep.js';
 import type { Accounting } from '../../platforms/platform.js';
 import { loadAccounting } from '../../platforms/registry.js';
 import { maskSecrets } from '../../privacy/secrets.js';
-import { driverFor, investigate } from '../diagnose/investigate.js';
+import { driverFor, investigate, lookInside } from '../diagnose/investigate.js';
 import { familyRow, withDiagnosis } from './summary/row.js';
 
 /** Turns tasks into rows, one at a time. It runs no command, and no job's evidence can end the sweep. */
@@ -20,9 +20,9 @@ export class Examiner {
 
   async examine(tasks: readonly SweepTask[]): Promise<Examined> {
     const examined: Examined = { jobs: [], identities: [] };
-    const { signal, ssh } = this.base.options;
+    const { signal, ssh, roots } = this.base.options;
     for (const task of tasks) {
-      const context = this.base.fork({ signal, ssh, offline: true });
+      const context = this.base.fork({ signal, ssh, roots, offline: true });
       const row = maskSecrets(await this.rowFor(task, context));
       if (!row) continue;
       examined.jobs.push(row);
@@ -43,29 +43,30 @@ export class Examiner {
       if (error instanceof OwnReportError) return undefined;
       const missing = error instanceof FirstfaultError ? error.message : `not diagnosed: ${errorMessage(error)}`;
       if ('row' in task) return { ...task.row, missing };
-      return { ...BLANK_JOB, id: task.id, missing: relativeTo(task, missing) };
+      return { ...BLANK_JOB, ...task.known, id: task.id, missing: relativeTo(task, missing) };
     }
   }
 
   private async examineRecord(recorded: SweepJob, record: unknown, context: Context): Promise<SweepJob> {
     this.recordExaminer ??= (await loadAccounting()).examiner(this.base);
     const { analysis, unread } = await this.recordExaminer.examine(record, driverFor(context));
-    const row = diagnosed(recorded, analysis, context);
+    const row = diagnosed(recorded, await lookInside(analysis, [], context), context);
     // A requeued job is pending, but this attempt at it is over.
     const outcome = row.outcome === 'pending' && row.category !== null ? 'failed' : row.outcome;
-    return { ...row, outcome, missing: unread ?? row.missing };
+    return { ...row, outcome, missing: (outcome === 'succeeded' ? undefined : unread) ?? row.missing };
   }
 }
 
-async function examinePath(task: { id: string; path: string }, context: Context): Promise<SweepJob> {
+async function examinePath(task: PathTask, context: Context): Promise<SweepJob> {
   await checkSwept(context.machine, task.path);
   const refusals: string[] = [];
   const machine = guardForSweep(context.machine, (why) => refusals.push(why));
   const guarded = new Context(context.options, machine, context.site, context.rulebook);
   guarded.isBrief = true;
-  const analysis = await investigate([task.path], guarded);
+  const analysis = await investigate(task.files ?? [task.path], guarded);
   context.identities.push(...guarded.identities);
-  const row = diagnosed(familyRow(task.id, analysis.rows ?? []), analysis, context);
+  const recorded = familyRow(task.id, analysis.rows ?? []);
+  const row = diagnosed(recorded.ended === null ? { ...recorded, ...task.known } : recorded, analysis, context);
   const missing = refusals[0] ?? row.missing;
   return { ...row, file: row.file && relativeTo(task, row.file), missing: missing && relativeTo(task, missing) };
 }
@@ -78,6 +79,7 @@ function diagnosed(row: SweepJob, { report, logs }: Analysis, { site }: Context)
 }
 
 /** Names files from the swept folder, as citations do. */
-function relativeTo(task: { path: string }, text: string): string {
+function relativeTo(task: PathTask, text: string): string {
+  if (task.files) return text.replaceAll(`${task.path}/`, '');
   return text.replaceAll(task.path, () => path.basename(task.path));
 }

@@ -17,11 +17,7 @@ export async function planSweep(
   context: Context,
 ): Promise<SweepPlan> {
   if (target === undefined) return planAccounting(options, context);
-  const filter = FILTERS.find((name) => options[name] !== undefined && options[name] !== false);
-  if (filter) {
-    const flag = filter === 'allUsers' ? 'all-users' : filter;
-    throw new FirstfaultError('usage', `--${flag} selects jobs from accounting; drop it, or drop ${target}.`);
-  }
+  refuseFilters(options, target);
   try {
     const { machine } = context;
     const { type } = await machine.stat(target);
@@ -31,6 +27,14 @@ export async function planSweep(
   } catch (cause) {
     if (cause instanceof FirstfaultError || options.signal?.aborted) throw cause;
     throw new FirstfaultError('no-evidence', describeUnreadable(target, cause), { cause });
+  }
+}
+
+export function refuseFilters(options: SweepOptions, target: string): void {
+  const filter = FILTERS.find((name) => options[name] !== undefined && options[name] !== false);
+  if (filter) {
+    const flag = filter === 'allUsers' ? 'all-users' : filter;
+    throw new FirstfaultError('usage', `--${flag} selects jobs from accounting; drop it, or drop ${target}.`);
   }
 }
 

@@ -5,11 +5,11 @@ import type { SweepReport } from '../../model/sweep.js';
 import { sanitise } from '../diagnose/publish.js';
 
 /** Each row was masked when it was made. Redaction waits for the whole, so that a name has one stand-in throughout. */
-export async function publishSweep(
-  report: SweepReport,
+export async function publishSweep<Report extends Pick<SweepReport, 'jobs'>>(
+  report: Report,
   identities: Identity[],
   context: Context,
-): Promise<SweepReport> {
+): Promise<Report> {
   if (!context.options.redact) return report;
   for (const { kind, value } of identities) context.identify(kind, value);
   const distinct = (field: 'user' | 'account' | 'partition' | 'name' | 'host' | 'nodes'): string[] => [

@@ -22,29 +22,39 @@ export async function runSweep(target: string | undefined, options: SweepOptions
   const picker = pickerFor(options);
   return withContext(options, async (context) => {
     const plan = await planSweep(target, options, context);
-    const lanes = lanesFor(options, context);
-    const ledger = new Ledger();
-    let expected = 0;
-    async function* batches(pages: SweepPlan['pages']): AsyncGenerator<SweepTask[]> {
-      let listed = 0;
-      for await (const page of pages) {
-        const tasks = picker ? page.tasks.filter(({ id }) => picker.takes(id)) : page.tasks;
-        listed += tasks.length;
-        expected = Math.round(listed / page.share);
-        yield* inBatches(tasks, lanes.length);
-      }
-    }
-    await runLanes(lanes, batches(plan.pages), (found) => {
-      ledger.add(found);
-      const done = ledger.jobs.length;
-      context.progress({ message: `Diagnosed ${plural(done, 'job')}`, done, total: expected });
-    });
+    const ledger = await examinePlan(plan.pages, options, context, picker);
     const report = summarise(plan.source, ledger.jobs);
     const identities = ledger.identities();
     return picker
       ? { ...report, shard: { ...picker.shard(plan.scope), identities } }
       : publishSweep(report, identities, context);
   });
+}
+
+export async function examinePlan(
+  pages: SweepPlan['pages'],
+  options: SweepOptions,
+  context: Context,
+  picker?: ShardPicker,
+): Promise<Ledger> {
+  const lanes = lanesFor(options, context);
+  const ledger = new Ledger();
+  let expected = 0;
+  async function* batches(): AsyncGenerator<SweepTask[]> {
+    let listed = 0;
+    for await (const page of pages) {
+      const tasks = picker ? page.tasks.filter(({ id }) => picker.takes(id)) : page.tasks;
+      listed += tasks.length;
+      expected = Math.round(listed / page.share);
+      yield* inBatches(tasks, lanes.length);
+    }
+  }
+  await runLanes(lanes, batches(), (found) => {
+    ledger.add(found);
+    const done = ledger.jobs.length;
+    context.progress({ message: `Diagnosed ${plural(done, 'job')}`, done, total: expected });
+  });
+  return ledger;
 }
 
 function pickerFor({ shard, redact }: SweepOptions): ShardPicker | undefined {

@@ -78,8 +78,11 @@ function jobIdsAmong(stems: readonly Bundle[], logs: readonly Named[]): Set<stri
   const lengths = new Set(sure.map((id) => id?.length));
   const numbered = stems.filter(({ id, isPart }) => id && !isPart && (lengths.size === 0 || lengths.has(id.length)));
   const outputs = numbered.filter(
-    ({ id = '', files }) => id.length >= ID_DIGITS && files.some(({ name }) => /\.(?:out|err)$/.test(name)),
+    ({ id = '', files }) =>
+      id.length >= ID_DIGITS && files.some(({ name }) => /\.(?:out|err)$|\b(?:out|err)\.\d+$/.test(name)),
   );
-  const series = [...groupBy(outputs, ({ shape }) => shape).values()].filter(({ length }) => length > 1).flat();
+  const series = [...groupBy(outputs, ({ stem }) => stem.replace(/\d+/g, '0')).values()]
+    .filter(({ length }) => length > 1)
+    .flat();
   return new Set([...sure, ...[...numbered.filter(({ isPair }) => isPair), ...series].map(({ id }) => id)]);
 }

@@ -1,6 +1,5 @@
 import type { SweepTask } from '../../../model/sweep.js';
 import type { Accounting } from '../../platform.js';
-import { hasFailed } from '../diagnosis/steps.js';
 import { hasEnded, type Job } from '../job.js';
 import { noSurroundings } from '../records/records.js';
 import { recordRow } from '../records/sweep-row.js';
@@ -65,7 +64,6 @@ class Attempts {
 function taskFor(job: Job, wasRerun: boolean, zoneMinutes: number | undefined): SweepTask {
   const { id } = job;
   const row = recordRow(job);
-  if (job.state === 'COMPLETED' && !hasFailed(job)) return { id, row: { ...row, outcome: 'succeeded' } };
   const record: Attempt = { job: { ...job, earlier: [] }, wasRerun: wasRerun || job.state === 'REQUEUED', zoneMinutes };
   return { id, row, record };
 }

@@ -1,0 +1,55 @@
+import path from 'node:path';
+import type { Context } from '../../gather/context.js';
+import { type FoundRun, splitIntoRuns } from '../../gather/runs/split.js';
+import { describeUnreadable } from '../../io/files/problems.js';
+import { FirstfaultError } from '../../model/errors.js';
+import { formatMoment, periodOf } from '../../model/period.js';
+import type { SweepPlan, SweepTask } from '../../model/sweep.js';
+import { sortTargets } from '../diagnose/targets.js';
+import { refuseFilters } from '../sweep/plan.js';
+import type { ListOptions } from './list.js';
+
+/** The runs that a diagnosis of the folder would tell apart, newest first. */
+export async function planRuns(folder: string, options: ListOptions, context: Context): Promise<SweepPlan> {
+  const { since, until, ...others } = options;
+  refuseFilters(others, folder);
+  const { laidOut } = await sortTargets([folder], context);
+  const real = await realFolder(folder, context);
+  const { files } = await context.inventory(laidOut.length > 0 ? [] : [real]);
+  const runs = splitIntoRuns(files);
+  const sure = runs.filter(({ isDoubtful }) => !isDoubtful);
+  const { from, to } = periodOf({ since: since ?? '2008-01-01', until }, onWallClock(Date.now()));
+  const isInPeriod = ({ ended }: FoundRun): boolean =>
+    (since === undefined || onWallClock(ended) >= from) && (until === undefined || onWallClock(ended) <= to);
+  const tasks: SweepTask[] =
+    runs.length === 0
+      ? [{ id: path.basename(real), path: real, known: { name: path.basename(real) } }]
+      : (sure.length > 0 ? sure : runs).filter(isInPeriod).map((run) => taskOf(run, real));
+  async function* pages(): SweepPlan['pages'] {
+    yield { tasks, share: 1 };
+  }
+  return { source: folder, scope: real, pages: pages() };
+}
+
+async function realFolder(folder: string, { machine }: Context): Promise<string> {
+  const hint = 'to choose jobs by name, give --name';
+  const facts = await machine.stat(folder).catch((cause) => {
+    throw new FirstfaultError('no-evidence', describeUnreadable(folder, cause).replace(/;.*/, `; ${hint}.`), { cause });
+  });
+  if (facts.type === 'folder') return machine.realPath(folder);
+  throw new FirstfaultError('usage', `${folder} is not a folder; give its folder, or run firstfault without \`list\`.`);
+}
+
+function taskOf({ id, isJob, label, ended, files }: FoundRun, folder: string): SweepTask {
+  const isCollected = files.some(({ kind }) => kind === 'manifest');
+  return {
+    id: (isJob && id) || label,
+    path: folder,
+    files: isCollected ? [path.join(folder, label)] : files.map((file) => file.path),
+    known: { name: label, ended: formatMoment(onWallClock(ended)) },
+  };
+}
+
+function onWallClock(time: number): number {
+  return time - 60_000 * new Date(time).getTimezoneOffset();
+}
