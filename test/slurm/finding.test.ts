@@ -74,7 +74,10 @@ describe('following the script', () => {
     const others = { 'logs/2025-05-31.err': 'Killed\n', 'slurm-699.out': 'Segmentation fault\n' };
     touch(cluster({ ...script(line), ...others, [file]: TRACEBACK }).at('logs/2025-05-31.err'), '08:00:00');
     const report = await diagnose('700');
-    expect([report.cause.evidence[0].file, factOf(report, 'Followed')]).toEqual([file, file]);
+    expect([report.cause.evidence[0].file, factOf(report, 'Followed')]).toEqual([
+      file,
+      expect.stringContaining(`${file} (taken`),
+    ]);
   });
 
   test("gives an array's task only a log that ended with it alone", async () => {
@@ -85,7 +88,7 @@ describe('following the script', () => {
     );
     expect(missingOf(await diagnose('700_1'))).toContain("2 logs that may be this job's or others'");
     touch(at('logs/b.err'), '10:30:00');
-    expect(factOf(await diagnose('700_1'), 'Followed')).toBe('logs/a.err');
+    expect(factOf(await diagnose('700_1'), 'Followed')).toMatch(/^logs\/a.err \(taken/);
   });
 });
 

@@ -106,6 +106,13 @@ export interface PathLook {
   note?: string;
 }
 
+/** A log of a job's that is not Slurm's own. */
+export interface OwnLog {
+  name: string;
+  /** Only its time ties it to the job. */
+  isGuess: boolean;
+}
+
 /** What is known of the cluster around a job. */
 export interface Surroundings {
   /** Every job in the records. */
@@ -117,8 +124,8 @@ export interface Surroundings {
   users: Map<string, string>;
   /** By job id, how long a running job's logs had gone unwritten. */
   quietSeconds: Map<string, number>;
-  /** By job id, the saved logs that were found through its script or by their times. */
-  ownLogs: Map<string, string[]>;
+  /** By job id, the logs that were followed. */
+  ownLogs: Map<string, OwnLog[]>;
 }
 
 export interface BatchScript {

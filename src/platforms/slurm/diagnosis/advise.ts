@@ -1,8 +1,8 @@
 import type { Analysis } from '../../../diagnosis/analysis.js';
 import { isDefined } from '../../../model/collections.js';
-import type { Clue } from '../../../model/report.js';
+import type { Clue, Fact } from '../../../model/report.js';
 import type { Category } from '../../../model/vocabulary.js';
-import { isActive, isWaiting } from '../job.js';
+import { isActive, isWaiting, type OwnLog } from '../job.js';
 import { checklistOf } from './checklist.js';
 import { type Case, type Findings, fact } from './findings.js';
 import { attemptFindings, cancellationFindings, nodeFindings, preemptionFindings } from './interruptions.js';
@@ -36,17 +36,14 @@ const LOOKS: Partial<Record<Category, (found: Case) => Findings>> = {
 /** Puts the job's own numbers into the engine's answer. The cause stays as it is. */
 export function advise(found: Case, { isInArray = false } = {}): Analysis {
   const { job, script, analysis, followed = [] } = found;
-  const { outcome } = analysis.report;
+  const { outcome, cause } = analysis.report;
   const own = [...(neverStarted(job) ? [] : scriptFindings(found)), mainFindings(found)];
   const isAdvised = own.some(({ next }) => next);
   const findings = [...own, attemptFindings(found), endingFindings(found), isAdvised ? {} : rerunFindings(found)];
   const report = findings.reduceRight(withFindings, analysis.report);
-  const used = {
-    hasSucceeded: outcome === 'succeeded',
-    omitMemory: report.facts.some(({ label }) => label === 'Memory'),
-  };
-  const general = isInArray ? [] : [whenFact([job]), usedFact([job], script, used)];
-  const facts = [...report.facts, fact('Followed', listed(followed)), ...general].filter(isDefined);
+  const used = { hasSucceeded: outcome === 'succeeded', omitMemory: cause?.category === 'host-oom' };
+  const [when, use] = isInArray ? [] : [whenFact([job]), usedFact([job], script, used)];
+  const facts = [when, ...report.facts, followedFact(followed), use].filter(isDefined);
   const edited = `${script?.name} as the job ran it: the file was changed after the job was submitted.`;
   const missing = [...report.missing, ...(script?.isEdited ? [{ what: edited }] : [])];
   const records = script ? [{ name: script.name, text: script.text }] : [];
@@ -59,10 +56,11 @@ export function advise(found: Case, { isInArray = false } = {}): Analysis {
   return { ...analysis, report: { ...report, ...clues, facts, missing, details } };
 }
 
-function listed(names: readonly string[]): string {
-  return (
-    names.slice(0, MOST_NAMED).join(', ') + (names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '')
-  );
+function followedFact(logs: readonly OwnLog[]): Fact | undefined {
+  const names = logs.slice(0, MOST_NAMED).map(({ name }) => name);
+  const more = logs.length > MOST_NAMED ? ` and ${logs.length - MOST_NAMED} more` : '';
+  const isGuess = logs.some((log) => log.isGuess);
+  return fact('Followed', names.join(', ') + more, isGuess && "(taken for this job's by when it was written)");
 }
 
 function mainFindings(found: Case): Findings {
@@ -73,17 +71,14 @@ function mainFindings(found: Case): Findings {
   return (cause && LOOKS[cause.category]?.(found)) ?? {};
 }
 
-/** A finding comes before, and replaces, the engine's fact of the same label or hypothesis of the same claim. */
+/** A finding comes before, and replaces, the engine's fact of the same label. */
 function withFindings(report: Analysis['report'], findings: Findings): Analysis['report'] {
   const facts = findings.facts?.filter(isDefined) ?? [];
   const hypotheses = findings.hypotheses?.filter(isDefined) ?? [];
   return {
     ...report,
     facts: [...facts, ...report.facts.filter(({ label }) => !facts.some((each) => each.label === label))],
-    hypotheses: [
-      ...hypotheses,
-      ...report.hypotheses.filter(({ claim }) => !hypotheses.some((each) => each.claim === claim)),
-    ],
+    hypotheses: [...hypotheses, ...report.hypotheses],
     next: findings.next ?? report.next,
   };
 }

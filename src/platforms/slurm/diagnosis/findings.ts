@@ -2,7 +2,7 @@ import type { Analysis } from '../../../diagnosis/analysis.js';
 import type { LogDigest } from '../../../model/event.js';
 import { told } from '../../../model/format.js';
 import type { Fact, Hypothesis, MissingEvidence, NextStep } from '../../../model/report.js';
-import type { BatchScript, Job, Surroundings } from '../job.js';
+import type { BatchScript, Job, OwnLog, Surroundings } from '../job.js';
 
 /** All that was gathered about one job, and what is known around it. */
 export interface JobEvidence {
@@ -11,8 +11,7 @@ export interface JobEvidence {
   around: Surroundings;
   missing?: MissingEvidence[];
   script?: BatchScript;
-  /** The names of the logs that are not Slurm's own. */
-  followed?: string[];
+  followed?: OwnLog[];
 }
 
 /** A job, and what the engine made of it. */

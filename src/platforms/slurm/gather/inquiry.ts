@@ -32,6 +32,7 @@ type Gathered = JobEvidence & { reader?: JobLogReader };
 export class Inquiry {
   private readonly finder: LogFinder;
   private readonly givenLogs: EvidenceFile[];
+  private zoneMinutes: number | undefined;
 
   constructor(
     private readonly context: Context,
@@ -51,7 +52,9 @@ export class Inquiry {
     const script =
       (await savedScript(first, given, context, { keepAs, mayGuess: !isUpstream })) ??
       (await cluster?.fetchScript(first, keepAs));
-    const owners = new LogOwners(this.givenLogs, script, saved.records.surroundings().ownLogs);
+    // Live, what the script writes is found in its place, where its time is checked.
+    const owners = new LogOwners(this.givenLogs, cluster ? undefined : script, saved.records.surroundings().ownLogs);
+    this.zoneMinutes = await cluster?.fetchZone();
     return jobs.length === 1 ? this.openJob(first, owners, script, isUpstream) : this.openArray(jobs, owners, script);
   }
 
@@ -61,22 +64,11 @@ export class Inquiry {
     script: BatchScript | undefined,
     isUpstream: boolean,
   ): Promise<Run> {
-    const { context, cluster } = this;
+    const { cluster } = this;
     const others = this.saved.records.jobs.filter(
       ({ id, family }) => id !== job.id && !(id.includes('+') && family === job.family),
     );
-    const zoneMinutes = await cluster?.fetchZone();
-    // Saved files were copied, so their times say nothing.
-    const isTimely = ({ modified }: EvidenceFile): boolean =>
-      !cluster ||
-      modified === undefined ||
-      timingOf(job, writtenAt({ modified }, context, { zoneMinutes })) === 'during';
-    // Live, what the script writes is found in its place, where its time is checked.
-    const own = (cluster ? new LogOwners(this.givenLogs) : owners).ofJob(
-      job,
-      others,
-      (file) => !isUpstream && isTimely(file),
-    );
+    const own = owners.ofJob(job, others, (file) => !isUpstream && this.isTimely(file, job));
     // A log that the user names beside an id is that job's, whatever it is called.
     const named = cluster && !isUpstream ? this.givenLogs.filter(({ folder }) => folder === undefined) : [];
     const [evidence] = (await this.gather([job], script, () => [...new Set([...own, ...named])])) as [Gathered];
@@ -103,7 +95,12 @@ export class Inquiry {
   ): Promise<Run> {
     const brief = jobs.length > MANY_TASKS;
     const suspects = jobs.filter((job) => !brief || job.state !== 'COMPLETED' || hasFailed(job));
-    const tasks = await this.gather(suspects, script, (job) => owners.ofTask(job), brief);
+    const tasks = await this.gather(
+      suspects,
+      script,
+      (job) => owners.ofTask(job, (file) => this.isTimely(file, job)),
+      brief,
+    );
     const blocked = tasks.find((task) => blockingChain(task));
     const upstreamRuns = blocked ? await this.openUpstream(blocked) : [];
     const cases: Case[] = [];
@@ -130,8 +127,7 @@ export class Inquiry {
     filesOf: (job: Job) => EvidenceFile[],
     brief = false,
   ): Promise<Gathered[]> {
-    const { context, cluster, finder } = this;
-    const zoneMinutes = await cluster?.fetchZone();
+    const { context, cluster, finder, zoneMinutes } = this;
     const gathered: Omit<Gathered, 'around'>[] = [];
     const quiet: string[] = [];
     for (const job of jobs) {
@@ -152,12 +148,20 @@ export class Inquiry {
         missing: [...given.missing, ...missing],
       });
     }
-    const own = gathered.flatMap(({ job, followed = [] }) => followed.map((name) => `${job.id}|${placeOf(name)}\n`));
-    cluster?.note(`JOB|LOG\n${own.join('')}`, 'own-logs.txt');
+    const own = gathered.flatMap(({ job, followed = [] }) =>
+      followed.map(({ name, isGuess }) => `${job.id}|${placeOf(name)}|${isGuess ? 'time' : 'script'}\n`),
+    );
+    cluster?.note(`JOB|LOG|BY\n${own.join('')}`, 'own-logs.txt');
     cluster?.note(`JOB|QUIET\n${quiet.join('')}`, 'quiet.txt');
     if (cluster) await askBefore(gathered, cluster);
     const around = this.saved.records.surroundings();
     return gathered.map((each) => ({ ...each, around, followed: around.ownLogs.get(each.job.id) }));
+  }
+
+  /** Saved files were copied, so their times say nothing. */
+  private isTimely({ modified }: EvidenceFile, job: Job): boolean {
+    const { cluster, context, zoneMinutes } = this;
+    return !cluster || !modified || timingOf(job, writtenAt({ modified }, context, { zoneMinutes })) === 'during';
   }
 
   private async learn(examples: readonly Case[]): Promise<Surroundings> {

@@ -66,7 +66,7 @@ async function findRun(
     const { report } = analysis;
     report.missing.push(...missing());
     report.details.records = [...records.raw, ...report.details.records];
-    if (chosen) report.facts.push({ label: 'Chosen', value: chosen });
+    if (chosen) report.facts.unshift({ label: 'Chosen', value: chosen });
     if (jobId === undefined && !cluster && !neverStarted(first)) report.facts.push(...otherJobs(first, records.jobs));
     identifyAll(records.jobs, context);
     return {

@@ -6,7 +6,7 @@ import type { ByteSource, EvidenceFile } from '../../../model/evidence.js';
 import { shellQuote } from '../../../model/format.js';
 import type { MissingEvidence } from '../../../model/report.js';
 import { failedToLaunch, neverStarted } from '../diagnosis/steps.js';
-import { type BatchScript, hasEnded, type Job } from '../job.js';
+import { type BatchScript, hasEnded, type Job, type OwnLog } from '../job.js';
 import { scriptOutputsOf } from '../records/commands.js';
 import { expectedLogs, relativeTo } from '../records/log-names.js';
 import { type Reading, requiredOwner, timingOf, writtenAt } from './file-times.js';
@@ -19,8 +19,7 @@ const WRITE_SLACK = 120_000;
 export interface JobLogs {
   logs: LogDigest[];
   missing: MissingEvidence[];
-  /** The names of those logs that are not Slurm's own. */
-  followed: string[];
+  followed: OwnLog[];
   /** When any of them was last written, in milliseconds since the epoch. */
   lastWritten?: number;
 }
@@ -71,7 +70,7 @@ export class JobLogReader {
     const isOwn = ({ events }: LogDigest): boolean =>
       events.every(({ captures }) => [undefined, family, rawId].includes(captures.job?.split('.')[0]));
     const logs = read.logs.filter(isOwn);
-    return { ...read, logs, followed: logs.map(({ file }) => file) };
+    return { ...read, logs, followed: logs.map(({ file }) => ({ name: file, isGuess: true })) };
   }
 
   private async addSlurms(log: FoundLog, read: JobLogs): Promise<void> {
@@ -91,9 +90,9 @@ export class JobLogReader {
 
   private async addOwn({ files, missing }: OwnLogs, read: JobLogs): Promise<void> {
     read.missing.push(...missing);
-    for (const file of files) {
+    for (const { file, isGuess } of files) {
       if ((await this.isNew(file.path, file, read)) && (await this.digest(file, read)))
-        read.followed.push(relativeTo(this.job, file.path));
+        read.followed.push({ name: relativeTo(this.job, file.path), isGuess });
     }
   }
 

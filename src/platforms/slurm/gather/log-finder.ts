@@ -28,7 +28,7 @@ export interface LogSearch {
 /** Finds a job's logs on a machine. It lists each folder once, so one finder should serve all of an array or a sweep. */
 export class LogFinder {
   private readonly listings = new Map<string, Promise<{ files: NameIndex; logFolders: string[] }>>();
-  private readonly matches = new Map<string, Promise<FoundLog[]>>();
+  private readonly matches = new Map<string, Promise<FoundLog[] | undefined>>();
 
   constructor(
     private readonly machine: Machine,
@@ -49,23 +49,24 @@ export class LogFinder {
     return search;
   }
 
-  /** The files that a path with unknown parts may have come to. */
-  matching(pattern: string): Promise<FoundLog[]> {
+  /** The files that a path with unknown parts may have come to. Undefined if they are too many to look at. */
+  matching(pattern: string): Promise<FoundLog[] | undefined> {
     const matches = this.matches.get(pattern) ?? this.glob(pattern).then((paths) => this.factsOf(paths));
     this.matches.set(pattern, matches);
     return matches;
   }
 
   /** The logs in the working directory and its log folders that are named for no other job. */
-  async unclaimed(job: Job): Promise<FoundLog[]> {
+  async unclaimed(job: Job): Promise<FoundLog[] | undefined> {
     return this.factsOf(
       await this.logsNear(job, ({ names }) => [...names].filter((name) => !isAnothersName(name, job))),
     );
   }
 
-  private async factsOf(paths: readonly string[]): Promise<FoundLog[]> {
+  private async factsOf(paths: readonly string[]): Promise<FoundLog[] | undefined> {
+    if (paths.length > MOST_LOOKED_AT) return undefined;
     const logs: FoundLog[] = [];
-    for (const file of paths.toSorted().slice(-MOST_LOOKED_AT)) {
+    for (const file of paths.toSorted()) {
       const facts = await this.machine.stat(file).catch(() => undefined);
       if (facts?.type === 'file') logs.push({ path: file, facts });
     }

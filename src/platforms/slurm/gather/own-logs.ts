@@ -15,7 +15,7 @@ import type { FoundLog, LogFinder } from './log-finder.js';
 
 /** The files besides Slurm's own in which a job's programs wrote. */
 export interface OwnLogs {
-  files: EvidenceFile[];
+  files: { file: EvidenceFile; isGuess: boolean }[];
   missing: MissingEvidence[];
 }
 
@@ -42,13 +42,15 @@ export class OwnLogSearch {
       if (isKnown(file)) await this.addNamed(file, found);
       else await this.addFitting(file.replace(UNKNOWN_PARTS, UNKNOWN_PART), found);
     }
+    if (outputs.length > MOST_FILES)
+      found.missing.push({ what: `The script writes ${outputs.length} logs; only the first ${MOST_FILES} were read.` });
     return found;
   }
 
   /** The logs in the working folder that the job's owner last wrote as the job ended. */
   async byTime(known: readonly string[]): Promise<OwnLogs> {
     const { job, finder } = this;
-    const unread = (await finder.unclaimed(job)).filter((log) => !known.includes(log.path));
+    const unread = ((await finder.unclaimed(job)) ?? []).filter((log) => !known.includes(log.path));
     const found: OwnLogs = { files: [], missing: [] };
     await this.addGuesses(
       this.ownAmong(unread).filter((log) => this.beforeEnd(log) < LAST_MOMENTS),
@@ -65,23 +67,25 @@ export class OwnLogSearch {
     if (timing === 'after' && !file.includes(this.job.rawId ?? this.job.family)) {
       const what = `The script writes to ${file}, but something has written there since the job ended. To read it anyway:`;
       found.missing.push({ what, command: `firstfault ${shellQuote(this.job.id)} ${shellQuote(file)}` });
-    } else if (timing !== 'before') await this.add(file, [file], found);
+    } else if (timing !== 'before') await this.add(file, false, found);
   }
 
   private async addFitting(pattern: string, found: OwnLogs): Promise<void> {
     const { job } = this;
-    if (path.posix.basename(pattern) === UNKNOWN_PART) return;
-    const fitting = this.ownAmong(await this.finder.matching(pattern));
+    if (path.posix.basename(pattern) === UNKNOWN_PART || (job.task !== undefined && !hasFailed(job))) return;
+    const matching = await this.finder.matching(pattern);
+    const what = `The script writes to one of ${pattern.replaceAll(UNKNOWN_PART, '*')}, which are too many to search. Give the right one after the job id.`;
+    if (!matching) found.missing.push({ what });
+    const fitting = this.ownAmong(matching ?? []);
     if (job.task === undefined) return this.addGuesses(fitting, MOST_FILES, found);
     // An array's tasks run side by side, so only a log that ends with this one can be told from the others'.
     const last = fitting.filter((log) => this.beforeEnd(log) < writtenAt(log.facts, this.context, this.reading).slack);
-    if (hasFailed(job)) await this.addGuesses(last, 1, found);
+    await this.addGuesses(last, 1, found);
   }
 
   private async addGuesses(logs: readonly FoundLog[], most: number, found: OwnLogs): Promise<void> {
     if (logs.length <= most) {
-      const paths = logs.map((log) => log.path);
-      for (const file of paths) await this.add(file, paths, found);
+      for (const log of logs) await this.add(log.path, true, found);
       return;
     }
     const some = logs.slice(0, MOST_GUESSES).map((log) => log.path);
@@ -106,10 +110,14 @@ export class OwnLogSearch {
     return (this.job.end ?? time) - time;
   }
 
-  private async add(file: string, named: readonly string[], found: OwnLogs): Promise<void> {
+  private async add(file: string, isGuess: boolean, found: OwnLogs): Promise<void> {
     const { workDir, uid } = this.job;
-    const followed = await followPath(file, { folders: workDir ? [workDir] : [], named, owner: uid }, this.context);
-    if (followed.file?.kind === 'log') found.files.push(followed.file);
+    const followed = await followPath(
+      file,
+      { folders: workDir ? [workDir] : [], named: [file], owner: uid },
+      this.context,
+    );
+    if (followed.file?.kind === 'log') found.files.push({ file: followed.file, isGuess });
     else if (!followed.file && !followed.isAbsent) found.missing.push({ what: followed.refusal });
   }
 }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { groupBy } from '../../../model/collections.js';
 import { isKnown } from '../../../shell/words.js';
-import type { BatchScript, Job } from '../job.js';
+import type { BatchScript, Job, OwnLog } from '../job.js';
 import { scriptOutputsOf } from './commands.js';
 import { fillPattern, logPatterns, NameIndex, relativeTo, UNKNOWN_PART } from './log-names.js';
 import { jobIdInName } from './recognise.js';
@@ -26,7 +26,7 @@ export class LogOwners<File extends { name: string }> {
   constructor(
     private readonly files: readonly File[],
     private readonly script?: BatchScript,
-    private readonly collected: ReadonlyMap<string, string[]> = new Map(),
+    private readonly collected: ReadonlyMap<string, OwnLog[]> = new Map(),
   ) {
     this.byBaseName = groupBy(files, ({ name }) => path.basename(name));
     this.byPath = new Map(files.map((file) => [file.name, file]));
@@ -67,7 +67,10 @@ export class LogOwners<File extends { name: string }> {
   /** The logs that its script writes to, and those that were found for it when the evidence was collected. */
   private followed(job: Job): File[] {
     const outputs = scriptOutputsOf(job, this.script).filter(({ path: file, isCopy }) => isKnown(file) && !isCopy);
-    const paths = [...outputs.map((output) => output.path), ...(this.collected.get(job.id) ?? [])];
+    const paths = [
+      ...outputs.map((output) => output.path),
+      ...(this.collected.get(job.id) ?? []).map(({ name }) => name),
+    ];
     return paths.flatMap((file) =>
       (this.byBaseName.get(path.basename(file)) ?? []).filter(
         ({ name }) => endsWithPath(file, name) || endsWithPath(name, relativeTo(job, file)),
@@ -76,13 +79,14 @@ export class LogOwners<File extends { name: string }> {
   }
 
   /** An array task's logs. Where no name holds its id, one that ends in its index will do: `align_7.log`. */
-  ofTask(job: Job): File[] {
+  ofTask(job: Job, mayBeOwn: (file: File) => boolean): File[] {
     const named = [...new Set([...this.named(job), ...this.followed(job)])];
     if (named.length > 0 || job.task === undefined) return named;
     const endsInIndex = (name: string): boolean => Number(/(\d+)\D*$/.exec(name)?.[1]) === job.task;
     return this.baseNames
       .holding(String(job.task))
       .filter(endsInIndex)
-      .flatMap((name) => this.byBaseName.get(name) ?? []);
+      .flatMap((name) => this.byBaseName.get(name) ?? [])
+      .filter((file) => mayBeOwn(file) && !isAnothersName(file.name, job));
   }
 }

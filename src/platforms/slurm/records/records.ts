@@ -102,7 +102,8 @@ function addToSurroundings({ get, citation }: Row, around: Surroundings): void {
   } else if (uid) {
     around.users.set(uid, get('user') ?? uid);
   } else if (job && get('log')) {
-    around.ownLogs.set(job, [...(around.ownLogs.get(job) ?? []), get('log') ?? '']);
+    const log = { name: get('log') ?? '', isGuess: get('by') === 'time' };
+    around.ownLogs.set(job, [...(around.ownLogs.get(job) ?? []), log]);
   } else if (job) {
     around.quietSeconds.set(job, Number(get('quiet')));
   }
