@@ -12,7 +12,7 @@ export interface ScriptOutput {
 }
 
 const LOG_NAME =
-  /[._-](?:log|out|err|stdout|stderr|output)(?:\.txt|\.\d+)?$|(?:^|\/)(?:log|stdout|stderr)[^/]*$|(?:^|\/)logs?\//i;
+  /[._-](?:log|out|err|stdout|stderr|output)(?:\.txt|\.\d+)?$|(?:^|\/)(?:log|stdout|stderr)[^/]*$|(?:^|\/)logs?\/[^.]*(?:\.txt)?$/i;
 /** What these print is data or the script's own words, whatever the file is called. */
 const PRINTS_DATA =
   /^(?:echo|printf|z?cat|[ez]?grep|g?awk|sed|sort|uniq|cut|paste|head|tail|diff|wc|date|env|printenv|ls|find|ps|top|free|nvidia-smi|scontrol|sacct|squeue|:)$/;

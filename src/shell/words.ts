@@ -17,7 +17,7 @@ export const isKnown = (value: string): boolean => !value.includes('\0');
 export function expand(word: Word, variables: Variables): string {
   const value = word.parts ? expandParts(word.parts, variables) : word.value;
   if (value.length > LONGEST_VALUE) return UNKNOWN;
-  return /^~(?:\/|$)/.test(word.text) ? (variables.get('HOME')?.[0] ?? UNKNOWN) + value.slice(1) : value;
+  return /^~(?:\/|$)/.test(word.text) ? lookUp('HOME', variables) + value.slice(1) : value;
 }
 
 /** The items that a word gives in a list: `S1`, `$SAMPLES`, `"${SAMPLES[@]}"`, `{1..4}`. */

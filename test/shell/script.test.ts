@@ -14,6 +14,7 @@ describe('where messages go', () => {
     ['prog &>> all.txt; prog >& two.txt', ['/w/all.txt', '/w/two.txt']],
     ['bwa mem a b > out.sam 2> bwa.txt', ['/w/bwa.txt']],
     ['pw.x < in > scf.out; grep ERROR x > found.log; echo hi >> notes.log', ['/w/scf.out']],
+    ['prog > logs/run; prog > logs/sizes.csv', ['/w/logs/run']],
     ['prog 2>/dev/null; prog >&2', []],
     ['prog 2>&1 | tee -a train.log', ['/w/train.log']],
     ['exec > all.log 2>&1', ['/w/all.log']],

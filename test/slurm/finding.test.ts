@@ -40,6 +40,12 @@ describe('following the script', () => {
     expect([factOf(report, 'Followed'), factOf(report, 'Script')]).toEqual([file, expect.stringMatching(/^Line \d: /)]);
   });
 
+  test("takes a folder that the script does not set from its owner's environment", async () => {
+    const { at } = cluster({ ...script('cd $SCRATCH/run\nfit 2> messages'), 'scratch/run/messages': TRACEBACK });
+    vi.stubEnv('SCRATCH', at('scratch'));
+    expect((await diagnose('700')).cause.evidence[0].file).toBe('scratch/run/messages');
+  });
+
   test('passes over a file from before the job, and names one that was written since', async () => {
     const { at } = cluster({ ...script('a 2> old.err\nb 2> new.err'), 'old.err': TRACEBACK, 'new.err': TRACEBACK });
     touch(at('old.err'), '09:59:00');

@@ -134,8 +134,6 @@ export interface BatchScript {
   text: string;
   /** The file was changed after the job was submitted, so the job may have run other lines. */
   isEdited?: boolean;
-  /** Its owner's home folder. */
-  home?: string;
 }
 
 const WAITING = /^(PENDING|REQUEUE|RESV_DEL_HOLD|SPECIAL_EXIT|EXPEDITING)/;

@@ -5,7 +5,7 @@ import type { MissingEvidence } from '../../../model/report.js';
 import { type BatchScript, hasEnded, type Job } from '../job.js';
 import type { Records } from '../records/records.js';
 import * as queries from './queries.js';
-import { homeOf, readScriptFile, scriptFileOf } from './script-file.js';
+import { readScriptFile, scriptFileOf } from './script-file.js';
 
 const FORGOTTEN = /Invalid job id/;
 
@@ -93,7 +93,7 @@ export class Cluster {
     const { stdout } = await this.run(queries.scriptQuery(job.rawId ?? job.family, this.name));
     const text = /^-{20,}\n(#![\s\S]*?)(?:^Batch Script for |$(?![\s\S]))/m.exec(stdout)?.[1];
     const script: BatchScript | undefined = text
-      ? { name: scriptFileOf(job) ?? 'sacct --batch-script', text, home: homeOf(job, context) }
+      ? { name: scriptFileOf(job) ?? 'sacct --batch-script', text }
       : await readScriptFile(job, context, { zoneMinutes: await this.fetchZone() });
     if (script)
       context.keep({

@@ -37,7 +37,8 @@ export class OwnLogSearch {
   async byScript(outputs: readonly ScriptOutput[]): Promise<OwnLogs> {
     const found: OwnLogs = { files: [], missing: [] };
     for (const output of outputs.slice(0, MOST_FILES)) {
-      const file = output.path.startsWith('\0') ? undefined : inWorkDir(output.path, this.job);
+      const written = output.path.replace(UNKNOWN_PARTS, (part, name: string) => this.inherited(name) ?? part);
+      const file = written.startsWith('\0') ? undefined : inWorkDir(written, this.job);
       if (file === undefined) continue;
       if (isKnown(file)) await this.addNamed(file, found);
       else await this.addFitting(file.replace(UNKNOWN_PARTS, UNKNOWN_PART), found);
@@ -58,6 +59,14 @@ export class OwnLogSearch {
       found,
     );
     return found;
+  }
+
+  /** A job inherits its owner's environment, so the reader's own `$HOME` or `$SCRATCH` is also their job's. */
+  private inherited(name: string): string | undefined {
+    const value = process.env[name];
+    return this.context.options.ssh === undefined && this.job.uid === process.getuid?.() && value?.startsWith('/')
+      ? value
+      : undefined;
   }
 
   private async addNamed(file: string, found: OwnLogs): Promise<void> {

@@ -1,4 +1,3 @@
-import os from 'node:os';
 import type { Context } from '../../../gather/context.js';
 import { readText } from '../../../io/text.js';
 import type { BatchScript, Job } from '../job.js';
@@ -11,11 +10,6 @@ export const LONGEST_SCRIPT = 1 << 20;
 export function scriptFileOf(job: Job): string | undefined {
   const path = scriptPathOf(job);
   return path && inWorkDir(path, job);
-}
-
-/** Known only for the reader's own job. */
-export function homeOf(job: Job, context: Context): string | undefined {
-  return job.uid !== undefined && requiredOwner(job, context) === undefined ? os.homedir() : undefined;
 }
 
 /** The job's script as it now is on disk. */
@@ -32,5 +26,5 @@ export async function readScriptFile(
   const text = await readText({ name, open }, LONGEST_SCRIPT).catch(() => '');
   const { time, slack } = writtenAt(facts, context, reading);
   const isEdited = time - slack > ((job.earlier[0] ?? job).submit ?? time);
-  return text.startsWith('#!') ? { name, text, isEdited, home: homeOf(job, context) } : undefined;
+  return text.startsWith('#!') ? { name, text, isEdited } : undefined;
 }

@@ -22,7 +22,6 @@ export function commandsOf(job: Job, script: BatchScript | undefined): ShellComm
   return shellOf(script).commands({
     ...Object.fromEntries((submissionOf(job)?.script ?? []).entries()),
     ...Object.fromEntries([...exported].map(([, name, value]) => [name, value])),
-    HOME: script.home ?? UNKNOWN,
     USER: job.user ?? UNKNOWN,
     PWD: job.workDir,
     SLURM_SUBMIT_DIR: hasMoved ? UNKNOWN : (job.workDir ?? '.'),
