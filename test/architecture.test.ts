@@ -11,6 +11,7 @@ const LAYERS = [
   'rules',
   'logs',
   'training',
+  'engine',
   'diagnosis',
   'privacy',
   'render',
@@ -21,7 +22,7 @@ const LAYERS = [
   'mcp',
   'cli',
 ];
-const PURE = ['secrets', 'model', 'shell', 'rules', 'logs', 'training', 'diagnosis', 'render'];
+const PURE = ['secrets', 'model', 'shell', 'rules', 'logs', 'training', 'engine', 'diagnosis', 'render'];
 
 const IMPORT = /(?:(import type [^;']+)?from |import\()'([^']+)'/g;
 

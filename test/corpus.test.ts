@@ -1,12 +1,22 @@
-import { describe, expect, test } from 'vitest';
-import { diagnose } from '../src/features/diagnose/diagnose.js';
+import { expect, test } from 'vitest';
+import { diagnose } from '../src/index.js';
 import { corpusCases } from './support/corpus.js';
 import { mistakesIn } from './support/labels.js';
 
-describe.each(corpusCases().map((each) => [each.name, each]))('%s', (_, { folder, expected }) => {
-  test('has every labelled field right', async () => {
+/** A known miss is better than a special case. Each says why it stays. */
+const KNOWN_MISSES = {};
+const LEAST_SHARE_RIGHT = 0.98;
+
+test('the corpus is right, but for its known misses', async () => {
+  const cases = corpusCases();
+  const wrong = {};
+  for (const { name, folder, expected } of cases) {
     const report = await diagnose(folder, { offline: true });
-    expect(mistakesIn(report, expected, folder)).toEqual([]);
-    if (report.cause) expect(report.next?.action).toBeTruthy();
-  });
+    const mistakes = mistakesIn(report, expected, folder);
+    if (mistakes.length > 0) wrong[name] = mistakes.join('; ');
+    if (report.cause) expect(report.next?.action, name).toBeTruthy();
+  }
+  expect(Object.entries(wrong).filter(([name]) => !(name in KNOWN_MISSES))).toEqual([]);
+  expect(Object.keys(KNOWN_MISSES).filter((name) => !(name in wrong))).toEqual([]);
+  expect(1 - Object.keys(wrong).length / cases.length).toBeGreaterThanOrEqual(LEAST_SHARE_RIGHT);
 });

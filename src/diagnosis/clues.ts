@@ -1,10 +1,9 @@
+import type { Decision } from '../engine/decide.js';
+import type { Scene } from '../engine/scene.js';
+import { isDeath, isKnown, precedes, type Sighting, stands } from '../engine/sighting.js';
 import { groupBy, sum } from '../model/collections.js';
 import type { Report, TimelineEntry } from '../model/report.js';
-import { type Scene, summaryOf, twinsOf } from './cause/describe.js';
-import { ADJACENT, explains } from './cause/explains.js';
-import { distance, type Finding, isEnding, isKnown } from './cause/finding.js';
-import { isHousekeeping } from './cause/recovery.js';
-import type { FirstFault } from './cause/root.js';
+import { summaryOf, twinsOf } from './describe.js';
 
 type Part = TimelineEntry['part'];
 
@@ -12,26 +11,28 @@ type Part = TimelineEntry['part'];
 const MOST_CLUES = 10;
 const MOST_ENTRIES = 500;
 
-/** Sorts every finding by its part in the story, one entry for each message. */
+/** Sorts every sighting by its part in the story, one entry for each message. */
 export function sortClues(
-  found: FirstFault | undefined,
+  decision: Decision,
   scene: Scene,
 ): Pick<Report, 'otherFaults' | 'fallout' | 'ruledOut'> & { timeline: TimelineEntry[] } {
-  const own = new Set(found ? [found.fault, ...twinsOf(found.fault, scene.findings)] : []);
-  const shown = [...new Set([...scene.findings, ...own])].filter(
-    (finding) => own.has(finding) || isWorthShowing(finding),
+  const fault = decision.fault?.event.role === 'start' ? decision.fault : undefined;
+  const own = new Set(fault ? [fault, ...twinsOf(fault, scene.sightings)] : []);
+  const effects = new Set(decision.effects.map(({ event }) => event.signature));
+  const shown = [...new Set([...scene.sightings, ...own])].filter(
+    (sighting) => own.has(sighting) || isWorthShowing(sighting),
   );
   const parts = new Map(
-    shown.map((finding) => [finding, own.has(finding) ? 'first-fault' : partOf(finding, found)] as const),
+    shown.map((sighting) => [sighting, own.has(sighting) ? 'first-fault' : partOf(sighting, fault, effects)] as const),
   );
-  const groups = groupBy(shown, (finding) => {
-    const { event } = finding;
-    const part = parts.get(finding);
+  const groups = groupBy(shown, (sighting) => {
+    const { event } = sighting;
+    const part = parts.get(sighting);
     return `${part} ${isKnown(event) && (part === 'fallout' || event.role !== 'start') ? event.rule : event.signature}`;
   });
   const entries = [...groups.values()].map((same) => ({
-    first: same[0] as Finding,
-    entry: entryOf(same, parts.get(same[0] as Finding) as Part, scene),
+    first: same[0] as Sighting,
+    entry: entryOf(same, parts.get(same[0] as Sighting) as Part, scene),
   }));
   const cluesOf = (part: Part) =>
     entries
@@ -45,7 +46,7 @@ export function sortClues(
   return { otherFaults: cluesOf('other-fault'), fallout: cluesOf('fallout'), ruledOut: cluesOf('ruled-out'), timeline };
 }
 
-function isWorthShowing({ event }: Finding): boolean {
+function isWorthShowing({ event }: Sighting): boolean {
   if (event.role === 'noise')
     return (
       (event.handled === 'retried' && event.rule !== undefined) ||
@@ -54,49 +55,41 @@ function isWorthShowing({ event }: Finding): boolean {
   return !event.tentative;
 }
 
-function partOf(finding: Finding, found: FirstFault | undefined): Part {
-  const { event, fate } = finding;
-  if (found && fate === 'live' && isKnown(event) && event.rule === found.fault.event.rule) return 'first-fault';
-  if (
-    found?.effects.some(
-      (effect) => effect === finding || (event.force === 'verdict' && effect.event.category === event.category),
-    )
-  )
-    return 'fallout';
-  if (fate === 'cleared') return 'ruled-out';
-  if (event.role === 'follow') return fate === 'live' || found?.fault.fate === 'outlived' ? 'fallout' : 'ruled-out';
-  if (!found || event.force === 'omen' || !(isEnding(event) || event.lasting)) {
-    const isAfter =
-      found !== undefined &&
-      finding.log === found.fault.log &&
-      (event.citation.line ?? 0) > (found.fault.event.citation.line ?? 0);
-    const isBeside = found !== undefined && distance(finding, found.fault) <= ADJACENT && !isHousekeeping(event);
-    return (isAfter || isBeside) && fate === 'live' && event.force !== 'omen' ? 'fallout' : 'ruled-out';
-  }
-  const isTriggered =
-    fate === 'live' && (event.force === 'symptom' || found.fault.event.force === 'verdict') && !event.lasting;
-  return isTriggered || event.category === found.fault.event.category || explains(found.fault, finding)
-    ? 'fallout'
-    : 'other-fault';
+/** `effects` are the signatures of what the fault is linked to. */
+function partOf(sighting: Sighting, fault: Sighting | undefined, effects: ReadonlySet<string>): Part {
+  const { event, fate } = sighting;
+  const isSame = isKnown(event) ? event.rule === fault?.event.rule : event.signature === fault?.event.signature;
+  if (fault && isSame && fate !== 'cleared') return 'first-fault';
+  if (fate !== 'cleared' && effects.has(event.signature)) return 'fallout';
+  if (!stands(sighting) || event.chore || event.force === 'omen') return 'ruled-out';
+  if (event.role === 'follow')
+    return fault && sighting.log === fault.log && sighting.episode !== fault.episode && precedes(sighting, fault)
+      ? 'other-fault'
+      : 'fallout';
+  if (!fault) return 'ruled-out';
+  const isAfter = sighting.episode === fault.episode && precedes(fault, sighting);
+  if (!isDeath(event) && !event.lasting) return isAfter ? 'fallout' : 'ruled-out';
+  const isAlike = event.force === 'symptom' || event.category === fault.event.category;
+  return isAlike && (isAfter || sighting.log !== fault.log) ? 'fallout' : 'other-fault';
 }
 
 /** What a reader would most likely take for the cause comes first. */
-function interest({ event, log }: Finding): number {
+function interest({ event, log }: Sighting): number {
   if (event.role === 'noise') return 0;
   if (event.role === 'follow')
     return log === undefined ? 0 : event.frames.length > 0 && event.rank !== undefined ? 4 : 1;
   return 2 + Number(isKnown(event) || event.frames.length > 0);
 }
 
-function entryOf(same: Finding[], part: Part, { rulebook, ranks }: Scene): TimelineEntry {
-  const { event, reason } = same[0] as Finding;
+function entryOf(same: Sighting[], part: Part, { rulebook, ranks }: Scene): TimelineEntry {
+  const { event, reason } = same[0] as Sighting;
   const isCleanUp = part === 'fallout' && event.rule === 'exit/killed' && event.witness !== 'application';
   const summary = isCleanUp ? 'What was still running was killed.' : summaryOf(event, rulebook);
   const why = reason ?? (event.role === 'noise' ? undefined : 'nothing ties it to the ending');
   return {
     summary: part === 'ruled-out' && why ? `${summary.replace(/\.$/, '')}: ${why}.` : summary,
-    count: sum(same.map((finding) => finding.event.count)),
-    ranks: ranks.ofFindings(same),
+    count: sum(same.map((sighting) => sighting.event.count)),
+    ranks: ranks.ofSightings(same),
     evidence: event.citation,
     part,
     time: event.time ?? null,

@@ -14,6 +14,8 @@ export interface DiagnoseOptions {
   offline?: boolean;
   /** Fill `report.details`. */
   details?: boolean;
+  /** Fill `report.why`. */
+  why?: boolean;
   /** Replace users, hosts, paths and other names. Secrets are always masked. */
   redact?: boolean;
   /** A site configuration file, read after the system's and the user's. */

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { finishOf } from '../engine/work.js';
 import { describeUnreadable, describeUnusable } from '../io/files/problems.js';
 import type { Sampling } from '../logs/digest.js';
 import { isOfOneRank } from '../logs/lines/splitter.js';
@@ -96,7 +97,7 @@ async function readEach(
 function worthReadingInFull(skimmed: readonly Read[]): Read[] {
   const courseOf = ({ log }: Read): string =>
     log.events.map(({ role, signature }) => (role === 'noise' ? '' : signature)).join('') +
-    Boolean(log.success) +
+    Boolean(finishOf(log)) +
     log.nonFinite?.captures.step;
   const groups = [...groupBy(skimmed, courseOf).values()].sort((a, b) => a.length - b.length);
   return groups

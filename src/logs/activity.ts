@@ -2,6 +2,7 @@ import type { LogDigest, ProgressMark, TimedCitation } from '../model/event.js';
 import { sortedSet } from '../model/format.js';
 import { secondsBetween } from '../model/time.js';
 import { cite, type Line, originOf } from './lines/line.js';
+import type { Outline } from './outline.js';
 import { readFigures } from './progress.js';
 
 export const ACTIVITY_CUES = [
@@ -14,15 +15,9 @@ export const ACTIVITY_CUES = [
 
 /** Stack frames, dumps, rulers and clean-up: output that does not show the work going on. */
 const DEBRIS =
-  /0x[\da-f]{4}|\b[\da-f]{16}\b|^\W*$|^\s*(?:frame )?#\d|^\s+(?:at |File "|@ )|\.so[.\d]*[()]|NCCL INFO|\b(?:delocaliz|clean(?:ing)?[ -]?up|shut(?:ting)? ?down|killing|terminating|stopping|removing|deleting|tear(?:ing)? ?down)|^(?:wandb|srun|slurmstepd\S*):|^\s*warnings\.warn/i;
+  /0x[\da-f]{4}|\b[\da-f]{16}\b|^\W*$|^\s*(?:frame )?#\d|^\s*\d+\. [ │]*[├└]─|^\s+(?:at |File "|@ )|\.so[.\d]*[()]|NCCL INFO|\b(?:delocaliz|clean(?:ing)?[ -]?up|shut(?:ting)? ?down|killing|terminating|stopping|removing|deleting|tear(?:ing)? ?down)|^(?:wandb|srun|slurmstepd\S*):|^\s*warnings\.warn/i;
 const CHECKPOINT =
   /\b(?:sav(?:ed|ing)|wr(?:ote|iting|itten))\b.{0,40}\b(?:checkpoint|ckpt|restart|snapshot)|\b(?:checkpoint|ckpt)\b.{0,60}\b(?:saved|written)|save_checkpoint_end/i;
-/** Spares most lines the two long patterns below. */
-const MAY_END = /succe|normal|exit|passed|done|finish|complet|wall time|runtime|reached|^OK|^Conv/i;
-const WENT_WELL =
-  /\b(?:(?:completed?|finished|ended|exit(?:s|ed)|terminated|ran) (?:successfully|normally)|successfully (?:completed|finished)|normal termination|terminated normally|exit (?:code|status):? 0\b|(?:suite|tests?|checks) passed|\d+ passed\b(?!.*failed)|succeeded\W*$|SUCCESS COMPLETE|JOB DONE|BUILD SUCCESS)|^(?:OK\b|Converged\b|Success)/i;
-const FINISHED =
-  /\b(?:training|run|job|pipeline|workflow|simulation|analysis|report|processing|evaluation|calculation|all \w+|all) (?:is |has )?(?:finished|completed?|done)\b(?! with errors)|(?:^|: |\] )(?:done|finished|completed?)\b(?:\W*$| (?:at|in|after|on|training)\b)|\bTotal wall time|'train_runtime'|max_steps_reached/i;
 const ABOUT: [name: string, pattern: RegExp][] = [
   ['worldSize', /(?<![a-z]|(?:local|parallel)_)world[_ ]size['"]?[ :=]+(\d+)/i],
   ['commit', /\b(?:git[_ ])?(?:commit|revision|sha)(?:[_ ](?:hash|id))?['"]?[ :=]+['"]?([\da-f]{7,40})\b/i],
@@ -44,7 +39,7 @@ const SHAPED_LENGTH = 200;
 
 const timed = (line: Line): TimedCitation => ({ citation: cite(line), ...originOf(line) });
 
-/** What a log's ordinary lines say: progress, checkpoints, the ending, and each rank's last word. */
+/** What a log's ordinary lines say: progress, checkpoints, and each rank's last word. */
 export class Activity {
   /** Ordinary lines so far, skipped ones included, and how many of those read showed progress. */
   output = 0;
@@ -58,10 +53,11 @@ export class Activity {
   private aboutLines = 0;
   private last?: Line;
   private lastStamp?: { time: number; output: number };
-  private success?: LogDigest['success'];
   private firstTime?: number;
   private lastTime?: number;
   private longestPause?: number;
+
+  constructor(private readonly outline: Outline) {}
 
   /** Any line at all. */
   hear({ rank, time }: Line): void {
@@ -75,7 +71,11 @@ export class Activity {
   read(line: Line): ProgressMark | undefined {
     const text = line.text.slice(0, 1000);
     if (this.aboutLines++ < ABOUT_LINES && HAS_ABOUT.test(text)) this.readAbout(text);
-    if (line.level === 'warning' || DEBRIS.test(text)) return undefined;
+    if (line.level === 'warning') return undefined;
+    if (DEBRIS.test(text)) {
+      this.outline.readLandmark(line);
+      return undefined;
+    }
     this.output++;
     this.notePause(line);
     this.last = line;
@@ -85,16 +85,11 @@ export class Activity {
       this.lastByWriter.set(`${line.rank ?? line.stream}`, line);
     if (/sav|wr[oi]t/i.test(text) && CHECKPOINT.test(text)) {
       if (this.checkpoints.push(timed(line)) > MOST_CHECKPOINTS) this.checkpoints.splice(1, 1);
+      this.outline.readLandmark(line);
       return undefined;
     }
-    const mayEnd = MAY_END.test(text);
-    const explicit = mayEnd && WENT_WELL.test(text);
     const mark = this.markOf(line, text);
-    // A closing summary does not take back the claim above it.
-    const standsOnClaim =
-      this.success?.explicit === true && (line.number ?? 0) - (this.success.citation.line ?? 0) <= CLOSING_LINES;
-    if (explicit || (mayEnd && FINISHED.test(text)))
-      this.success = { ...timed(line), explicit: explicit || standsOnClaim };
+    if (mark?.loss === undefined && !this.outline.readLandmark(line)) this.outline.read(line, mark === undefined);
     if (!mark) return undefined;
     if (mark.time === undefined && mark.step !== undefined) this.lastStamp = undefined;
     this.progressCount++;
@@ -146,9 +141,8 @@ export class Activity {
     const lastLines = [...this.lastByWriter.values()].filter((line) => line !== this.last);
     return {
       output: this.output,
-      progress: this.marks,
-      checkpoints: this.checkpoints,
-      success: this.success,
+      progress: [...this.marks],
+      checkpoints: [...this.checkpoints],
       lastActivity: (this.last ? [...lastLines, this.last] : []).map(timed),
       ranks: sortedSet(this.ranks),
       about: this.about,

@@ -5,6 +5,7 @@ import type { Rulebook } from '../rules/rulebook.js';
 import { ACTIVITY_CUES } from './activity.js';
 import { Digester } from './digester.js';
 import { MEASUREMENT_CUES } from './measurements.js';
+import { HEADING_CUES } from './outline.js';
 import { RECORD_CUES } from './records/assembler.js';
 import type { CueMap } from './scan/cue-map.js';
 import { PrefilterPool } from './scan/prefilter.js';
@@ -35,7 +36,16 @@ const pools = new WeakMap<Rulebook, PrefilterPool>();
 
 /** Every fragment that makes a line worth decoding. */
 export function scanCues(rulebook: Rulebook): string[] {
-  return [...new Set([...WORDING_CUES, ...RECORD_CUES, ...ACTIVITY_CUES, ...MEASUREMENT_CUES, ...rulebook.scanCues()])];
+  return [
+    ...new Set([
+      ...WORDING_CUES,
+      ...RECORD_CUES,
+      ...ACTIVITY_CUES,
+      ...HEADING_CUES,
+      ...MEASUREMENT_CUES,
+      ...rulebook.scanCues(),
+    ]),
+  ];
 }
 
 /** Reads a log to its end in constant memory, and closes the reader. */
@@ -46,7 +56,8 @@ export async function digestLog(file: string, reader: ByteReader, options: Diges
   const digester = new Digester(file, rulebook);
   const settings = { density: DENSITIES[sampling], cueMap, signal, onBytes };
   try {
-    return digester.finish(await pool.lend((prefilter) => scan(reader, prefilter, digester, settings)));
+    const scanned = await pool.lend((prefilter) => scan(reader, prefilter, digester, settings));
+    return { ...digester.finish(scanned), isSkimmed: sampling === 'skim' };
   } finally {
     await reader.close();
   }

@@ -7,6 +7,7 @@ import { interpret } from './interpret.js';
 import type { Line } from './lines/line.js';
 import { LineSplitter, ownerOfFile } from './lines/splitter.js';
 import { Measurements } from './measurements.js';
+import { Outline, SEQUEL_LINES } from './outline.js';
 import { RecordAssembler } from './records/assembler.js';
 import { type ErrorRecord, linkOf } from './records/record.js';
 import type { Repeats } from './scan/repeats.js';
@@ -22,7 +23,7 @@ interface Sighting {
 /** A Python warning whose reason is on the next line. */
 const CONTINUED_WARNING = /:$(?<=\wWarning: .{0,300})/;
 const TAIL_LINES = 80;
-/** Lines read after an error, to see whether the work went on. */
+/** Lines read after an error, to see whether the work went on. After a death, more are, for the next run's first. */
 const AFTERMATH_LINES = 12;
 /** A retry that is announced within this many lines refers to the error before it. */
 const RETRY_REACH = 2;
@@ -33,11 +34,13 @@ export class Digester implements LineSink {
   private readonly splitter: LineSplitter;
   private readonly assembler: RecordAssembler;
   private readonly events = new EventTable();
-  private readonly activity = new Activity();
+  private readonly outline: Outline;
+  private readonly activity: Activity;
   private readonly measurements = new Measurements();
   private tail: Line[] = [];
   private lastNumber = 0;
   private sinceError = Number.POSITIVE_INFINITY;
+  private aftermath = AFTERMATH_LINES;
   private lastEvent?: Observation;
   private sighted?: { line: Line; sighting: Sighting };
   private readonly headMatches = new WeakMap<Line, RuleMatch | undefined>();
@@ -46,6 +49,8 @@ export class Digester implements LineSink {
     private readonly file: string,
     private readonly rulebook: Rulebook,
   ) {
+    this.outline = new Outline(rulebook);
+    this.activity = new Activity(this.outline);
     this.splitter = new LineSplitter(file, ownerOfFile(file), (line) => this.readLine(line));
     this.assembler = new RecordAssembler(
       (record) => this.addRecord(record),
@@ -61,13 +66,14 @@ export class Digester implements LineSink {
     if (skipped > 0) {
       this.assembler.closeAll();
       this.activity.output += skipped;
+      this.outline.skip();
     }
     this.lastNumber = number ?? 0;
     this.splitter.split(text, number, repeats);
   }
 
   wantsMore(): boolean {
-    return this.sinceError < AFTERMATH_LINES || this.assembler.hasOpenRecord();
+    return this.sinceError < this.aftermath || this.assembler.hasOpenRecord();
   }
 
   /** Ends every record, as between two messages that are unrelated. */
@@ -77,7 +83,6 @@ export class Digester implements LineSink {
 
   finish({ lines, bytes, damage }: ScanResult): LogDigest {
     this.assembler.closeAll();
-    const events = this.events.finish();
     const tail = this.tail
       .slice(-TAIL_LINES)
       .map((line) => ({ file: line.file, line: line.number, text: maskedSlice(line.raw, 0, 1000) }));
@@ -85,7 +90,8 @@ export class Digester implements LineSink {
       file: this.file,
       lines,
       bytes,
-      events,
+      ...this.events.finish(),
+      ...this.outline.finish(),
       exits: this.assembler.exits,
       tail,
       damage,
@@ -96,17 +102,24 @@ export class Digester implements LineSink {
 
   private readLine(line: Line): void {
     line.outputBefore = this.activity.output;
-    line.progressBefore = this.activity.progressCount;
+    line.progressBefore = this.activity.progressCount + this.outline.turns;
+    line.lastWords = this.outline.lastWords;
     this.activity.hear(line);
     const previous = this.tail.at(-1)?.text;
     if (previous?.endsWith(':') && CONTINUED_WARNING.test(previous)) line.level ??= 'warning';
     this.keepInTail(line);
-    if (this.assembler.claim(line) || line.text === '') return;
+    if (this.assembler.claim(line)) {
+      this.outline.noteEnding();
+      return;
+    }
+    if (line.text === '') return;
     const { match, marker } = this.sight(line);
     const handling = handlingOf(line.text.slice(0, 600));
     if (handling === 'retried' && this.sinceError < RETRY_REACH) this.markRetried();
     this.sinceError++;
     const isWork = match === undefined && (marker === undefined || marker === 'hint');
+    if (isWork || match?.rule.role === 'noise') this.outline.hear(line);
+    else this.outline.noteEnding();
     const mark = isWork ? this.activity.read(line) : undefined;
     if (isWork) this.measurements.read(line, mark);
     if (match || (marker && !mark)) {
@@ -152,6 +165,8 @@ export class Digester implements LineSink {
     const { head, frames } = record.links[0] as ErrorRecord['links'][number];
     this.lastEvent = this.events.add(event, head);
     if (frames.length > 0) this.sinceError = 0;
+    const isOver = event.role === 'follow' || (event.role === 'start' && !['error', 'omen'].includes(event.force));
+    this.aftermath = isOver ? SEQUEL_LINES : AFTERMATH_LINES;
   }
 
   private markRetried(): void {

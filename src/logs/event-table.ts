@@ -3,70 +3,91 @@ import type { Line } from './lines/line.js';
 import type { Repeats } from './scan/repeats.js';
 
 /** Repeats of one message with no progress between them. */
-interface Episode {
+interface Burst {
   event: Observation;
   progressBefore: number;
+  repeats?: Repeats;
   /** The writers already in `event.origins`. */
   writers: Set<string>;
 }
 
-const MOST_EPISODES = 4;
-/** Of the messages that one rule explains, the first and the last half of this many are kept. */
-const MOST_PER_KIND = 80;
+/** More ordinary lines than this part two bursts, as progress does. */
+const LONGEST_LULL = 60;
+/** The first burst of a message and the latest few are kept. */
+const MOST_BURSTS = 4;
+/** Each death may be an item of a loop, so this many in all are kept apart. */
+const MOST_DEATHS = 4000;
+/** Of the messages of one rule and one place in the code, the first and the last half of this many are kept. */
+const MOST_PER_KIND = 200;
+const MOST_KINDS = 400;
 const MOST_ORIGINS = 8192;
 
 /** A log's events, merged by message and bounded in number. */
 export class EventTable {
-  private readonly kinds = new Map<string, { keys: string[]; episodes: Map<string, Episode[]> }>();
+  private readonly kinds = new Map<string, { keys: string[]; bursts: Map<string, Burst[]> }>();
   private readonly skipped = new Map<Repeats, Observation>();
+  private readonly gaps = new Map<string, { from: number; to: number }>();
+  private deaths = 0;
 
   /** Returns the event that now stands for this one. */
   add(event: Observation, line: Line): Observation {
-    const episodes = this.episodesOf(event);
-    let episode = episodes.at(-1);
-    if (episode?.progressBefore === line.progressBefore) merge(episode, event);
+    const bursts = this.burstsOf(event);
+    let burst = bursts.at(-1);
+    // The repeats that a storm's budget passed over look like ordinary lines.
+    const isSoon = !!burst?.repeats?.skipped || line.outputBefore - (burst?.event.outputBefore ?? 0) <= LONGEST_LULL;
+    if (burst?.progressBefore === line.progressBefore && isSoon) merge(burst, event);
     else {
-      episode = { event, progressBefore: line.progressBefore, writers: new Set(event.origins.map(writerOf)) };
-      if (episodes.push(episode) > MOST_EPISODES) {
-        const [first, second] = episodes as [Episode, Episode];
+      burst = { event, progressBefore: line.progressBefore, writers: new Set(event.origins.map(writerOf)) };
+      const mayEndItem = event.force === 'fatal' || event.force === 'symptom' || event.fromCommand;
+      if (bursts.push(burst) > MOST_BURSTS && !(mayEndItem && this.deaths++ < MOST_DEATHS)) {
+        const [first, second] = bursts as [Burst, Burst];
         first.event.count += second.event.count;
-        episodes.splice(1, 1);
+        bursts.splice(1, 1);
       }
     }
-    if (line.repeats) this.skipped.set(line.repeats, episode.event);
-    return episode.event;
+    burst.repeats ??= line.repeats;
+    if (line.repeats) this.skipped.set(line.repeats, burst.event);
+    return burst.event;
   }
 
-  /** In the log's order. */
-  finish(): Observation[] {
+  /** The events in the log's order, and the stretches of lines from which some were dropped. It may be called again. */
+  finish(): { events: Observation[]; dropped: { from: number; to: number }[] } {
+    const copies = new Map<Observation, Observation>();
+    for (const { bursts } of this.kinds.values()) {
+      for (const some of bursts.values()) for (const { event } of some) copies.set(event, { ...event });
+    }
     for (const [{ skipped, lastLine }, event] of this.skipped) {
-      event.count += skipped;
-      if (event.lastLine !== null) event.lastLine = Math.max(event.lastLine, lastLine);
+      const copy = copies.get(event);
+      if (copy) copy.count += skipped;
+      if (copy?.lastLine) copy.lastLine = Math.max(copy.lastLine, lastLine);
     }
-    const events: Observation[] = [];
-    for (const { episodes } of this.kinds.values()) {
-      for (const some of episodes.values()) for (const { event } of some) events.push(event);
-    }
-    return events.sort(
+    const events = [...copies.values()].sort(
       (a, b) => (a.citation.line ?? 0) - (b.citation.line ?? 0) || (a.outputBefore ?? 0) - (b.outputBefore ?? 0),
     );
+    return { events, dropped: [...this.gaps.values()] };
   }
 
-  private episodesOf({ rule, force, tentative, signature, handled, captures }: Observation): Episode[] {
-    const name = `${rule} ${force} ${tentative}`;
-    const kind = this.kinds.get(name) ?? { keys: [] as string[], episodes: new Map<string, Episode[]>() };
+  private burstsOf({ rule, force, tentative, signature, handled, captures, frames, role }: Observation): Burst[] {
+    const general = `${rule} ${force} ${tentative}`;
+    const particular = `${general} ${frames.at(-1)?.name}`;
+    const name = this.kinds.size < MOST_KINDS || this.kinds.has(particular) ? particular : general;
+    const kind = this.kinds.get(name) ?? { keys: [] as string[], bursts: new Map<string, Burst[]>() };
     this.kinds.set(name, kind);
     // These numbers tell the odd rank from the rest, so they are not masked.
     const { seq, op, numel, code, signal, enqueued, completed } = captures;
     const key = [signature, handled, seq, op, numel, code, signal, enqueued, completed].join('|');
-    let episodes = kind.episodes.get(key);
-    if (!episodes) {
-      episodes = [];
-      kind.episodes.set(key, episodes);
-      if (kind.keys.push(key) > MOST_PER_KIND)
-        kind.episodes.delete(kind.keys.splice(MOST_PER_KIND / 2, 1)[0] as string);
+    let bursts = kind.bursts.get(key);
+    if (!bursts) {
+      bursts = [];
+      kind.bursts.set(key, bursts);
+      if (kind.keys.push(key) > MOST_PER_KIND) {
+        const [lost] = kind.keys.splice(MOST_PER_KIND / 2, 1) as [string];
+        const line = kind.bursts.get(lost)?.[0]?.event.citation.line ?? 0;
+        if (role === 'start' && !tentative) this.gaps.set(name, { from: this.gaps.get(name)?.from ?? line, to: line });
+        kind.bursts.delete(lost);
+      }
     }
-    return episodes;
+    return bursts;
   }
 }
 
@@ -74,7 +95,7 @@ function writerOf({ rank, localRank, task, host, pid }: Origin): string {
   return rank === undefined ? `${task} ${host} ${localRank ?? pid}` : `${rank}`;
 }
 
-function merge({ event, writers }: Episode, repeat: Observation): void {
+function merge({ event, writers }: Burst, repeat: Observation): void {
   event.count++;
   event.lastLine = Math.max(event.lastLine ?? 0, repeat.lastLine ?? 0) || null;
   event.outputBefore = repeat.outputBefore;

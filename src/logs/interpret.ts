@@ -3,6 +3,7 @@ import { parseRanges } from '../model/format.js';
 import type { Citation } from '../model/report.js';
 import type { Captures, Force, Rule } from '../model/rule.js';
 import { signatureOf } from '../model/signature.js';
+import { choreOf } from '../rules/chores.js';
 import type { Rulebook, RuleMatch } from '../rules/rulebook.js';
 import { maskedPart, maskedSlice } from '../secrets/find.js';
 import { cite, type Line, originOf } from './lines/line.js';
@@ -65,6 +66,9 @@ export function interpret(
     frames: framesFrom(link, record),
     handled: record.handled ?? handlingIn(record, link),
     fromCommand: isFromCommand(link.head) && link.frames.length === 0,
+    chore: link.frames.length === 0 ? choreOf(link.message.slice(0, 600), rule?.id) : undefined,
+    isHearsay: rule?.role === 'follow' && rule.precision === 'broad',
+    lastWords: link.head.lastWords,
     tentative: record.marker === 'hint' && chosen.match === undefined,
     outputBefore: line.outputBefore,
     count: 1,

@@ -9,6 +9,7 @@ export type Marker = 'fatal' | 'error' | 'hint';
 export const WORDING_CUES = [
   ...['error', 'fatal', 'fail', 'exception', 'abort', 'panic', 'assert', 'critical', 'severe', 'terminate called'],
   ...['cannot', "can't", 'could not', "couldn't", 'unable to', 'not found', 'does not exist', 'invalid'],
+  ...['stopping', 'exiting', 'quitting', 'giving up'],
   ...['pl line', 'pm line', 'retrying', 'trying to restart', 'falling back', 'fall back', 'fallback', "won't convert"],
 ];
 
@@ -28,9 +29,9 @@ const HARMLESS = new RegExp(
 );
 
 const FATAL =
-  /^\W*(?:[\w./-]+:(?:\d+:){0,2} |\[[^\]]{1,40}\] )?(?:fatal\b|panic:|(?:ERROR )?STOP +(?!0$)\S|abort(?:ing|ed)?\b ?[:!,(\]])|\bfatal (?:\w+ )?error\b|\b(?:runtime|unrecoverable) error\b|\bAssertion\b.{0,400}\bfailed|\bassert(?:ion)? fail(?:ed|ure)|\bpanicked at|^terminate called |^BEGIN failed|::Abort\b|\bunhandled exception|\bterminated with exception|\buncaught (?:exception|error)|\berror termination|\bEXITING because|[.,;:!-] +(?:aborting|exiting|quitting|giving up|stopping)\W*$/i;
+  /^\W*(?:[\w./-]+:(?:\d+:){0,2} |\[[^\]]{1,40}\] )?(?:fatal\b|panic:|(?:ERROR )?STOP +(?!0$)\S|abort(?:ing|ed)?\b ?[:!,(\]])|\bfatal (?:\w+ )?error\b|\b(?:runtime|unrecoverable) error\b|\bAssertion\b.{0,400}\bfailed|\bassert(?:ion)? fail(?:ed|ure)|\bpanicked at|^terminate called |^BEGIN failed|::Abort\b|\bunhandled exception|\bterminated with exception|\buncaught (?:exception|error)|\berror termination|\bEXITING because|(?<!\b(?:done|finished|completed?|success\w*|reached|converged|early))[.,;:!-] +(?:aborting|exiting|quitting|giving up|stopping)\W*$/i;
 const ERROR =
-  /^\W*errors?\b|(?:[:\]>)*!-]|\.\.\.) +(?:\w+ )?error(?:\[\w+\]| \w{1,12}| #?\d+)? ?(?::|!|-|\(\d|$)|\] error\b|\berror (?:code )?-?[1-9]\d* (?:in|at|from|on) |\berror (?:has )?occurred\b|^\S+ error\b ?(?::|in |at |on )|^\W*\[E::|^E: /i;
+  /^\W*errors?\b|(?:[:\]>)*!-]|\.\.\.) +(?:\w+ )?error(?:\[\w+\]| \w{1,12}| #? *\d+)? ?(?::|!|-|\(\d|$)|\] error\b|\berror (?:code )?-?[1-9]\d* (?:in|at|from|on) |\berror (?:has )?occurred\b|^\S+ error\b ?(?::|in |at |on )|^\W*\[E::|^E: /i;
 const EXCEPTION =
   /(?:^\W*|[:\]] |Exception in thread "[^"]*" )(?:[a-z_]\w*(?:\.|::))*(?:[A-Z][\w$]*)?(?:Error|Exception)(?::|$|\()/;
 const HINT =
@@ -64,7 +65,7 @@ const QUOTING_LINE =
   /^(?:\++ |#(?!\d|#| *(?:A fatal|There is|Native| ?SIG))|\s*(?:echo|printf?|raise|except|if|grep|trap)\b[ (]|\s*\d+ {1,8}(?:x )?[A-Za-z]|\s+--?[a-z][\w-]*[ ,=])|\.\.\. (?:ok|skipped|expected failure)\b|\b(?:PASSED|XFAIL)\b/;
 /** A native stack names functions such as `abort` and `Error`. */
 const STACK_FRAME =
-  /^\s*(?:frame #\d|#\d+ +(?:0x|\S+ )|Exception raised from |at [\w$.]+\()|\(\S*\+0x[\da-f]+\) ?\[0x|^\S+ +[\dA-F]{16} +\S/;
+  /^\s*(?:frame #\d|#\d+ +(?:0x|\S+ )|Exception raised from |at [\w$.]+\(|\d+\. [ │├└]+─)|\(\S*\+0x[\da-f]+\) ?\[0x|^\S+ +[\dA-F]{16} +\S/;
 /** What follows is a model's or a user's text. */
 const FREE_TEXT =
   /\b(?:prompt|completion|response|answer|generated[_ ]text|question|content|sample|output_text)s?['"]?(?:=|: ?['"])/i;

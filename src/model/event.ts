@@ -1,6 +1,6 @@
 import type { Curve, StageMarker } from './curve.js';
 import type { Citation } from './report.js';
-import type { Captures, Force, Role } from './rule.js';
+import type { Captures, Force, LandmarkRule, Role } from './rule.js';
 import type { Category } from './vocabulary.js';
 
 export interface Frame {
@@ -21,6 +21,22 @@ export interface Origin {
   pid?: number;
   /** Milliseconds on the writer's wall clock, read as if it were UTC. Compare two with `secondsBetween`. */
   time?: number;
+}
+
+/** A command that is not the work: it prepares for it, or only looks on and tidies up. */
+export type Chore = 'set-up' | 'aside';
+
+/** An ordinary line, with its text apart from its prefixes. */
+export interface Remark {
+  citation: Citation;
+  text: string;
+  outputBefore: number;
+}
+
+export interface Landmark extends TimedCitation {
+  /** Besides a rule's: `repeat` is the log's first lines again, and `start` is new work after a landmark. */
+  marks: LandmarkRule['marks'] | 'repeat' | 'start';
+  outputBefore: number;
 }
 
 /** Something that may have gone wrong: a record in a log, or a ruling in a scheduler's records. */
@@ -51,6 +67,11 @@ export interface Observation extends Origin {
   handled?: 'retried' | 'fallback' | 'ignored';
   /** A shell or a small tool reported it, so a script may have run on. */
   fromCommand?: boolean;
+  chore?: Chore;
+  /** Some program's everyday words for an exit, which may be of a task that it then ran again. */
+  isHearsay?: boolean;
+  /** The last unusual lines before it. */
+  lastWords?: readonly Remark[];
   /** Only everyday wording suggests that it is an error. */
   tentative?: boolean;
   /** A state that held to the log's end, such as a loss that stayed NaN. No progress makes it good. */
@@ -110,8 +131,18 @@ export interface LogDigest {
   /** The first and the latest lines that announce a saved checkpoint. */
   checkpoints: TimedCitation[];
   exits: WorkerExit[];
-  /** The last line near the end that says the work finished. It is `explicit` if it says that it went well. */
-  success?: TimedCitation & { explicit: boolean };
+  landmarks: Landmark[];
+  /** Lines that may each begin an item of a loop, and whether none can have been passed over. */
+  headings: Remark[];
+  hasAllHeadings: boolean;
+  /** The last ordinary lines that are unlike any before them. */
+  lastWords: readonly Remark[];
+  /** Stretches of lines with more different errors than were kept. */
+  dropped: { from: number; to: number }[];
+  /** Only its errors and its last lines were read, as it is one of many ranks' logs. */
+  isSkimmed?: boolean;
+  /** For a rotated log that was joined, the lines that come before each of its files. */
+  offsets?: Record<string, number>;
   /** The number of ordinary lines. */
   output: number;
   /** Each rank's last ordinary line; the last entry is the log's. */

@@ -24,6 +24,10 @@ export interface Report {
   missing: MissingEvidence[];
   /** The one thing to do; null when there is nothing to do. */
   next: NextStep | null;
+  /** The last unusual lines, when the cause is not `likely` or better, or the run has no ending. */
+  lastWords?: Citation[];
+  /** Present when asked for (`--why`): the candidates for the first fault, best first. */
+  why?: Why[];
   /** The runs in the target besides the one reported, newest first. Absent when there are none. */
   otherRuns?: OtherRun[];
   /** Present when asked for (`--verbose`, Markdown, HTML). */
@@ -46,6 +50,20 @@ export interface OtherRun {
   label: string;
   outcome: Outcome;
   category: Category | null;
+}
+
+/** One candidate for the first fault, with what speaks for and against it. */
+export interface Why {
+  /** Null for "no fault", whose score the others must beat. */
+  citation: Citation | null;
+  category: Category | null;
+  /** Its share among the candidates. It is not the rate at which such answers are right. */
+  probability: number;
+  /** The sum of its signals' weights. */
+  score: number;
+  signals: { name: string; says: string; weight: number }[];
+  /** From it to the ending that it explains. */
+  links: { name: string; says: string; to: Citation }[];
 }
 
 /** A verbatim quotation. */

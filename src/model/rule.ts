@@ -78,6 +78,8 @@ export interface StartRule extends RuleBase {
 /** Shows that something failed, but not what. With a `code` or `signal` capture it reports a process's exit. */
 export interface FollowRule extends RuleBase {
   role: 'follow';
+  /** The program states its reason just above this line, in words that need not sound like an error. */
+  reasonAbove?: boolean;
   /** The evidence to get when the log has nothing better. */
   fetch?: { what: Wording; command?: Advice['command'] };
 }
@@ -86,7 +88,21 @@ export interface NoiseRule extends RuleBase {
   role: 'noise';
 }
 
-export type Rule = StartRule | FollowRule | NoiseRule;
+/** Reports no fault, but shows where a run begins or how it ends. */
+export interface LandmarkRule extends RuleBase {
+  role: 'landmark';
+  /**
+   * - `opening`: the first line of a run. `end`: the last line of one, such as that of a scheduler's report.
+   * - `finish`: a program's own word that it is done. `claim`: everyday words that name the work as finished.
+   * - `done`: the same of the job, or of nothing, as a script's last `echo` would have it.
+   * - `closing`: what follows is a script's or a site's text, and not the work.
+   *
+   * The scanner seeks only openings and ends. The rest matter near an error or the log's end, which are read anyway.
+   */
+  marks: 'opening' | 'end' | 'finish' | 'claim' | 'done' | 'closing';
+}
+
+export type Rule = StartRule | FollowRule | NoiseRule | LandmarkRule;
 
 export function word(wording: Wording, found: Captures): string {
   return typeof wording === 'string' ? wording : wording(found);

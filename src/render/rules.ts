@@ -1,6 +1,11 @@
 import type { RuleDescription } from '../rules/describe.js';
 
-const ROLE_MEANING = { start: 'may start a failure', follow: 'only follows a failure', noise: 'harmless' };
+const ROLE_MEANING = {
+  start: 'may start a failure',
+  follow: 'only follows a failure',
+  noise: 'harmless',
+  landmark: 'shows where a run begins or ends',
+};
 
 export function renderRuleList(rules: readonly RuleDescription[]): string {
   const idWidth = Math.max(...rules.map((rule) => rule.id.length));

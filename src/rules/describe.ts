@@ -1,10 +1,10 @@
-import { type Force, type Role, type Rule, word } from '../model/rule.js';
+import { type Force, type Rule, word } from '../model/rule.js';
 import type { Category } from '../model/vocabulary.js';
 
 /** A rule as plain data, worded for its first example. */
 export interface RuleDescription {
   id: string;
-  role: Role;
+  role: Rule['role'];
   category: Category | null;
   force: Force | null;
   summary: string;

@@ -4,6 +4,7 @@ import { bioRules } from './families/bio/index.js';
 import { exitRules } from './families/exits.js';
 import { gpuRules } from './families/gpu/index.js';
 import { hpcRules } from './families/hpc/index.js';
+import { landmarkRules } from './families/landmarks.js';
 import { mlRules } from './families/ml/index.js';
 import { systemRules } from './families/system/index.js';
 import { workflowRules } from './families/workflow/index.js';
@@ -11,6 +12,7 @@ import { workflowRules } from './families/workflow/index.js';
 export const BUILT_IN_RULES: readonly Rule[] = [
   ...systemRules,
   ...exitRules,
+  ...landmarkRules,
   ...hpcRules,
   ...gpuRules,
   ...mlRules,

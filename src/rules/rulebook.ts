@@ -1,9 +1,9 @@
 import { maxBy } from '../model/collections.js';
-import type { Captures, Precision, Rule } from '../model/rule.js';
+import type { Captures, LandmarkRule, Precision, Rule } from '../model/rule.js';
 import { CueIndex, LONGEST_SEARCH } from './cues.js';
 
 export interface RuleMatch {
-  rule: Rule;
+  rule: Exclude<Rule, LandmarkRule>;
   captures: Captures;
   start: number;
   end: number;
@@ -13,15 +13,24 @@ const PRECISION_RANK: Record<Precision, number> = { exact: 2, broad: 1, vague: 0
 
 /** Patterns see this much of a line, which bounds their cost. */
 export const LONGEST_MATCHED_TEXT = LONGEST_SEARCH;
+const LONGEST_LANDMARK = 300;
+
+type Kind = 'precise' | 'vague' | 'landmark';
+const kindOf = ({ role, precision }: Rule): Kind =>
+  role === 'landmark' ? role : precision === 'vague' ? precision : 'precise';
 
 /** A set of rules, indexed so that a line meets only the patterns whose cue it holds. */
 export class Rulebook {
   private readonly preciseCues: CueIndex;
   private readonly vagueCues: CueIndex;
+  private readonly landmarkCues: CueIndex;
 
   constructor(readonly rules: readonly Rule[]) {
-    this.preciseCues = new CueIndex(rules.map(({ cues, precision }) => (precision === 'vague' ? [] : cues)));
-    this.vagueCues = new CueIndex(rules.map(({ cues, precision }) => (precision === 'vague' ? cues : [])));
+    const cuesOf = (kind: Kind): CueIndex =>
+      new CueIndex(rules.map((rule) => (kindOf(rule) === kind ? rule.cues : [])));
+    this.preciseCues = cuesOf('precise');
+    this.vagueCues = cuesOf('vague');
+    this.landmarkCues = cuesOf('landmark');
   }
 
   get(id: string | undefined): Rule | undefined {
@@ -30,7 +39,18 @@ export class Rulebook {
 
   /** The cues that make a line worth decoding. Vague rules only classify what was found otherwise. */
   scanCues(): string[] {
-    return this.preciseCues.all();
+    const isBoundary = (rule: Rule): boolean => rule.role === 'landmark' && ['opening', 'end'].includes(rule.marks);
+    return [...this.preciseCues.all(), ...this.rules.filter(isBoundary).flatMap(({ cues }) => cues)];
+  }
+
+  /** What an ordinary line says of its run's course. A program's own wording beats everyday words. */
+  landmark(line: string): LandmarkRule | undefined {
+    const text = line.slice(0, LONGEST_LANDMARK);
+    const rules = this.landmarkCues.find(text).map((number) => this.rules[number] as LandmarkRule);
+    return maxBy(
+      rules.filter(({ pattern }) => pattern.exec(text)),
+      ({ precision, marks }) => (precision === undefined ? 2 : ['done', 'claim', 'closing'].indexOf(marks) / 2),
+    );
   }
 
   /** The rule that best explains a line, vague rules aside. */
@@ -56,7 +76,7 @@ export class Rulebook {
     const text = line.slice(0, LONGEST_MATCHED_TEXT);
     const rivals: RuleMatch[] = [];
     for (const number of cues.find(text)) {
-      const match = tryRule(this.rules[number] as Rule, text);
+      const match = tryRule(this.rules[number] as RuleMatch['rule'], text);
       if (match) rivals.push(match);
     }
     if (rivals.length < 2) return rivals[0];
@@ -67,7 +87,7 @@ export class Rulebook {
   }
 }
 
-function tryRule(rule: Rule, text: string): RuleMatch | undefined {
+function tryRule(rule: RuleMatch['rule'], text: string): RuleMatch | undefined {
   const found = rule.pattern.exec(text);
   if (!found) return undefined;
   return { rule, captures: found.groups ?? {}, start: found.index, end: found.index + found[0].length };

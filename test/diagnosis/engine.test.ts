@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { recordEvent } from '../../src/diagnosis/record-event.js';
+import { recordEvent } from '../../src/model/record-event.js';
 import { reportOf, steps, traceback } from '../support/engine.js';
 
 const TIME_LIMIT = 'slurmstepd: error: *** JOB 7 ON cn1 CANCELLED AT 2026-03-01T11:00:00 DUE TO TIME LIMIT ***\n';
@@ -107,12 +107,15 @@ describe('recovered is not fatal', () => {
 describe("a shell's notice of a signal", () => {
   const notice = (signal) => `job.sh: line 12:  4321 ${signal}              ./sampler\n`;
 
-  test.each([`Training finished\n${notice('Terminated')}`, `${notice('Terminated')}Training finished\n`])(
-    'is no fault if it is SIGTERM, as the work finishes',
-    async (ending) => {
-      expect(await reportOf(steps(1, 30) + ending)).toMatchObject({ outcome: 'succeeded', cause: null });
-    },
-  );
+  test('is no fault if it is SIGTERM, as the work finishes', async () => {
+    const report = await reportOf(`${steps(1, 30)}${notice('Terminated')}Training finished\n`);
+    expect(report).toMatchObject({ outcome: 'succeeded', cause: null });
+  });
+
+  test('leaves the outcome open after the finishing line, as a silent next step may have been stopped', async () => {
+    const report = await reportOf(`${steps(1, 30)}Training finished\n${notice('Terminated')}`);
+    expect(report).toMatchObject({ outcome: 'unknown', cause: null });
+  });
 
   test('is only a possible one if it is SIGKILL', async () => {
     const { cause, hypotheses } = await reportOf(`${steps(1, 30)}Training finished\n${notice('Killed')}`);

@@ -6,6 +6,9 @@ import { Rulebook } from '../../src/rules/rulebook.js';
 
 const rulebook = new Rulebook(BUILT_IN_RULES);
 
+const matchOf = ({ role }, line) =>
+  role === 'landmark' ? { rule: rulebook.landmark(line.trimStart()), captures: {} } : rulebook.match(line);
+
 function wordings(rule) {
   const { action, expect: expected, command } = rule.advice ?? {};
   return [rule.summary, action, expected, command, rule.fetch?.what, rule.fetch?.command].filter(Boolean);
@@ -22,7 +25,7 @@ describe.each(BUILT_IN_RULES.map((rule) => [rule.id, rule]))('%s', (id, rule) =>
     expect(rule.matches.length).toBeGreaterThan(0);
     expect(rule.pattern.flags).not.toMatch(/[gy]/);
     for (const line of rule.matches) {
-      const match = rulebook.match(line);
+      const match = matchOf(rule, line);
       expect(match?.rule.id, line).toBe(id);
       for (const wording of wordings(rule)) {
         expect(word(wording, match.captures) ?? '', line).not.toMatch(
@@ -30,6 +33,6 @@ describe.each(BUILT_IN_RULES.map((rule) => [rule.id, rule]))('%s', (id, rule) =>
         );
       }
     }
-    for (const line of rule.rejects ?? []) expect(rulebook.match(line)?.rule.id, line).not.toBe(id);
+    for (const line of rule.rejects ?? []) expect(matchOf(rule, line)?.rule?.id, line).not.toBe(id);
   });
 });

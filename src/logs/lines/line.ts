@@ -1,4 +1,4 @@
-import type { Origin } from '../../model/event.js';
+import type { Origin, Remark } from '../../model/event.js';
 import type { Citation } from '../../model/report.js';
 import { maskedSlice } from '../../secrets/find.js';
 import type { Repeats } from '../scan/repeats.js';
@@ -22,6 +22,7 @@ export interface Line extends Origin {
   /** How many ordinary lines, and how many lines of progress, the log printed before it. */
   outputBefore: number;
   progressBefore: number;
+  lastWords?: readonly Remark[];
 }
 
 const LONGEST_QUOTE = 1000;

@@ -34,6 +34,7 @@ export class LineSplitter {
       repeats,
       outputBefore: 0,
       progressBefore: 0,
+      lastWords: undefined,
       rank: owner.rank,
       localRank: owner.localRank,
       task: owner.task,

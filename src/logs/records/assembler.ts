@@ -81,6 +81,7 @@ export class RecordAssembler {
     const previous = stream?.previous;
     if (stream && text !== '') stream.previous = undefined;
     if (startsTraceback(text)) {
+      if (line.repeats) line.repeats.opensRecord = true;
       const summary = stream?.open.find((record) => record instanceof TorchrunSummary);
       const isIntroduced =
         previous &&

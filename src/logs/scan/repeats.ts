@@ -4,6 +4,8 @@ export interface Repeats {
   skipped: number;
   /** The number of the last line skipped. */
   lastLine: number;
+  /** The sink sets it for a line that only heads a stack. */
+  opensRecord?: boolean;
 }
 
 /** Enough for every rank of a large run to say the same thing. */

@@ -2,6 +2,7 @@
 
 export const NEWLINE = 10;
 export const RETURN = 13;
+const ZERO = 48;
 /** A longer line is cut into pieces. */
 export const LONGEST_SEGMENT = 32 << 10;
 const SHAPED_BYTES = 400;
@@ -36,7 +37,7 @@ export function stepBack(bytes: Uint8Array, from: number, count: number, floor: 
   return { at, lines };
 }
 
-/** A hash of the words that hold no digit: equal for repeats of one message. */
+/** A hash of the words that hold no digit: equal for repeats of one message. A last 0, as of a status, counts. */
 export function shapeOf(bytes: Uint8Array, start: number, end: number): number {
   let shape = 0;
   let pending = 0;
@@ -52,7 +53,8 @@ export function shapeOf(bytes: Uint8Array, start: number, end: number): number {
     }
   }
   // V8 keeps 30 bits in a Map's key without allocating.
-  return (hasDigit ? shape : pending) & 0x3fffffff;
+  const endsInZero = bytes[end - 1] === ZERO && ((bytes[end - 2] as number) - ZERO) >>> 0 >= 10;
+  return ((hasDigit ? shape : pending) + Number(endsInZero)) & 0x3fffffff;
 }
 
 /** Removes the NULs that a crashed node leaves from [from, to), and returns the new end. */

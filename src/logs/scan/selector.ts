@@ -25,6 +25,7 @@ const LOOK_BEHIND_BYTES = 16 << 10;
 /** Past this many new messages, each gets only the lines just before it. */
 const WIDE_LOOKS = 200;
 const NARROW_LOOK = 2;
+const RECORD_LINES = 64;
 
 /** Picks the lines worth decoding: those with a cue, their neighbours, samples of the rest, and the tail. */
 export class LineSelector {
@@ -41,6 +42,8 @@ export class LineSelector {
   private nextSample: number;
   private isFollowing = false;
   private looks = 0;
+  /** How many more lines of a record that is being passed over are looked at. */
+  private unread = 0;
   private end = 0;
   private mapped?: Search;
 
@@ -102,14 +105,20 @@ export class LineSelector {
 
   /** Decodes the segment unless too many like it have been. */
   private offer(): void {
-    this.end = segmentEnd(this.bytes, this.at, this.filled);
+    const start = this.at;
+    this.end = segmentEnd(this.bytes, start, this.filled);
     const repeats = this.budget.repeatsOf(shapeOf(this.bytes, this.at, this.end), this.hashCues);
     if (this.budget.admits(repeats, this.line, this.end - this.at)) {
       if (repeats.decoded === 1) this.lookBehind();
       this.take(repeats);
+      this.unread = 0;
     } else {
-      this.isFollowing = false;
+      // The lines below a familiar one may still be new: another exception, under the same traceback's header.
+      this.unread = repeats.opensRecord ? RECORD_LINES : this.unread - 1;
+      this.isFollowing = this.unread > 0;
+      const { passedFrom } = this;
       this.pass(this.end);
+      this.passedFrom = repeats.opensRecord ? start : this.isFollowing ? passedFrom : this.at;
     }
   }
 
@@ -125,7 +134,7 @@ export class LineSelector {
   private lookBehind(): void {
     const resume = this.at;
     if (resume === this.passedFrom) return;
-    const count = this.looks++ < WIDE_LOOKS ? this.density.lookBehind : NARROW_LOOK;
+    const count = this.unread > 0 ? RECORD_LINES : this.looks++ < WIDE_LOOKS ? this.density.lookBehind : NARROW_LOOK;
     const { at, lines } = stepBack(this.bytes, resume, count, this.passedFrom);
     this.at = at;
     this.line -= lines;

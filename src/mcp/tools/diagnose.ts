@@ -65,6 +65,15 @@ export const inspectProcess = defineTool({
   },
 });
 
-function diagnoseFor(call: ToolCall, targets: string[], options: DiagnoseOptions): Promise<Report> {
-  return call.session.run(call, options, (context) => diagnoseIn(context, targets));
+const RUNNERS_UP = 2;
+
+/** An answer that is not sure comes with the other candidates, so that the caller can weigh them. */
+async function diagnoseFor(call: ToolCall, targets: string[], options: DiagnoseOptions): Promise<Report> {
+  const { why, ...report } = await call.session.run(call, { ...options, why: true }, (context) =>
+    diagnoseIn(context, targets),
+  );
+  const isSure = report.cause ? report.cause.confidence !== 'possible' : report.outcome !== 'unknown';
+  const others = why?.slice(1).filter(({ citation, score }) => citation && score > 0) ?? [];
+  const runnersUp = others.slice(0, RUNNERS_UP).map((each) => ({ ...each, signals: [], links: [] }));
+  return isSure || runnersUp.length === 0 ? report : { ...report, why: runnersUp };
 }

@@ -40,6 +40,8 @@ export const reportSchema = resultOf({
   facts: records,
   hypotheses: records,
   missing: records,
+  lastWords: records.describe('The last unusual lines, when the answer is not sure'),
+  why: records.describe('The runners-up, likewise'),
   otherRuns: records.optional(),
   next: nextSchema.nullable().optional(),
 });

@@ -1,9 +1,9 @@
 import type { Analysis } from '../../diagnosis/analysis.js';
 import { blankAnalysis } from '../../diagnosis/blank.js';
 import { combineParts, type GroupedParts, groupParts, type Part } from '../../diagnosis/groups.js';
-import { recordEvent } from '../../diagnosis/record-event.js';
 import { groupBy } from '../../model/collections.js';
 import { formatCount, plural } from '../../model/format.js';
+import { recordEvent } from '../../model/record-event.js';
 import type { Citation, Clue, Fact, Subject } from '../../model/report.js';
 import { adviseOnError, adviseOnStop, describeFrame } from './advice.js';
 import { diagnoseTask, type Sources } from './failed-tasks.js';

@@ -1,7 +1,7 @@
-import { recordEvent } from '../../diagnosis/record-event.js';
 import { digestLines, digestMessages } from '../../logs/digest.js';
 import type { LogDigest, Observation } from '../../model/event.js';
 import { clip } from '../../model/format.js';
+import { recordEvent } from '../../model/record-event.js';
 import type { Citation } from '../../model/report.js';
 import type { Unit } from '../../model/unit.js';
 import type { Category } from '../../model/vocabulary.js';

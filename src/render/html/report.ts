@@ -1,7 +1,8 @@
 import { capitalise } from '../../model/format.js';
-import type { Details, Excerpt, Fact, Hypothesis, MissingEvidence, OtherRun, Report } from '../../model/report.js';
+import type { Details, Excerpt, Fact, Hypothesis, MissingEvidence, OtherRun, Report, Why } from '../../model/report.js';
 import type { Outcome } from '../../model/vocabulary.js';
 import * as phrases from '../phrases.js';
+import { describeCandidate, describeReasons, unquotedLastWords } from '../why.js';
 import { memoryBars, progressCharts } from './charts.js';
 import { groupsWithGrid } from './groups.js';
 import { type Content, html, type Markup, prose } from './markup.js';
@@ -31,12 +32,17 @@ export function renderHtml(report: Report): string {
     section('Peak memory against its limit', memoryBars(details?.memory.slice(0, MOST_ITEMS) ?? [])),
     progressCharts(details?.series ?? []),
     section(phrases.hasMany(report) && example ? `Timeline of ${example}` : 'Timeline', timeline(report, excerpts)),
+    section(
+      'Last words',
+      unquotedLastWords(report).map((words) => quote(words, [])),
+    ),
     sideBySide(
       section('Facts', facts(phrases.factsOf(report))),
       section('Hypotheses', report.hypotheses.map(hypothesis)),
       section('Missing evidence', capped(report.missing, MOST_ITEMS, missing)),
       section('Other runs', capped(report.otherRuns ?? [], MOST_ITEMS, otherRun)),
     ),
+    section('Candidates', report.why?.map(candidate)),
     section('Evidence checklist', details && checklist(details)),
   ];
   return page(phrases.headline(report), body, phrases.describeRedaction(report.redacted));
@@ -67,6 +73,11 @@ function facts(all: readonly Fact[]): Content {
 
 function hypothesis(each: Hypothesis): Markup {
   return html`<h3>${prose(each.claim)}</h3>${definitions(phrases.reasonsOf(each))}`;
+}
+
+function candidate(why: Why): Markup {
+  const reasons = describeReasons(why).map((reason) => html`<li>${reason}</li>`);
+  return html`<p>${describeCandidate(why)}</p>${why.citation && quote(why.citation, [])}<ul>${reasons}</ul>`;
 }
 
 function otherRun(run: OtherRun): Markup {

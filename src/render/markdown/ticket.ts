@@ -1,9 +1,21 @@
 import { groupBy } from '../../model/collections.js';
 import { capitalise, formatCount } from '../../model/format.js';
-import type { Cause, Citation, Clue, Details, Fact, Group, Hypothesis, NextStep, Report } from '../../model/report.js';
+import type {
+  Cause,
+  Citation,
+  Clue,
+  Details,
+  Fact,
+  Group,
+  Hypothesis,
+  NextStep,
+  Report,
+  Why,
+} from '../../model/report.js';
 import { VERSION } from '../../model/version.js';
 import { CATEGORY_LABELS } from '../../model/vocabulary.js';
 import * as phrases from '../phrases.js';
+import { describeCandidate, describeReasons, unquotedLastWords } from '../why.js';
 import { blocks, code, document, fenced, inline, list, table } from './syntax.js';
 
 /** These keep a ticket within the 65,536 characters that a GitHub issue may hold, for all but extreme jobs. */
@@ -21,6 +33,7 @@ export function renderMarkdown(report: Report): string {
     next && section(groups.length > 1 ? 'Next step, for group 1' : 'Next step', nextStep(next)),
     phrases.hasMany(report) &&
       section('Failures by cause', blocks(capped(groups, (group, index) => groupSection(group, index, report)))),
+    section('Last words', quotes(unquotedLastWords(report))),
     section('Facts', facts(phrases.factsOf(report))),
     section('Also failed', clues(report.otherFaults)),
     section('Hypotheses', list(report.hypotheses.map(hypothesis))),
@@ -31,6 +44,7 @@ export function renderMarkdown(report: Report): string {
       'Missing evidence',
       list(capped(report.missing, ({ what, command }) => blocks([inline(what), shell(command)]))),
     ),
+    section('Candidates', list((report.why ?? []).map(candidate))),
     details && section('Evidence checklist', checklist(details)),
     blocks([
       '---',
@@ -112,6 +126,11 @@ function facts(all: readonly Fact[]): string {
 function clues(all: readonly Clue[]): string {
   const quote = ({ evidence }: Clue): string => (evidence ? fenced(evidence.text) : '');
   return list(capped(all, (clue) => blocks([inline(phrases.describeClue(clue)), quote(clue)])));
+}
+
+function candidate(why: Why): string {
+  const reasons = list(describeReasons(why).map(inline));
+  return blocks([inline(describeCandidate(why)), quotes(why.citation ? [why.citation] : []), reasons]);
 }
 
 function hypothesis(each: Hypothesis): string {

@@ -20,6 +20,7 @@ import {
   memberNoun,
   numberLines,
 } from '../phrases.js';
+import { describeCandidate, describeReasons, unquotedLastWords } from '../why.js';
 import { Cuts, type Limits, NO_LIMITS, SHRINKING_LIMITS } from './budget.js';
 import { joinBlocks, Layout, type TextStyle, type Tone } from './layout.js';
 
@@ -53,10 +54,11 @@ export function renderText(report: Report, { verbose, ...style }: TextStyle & { 
     (isNarrow ? EXTRA_LINES : 0) +
     EXTRA_LINES * Math.min(MOST_ROOMY_GROUPS, Math.max(0, report.groups.length - 1));
   const fit = (limits: Limits, ...tighter: Limits[]): string => {
-    const text = render(limits, { width: style.width });
+    // The candidates were asked for, so they take no room from the rest.
+    const text = joinBlocks(new TextReport({ ...report, why: undefined }, { width: style.width }, limits).blocks());
     const isTooLong = text.length > SCREEN_CHARACTERS || text.split('\n').length - 1 > mostLines;
     if (isTooLong && tighter[0]) return fit(tighter[0], ...tighter.slice(1));
-    return style.color ? render(limits, style) : text;
+    return style.color || report.why ? render(limits, style) : text;
   };
   return fit(...SHRINKING_LIMITS);
 }
@@ -122,9 +124,10 @@ class TextReport {
     ];
     return [
       layout.headline(headline(report), TONES[report.outcome], badge),
-      [...statuses, ...fault],
+      [...statuses, ...fault, ...this.lastWords()],
       [...findings, ...layout.row('Not shown', this.cuts.describe(), 'dim')],
       nextStepLines(next && groups.length > 1 ? { ...next, action: `Group 1: ${next.action}` } : next, this.roomy),
+      this.candidates(),
       this.roomy.row('Redacted', describeRedaction(report.redacted), 'dim'),
     ];
   }
@@ -139,6 +142,24 @@ class TextReport {
       ...this.layout.row('Where', describePlace(cause)),
       ...this.layout.row('Look in', describeOwner(cause)),
     ];
+  }
+
+  /** Only where they are all that there is to go by. */
+  private lastWords(): string[] {
+    const { report, layout, limits } = this;
+    const isWanted = limits === NO_LIMITS || (report.cause?.category ?? 'unknown') === 'unknown';
+    const words = isWanted ? unquotedLastWords(report).slice(-Math.max(1, limits.quotes)) : [];
+    return words.length > 0
+      ? [...layout.row('Last words', 'The last unusual lines:', 'dim'), ...layout.quotes(words)]
+      : [];
+  }
+
+  private candidates(): string[] {
+    return (this.report.why ?? []).flatMap((each) => [
+      ...this.layout.row('Candidate', describeCandidate(each)),
+      ...this.layout.quotes(each.citation ? [each.citation] : []),
+      ...this.layout.row('', describeReasons(each), 'dim'),
+    ]);
   }
 
   private statuses(): string[] {

@@ -1,5 +1,6 @@
 import type { Rule } from '../../model/rule.js';
 import { GET_BACKTRACE } from './system/advice.js';
+import { firstOf } from './system/patterns.js';
 
 /** bash's report of a child's death, alone or after `script: line 7: 32462`. */
 const SHELL_REPORT = String.raw`(?:^|: line \d+: +(?<pid>\d+) |^\[\d+\][+-]? +|^\s*\d+ )`;
@@ -132,13 +133,33 @@ export const exitRules: Rule[] = [
   },
   {
     id: 'exit/terminated',
-    role: 'follow',
-    cues: ['terminated', 'hangup'],
-    pattern: new RegExp(String.raw`${SHELL_REPORT}(?<signal>Terminated|Hangup)(?:$|\s{2,}\S|: \d+$)`),
-    summary: 'The process was told to stop.',
-    fetch: { what: "Who sent the signal: the scheduler's record of the job, or the log of the launcher" },
-    source: 'bash and other shells',
-    matches: ['Terminated', 'job.sh: line 4: 911 Terminated              ./solver'],
+    role: 'start',
+    category: 'cancelled',
+    force: 'symptom',
+    cues: ['terminated', 'hangup', 'sigterm', 'sighup', 'term signal'],
+    pattern: firstOf(
+      new RegExp(String.raw`(?:${SHELL_REPORT}|(?<=/(?:s|it)\]))(?<signal>Terminated|Hangup)(?:$|\s{2,}\S|: \d+$)`),
+      /\b(?:[Rr]eceived|[Cc]aught) (?:the |a |signal )?(?<signal>SIGTERM|SIGHUP|TERM(?= signal))\b(?! handler)|\*\*\* SIGTERM received/,
+    ),
+    summary: ({ signal = '' }) =>
+      /Hangup|HUP/.test(signal)
+        ? 'The process was stopped by SIGHUP, as when its terminal closes.'
+        : 'Something outside the process stopped it with SIGTERM.',
+    caveat: 'A time limit, preemption, a user and a launcher that tidies up all send it.',
+    advice: {
+      kind: 'check',
+      action: ({ signal = '' }) =>
+        /Hangup|HUP/.test(signal)
+          ? 'Run it under tmux, or as a batch job, so that it outlives the terminal.'
+          : "Find who sent the signal in the scheduler's record of the job, then resume from the last checkpoint.",
+      expect: 'The record shows a time limit, preemption or a cancellation. With no scheduler, a person sent it.',
+    },
+    source: 'bash and other shells, and programs that catch the signal',
+    matches: [
+      'Terminated',
+      'job.sh: line 4: 911 Terminated              ./solver',
+      'Received the TERM signal, stopping within 80 steps',
+    ],
   },
   {
     id: 'exit/signal',

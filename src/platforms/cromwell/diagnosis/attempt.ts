@@ -1,10 +1,11 @@
 import type { Analysis } from '../../../diagnosis/analysis.js';
-import { isKnown } from '../../../diagnosis/cause/finding.js';
-import { recordEvent } from '../../../diagnosis/record-event.js';
+import { isKnown } from '../../../engine/sighting.js';
+import { finishOf } from '../../../engine/work.js';
 import { digestMessages } from '../../../logs/digest.js';
 import { uniqueBy } from '../../../model/collections.js';
 import type { LogDigest, Observation } from '../../../model/event.js';
 import { clip } from '../../../model/format.js';
+import { recordEvent } from '../../../model/record-event.js';
 import type { Citation, MissingEvidence } from '../../../model/report.js';
 import { signatureOf } from '../../../model/signature.js';
 import type { Verdict } from '../../../model/unit.js';
@@ -118,7 +119,7 @@ export function verdictOfDone(stderr: LogDigest, command = ''): Verdict {
   const isStrict =
     /\bset -\w*e/.test(command) && (/pipefail/.test(command) || !command.includes('|')) && !command.includes('||');
   const hasDied = stderr.events.some(({ force }) => force === 'fatal');
-  const isInDoubt = !isStrict && !hasDied && !stderr.success && hasPlainError(stderr);
+  const isInDoubt = !isStrict && !hasDied && !finishOf(stderr) && hasPlainError(stderr);
   return { outcome: isInDoubt ? 'failed' : 'succeeded', events: [] };
 }
 

@@ -1,6 +1,6 @@
-import { recordEvent } from '../../../diagnosis/record-event.js';
 import type { Observation } from '../../../model/event.js';
 import { formatDuration, plural } from '../../../model/format.js';
+import { recordEvent } from '../../../model/record-event.js';
 import type { Citation, NextStep } from '../../../model/report.js';
 import type { Outcome } from '../../../model/vocabulary.js';
 import type { Rulebook } from '../../../rules/rulebook.js';

@@ -1,7 +1,6 @@
-import { isKnown } from '../../../diagnosis/cause/finding.js';
-import { isHousekeeping } from '../../../diagnosis/cause/recovery.js';
-import { recordEvent } from '../../../diagnosis/record-event.js';
+import { isKnown } from '../../../engine/sighting.js';
 import type { LogDigest, Observation } from '../../../model/event.js';
+import { recordEvent } from '../../../model/record-event.js';
 import type { AttemptEvidence } from './attempt.js';
 import { baseName } from './inputs.js';
 
@@ -15,7 +14,7 @@ const GUESS = { role: 'start', force: 'symptom', witness: 'launcher' } as const;
 /** A line that states a fault outright. A bare kill does not say what the fault was. */
 export function isPlainError(event: Observation): boolean {
   if (event.role !== 'start' || event.force === 'omen' || event.category === 'killed') return false;
-  if (event.handled || event.tentative || isHousekeeping(event)) return false;
+  if (event.handled || event.tentative || event.chore) return false;
   return isKnown(event) || event.fromCommand === true || event.force === 'fatal';
 }
 

@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { recordEvent } from '../../../diagnosis/record-event.js';
 import { describeFrame, isUsers } from '../../../diagnosis/stage.js';
 import { groupBy, maxBy, uniqueBy } from '../../../model/collections.js';
 import type { Frame } from '../../../model/event.js';
 import { clip, plural } from '../../../model/format.js';
+import { recordEvent } from '../../../model/record-event.js';
 import type { Fact, NextStep } from '../../../model/report.js';
 import type { Category } from '../../../model/vocabulary.js';
 import { INTERPRETER, NATIVE_RUNTIME } from '../../../rules/waits.js';

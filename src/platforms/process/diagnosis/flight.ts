@@ -1,7 +1,7 @@
-import { recordEvent } from '../../../diagnosis/record-event.js';
 import { describeFrame, isUsers } from '../../../diagnosis/stage.js';
 import { groupBy, maxBy } from '../../../model/collections.js';
 import { capitalise, clip, plural } from '../../../model/format.js';
+import { recordEvent } from '../../../model/record-event.js';
 import type { Citation, Clue, NextStep } from '../../../model/report.js';
 import type { FlightDump, Operation } from '../flight.js';
 import { Collectives, type Culprit, type Waiter } from './collectives.js';

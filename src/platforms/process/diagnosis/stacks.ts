@@ -1,8 +1,8 @@
 import type { Pace } from '../../../diagnosis/analysis.js';
-import { recordEvent } from '../../../diagnosis/record-event.js';
 import { describeFrame } from '../../../diagnosis/stage.js';
 import { uniqueBy } from '../../../model/collections.js';
 import { capitalise, formatDuration, plural } from '../../../model/format.js';
+import { recordEvent } from '../../../model/record-event.js';
 import type { Citation, Clue, Hypothesis } from '../../../model/report.js';
 import type { Confidence } from '../../../model/vocabulary.js';
 import type { Snapshot, StackDump } from '../process.js';

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import type { Analysis } from '../../../diagnosis/analysis.js';
-import { recordEvent } from '../../../diagnosis/record-event.js';
 import type { Observation } from '../../../model/event.js';
 import { shellQuote } from '../../../model/format.js';
+import { recordEvent } from '../../../model/record-event.js';
 import type { NextStep } from '../../../model/report.js';
 import type { Job, PathLook, PathNeed } from '../job.js';
 import { expectedLogs, inWorkDir } from '../records/log-names.js';

@@ -1,9 +1,9 @@
 import type { Pace } from '../../../diagnosis/analysis.js';
 import { paceOf } from '../../../diagnosis/pace.js';
-import { recordEvent } from '../../../diagnosis/record-event.js';
 import { maxBy } from '../../../model/collections.js';
 import type { Observation } from '../../../model/event.js';
 import { formatDuration, shellQuote, told } from '../../../model/format.js';
+import { recordEvent } from '../../../model/record-event.js';
 import type { NextStep } from '../../../model/report.js';
 import type { Verdict } from '../../../model/unit.js';
 import { mainSeries } from '../../../training/work.js';

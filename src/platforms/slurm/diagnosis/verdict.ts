@@ -1,5 +1,5 @@
-import { recordEvent } from '../../../diagnosis/record-event.js';
 import type { Observation } from '../../../model/event.js';
+import { recordEvent } from '../../../model/record-event.js';
 import type { Verdict } from '../../../model/unit.js';
 import type { Category, Outcome } from '../../../model/vocabulary.js';
 import { earlyReader } from '../../../shell/mistakes.js';

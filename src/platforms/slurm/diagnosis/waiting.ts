@@ -1,6 +1,6 @@
-import { recordEvent } from '../../../diagnosis/record-event.js';
 import type { Observation } from '../../../model/event.js';
 import { clip, formatDuration, plural, shellQuote, told } from '../../../model/format.js';
+import { recordEvent } from '../../../model/record-event.js';
 import type { Fact, NextStep } from '../../../model/report.js';
 import { costOf } from '../../batch/resources.js';
 import { isWaiting } from '../job.js';

@@ -215,6 +215,7 @@ export const electronicStructureRules: Rule[] = [
   {
     id: 'scf/terminated',
     role: 'follow',
+    reasonAbove: true,
     cues: ['error termination', 'i refuse to continue', 'aborting the run'],
     pattern:
       /Error termination (?:via Lnk1e|request processed by link)|ORCA finished by error termination|I REFUSE TO CONTINUE WITH THIS SICK JOB|\.\.\.\. aborting the run/,

@@ -1,5 +1,5 @@
-import type { Observation } from '../model/event.js';
-import { signatureOf } from '../model/signature.js';
+import type { Observation } from './event.js';
+import { signatureOf } from './signature.js';
 
 type Required = 'category' | 'citation' | 'summary';
 

@@ -1,9 +1,9 @@
-import { groupBy, isDefined, maxBy } from '../../model/collections.js';
-import type { LogDigest, Observation, Origin, TimedCitation } from '../../model/event.js';
-import { sortedSet } from '../../model/format.js';
-import { SIGTERM } from '../../model/signals.js';
+import { groupBy, isDefined, maxBy } from '../model/collections.js';
+import type { LogDigest, Observation, Origin, TimedCitation } from '../model/event.js';
+import { sortedSet } from '../model/format.js';
+import { SIGTERM } from '../model/signals.js';
 import { isExit, signalOf } from './exits.js';
-import type { Finding } from './finding.js';
+import type { Sighting } from './sighting.js';
 
 const LARGEST_WORLD = 1 << 17;
 
@@ -11,6 +11,8 @@ const LARGEST_WORLD = 1 << 17;
 export class Ranks {
   /** Every rank that the evidence shows. */
   readonly all: number[];
+  /** The rank that a launcher calls the root cause, which is only a hint. */
+  readonly blamed?: number;
   private readonly byPid = new Map<number, number>();
   private readonly byLocalRank = new Map<string, number>();
   /** Each srun task then runs a launcher, and is a node rather than a rank. */
@@ -18,23 +20,24 @@ export class Ranks {
 
   constructor(
     private readonly logs: readonly LogDigest[],
-    findings: readonly Finding[],
+    sightings: readonly Sighting[],
   ) {
     const origins = [
       ...logs.flatMap((log) => [...log.exits, ...log.lastActivity]),
-      ...findings.map(({ event }) => event),
+      ...sightings.map(({ event }) => event),
     ];
     for (const { rank, pid, localRank, task } of origins) {
       if (rank !== undefined && pid !== undefined) this.byPid.set(pid, rank);
       if (rank !== undefined && localRank !== undefined) this.byLocalRank.set(`${task} ${localRank}`, rank);
     }
     this.hasLauncher = origins.some(({ localRank }) => localRank !== undefined);
+    this.blamed = this.of(logs.flatMap(({ exits }) => exits.filter((exit) => exit.blamed))[0] ?? {});
     this.all = sortedSet([
       ...logs.flatMap((log) => [
         ...log.ranks,
         ...[...log.exits, ...log.lastActivity].flatMap((each) => this.of(each) ?? []),
       ]),
-      ...findings.flatMap(({ event }) => this.ofEvent(event)),
+      ...sightings.flatMap(({ event }) => this.ofEvent(event)),
     ]);
   }
 
@@ -48,8 +51,8 @@ export class Ranks {
     return (event.origins.length > 0 ? event.origins : [event]).map((origin) => this.of(origin)).filter(isDefined);
   }
 
-  ofFindings(findings: readonly Finding[]): number[] {
-    return sortedSet(findings.flatMap(({ event }) => this.ofEvent(event)));
+  ofSightings(sightings: readonly Sighting[]): number[] {
+    return sortedSet(sightings.flatMap(({ event }) => this.ofEvent(event)));
   }
 
   /** Also the ranks that printed nothing: ranks count from 0 up to the world's size. */
@@ -57,6 +60,14 @@ export class Ranks {
     const stated = Number(this.logs.find(({ about }) => about.worldSize)?.about.worldSize ?? 0);
     const size = Math.min(LARGEST_WORLD, Math.max(stated, (this.all.at(-1) ?? -1) + 1));
     return Array.from({ length: size }, (_, rank) => rank);
+  }
+
+  /** The ranks that had been working, and neither reported losing a peer nor failed, when all the others did. */
+  silentAmong(victims: readonly Sighting[]): number[] {
+    const lost = new Set(this.ofSightings(victims));
+    const exited = new Set(this.logs.flatMap(({ exits }) => exits.map((exit) => this.of(exit))));
+    const silent = [...this.lastLines().keys()].filter((rank) => !lost.has(rank) && !exited.has(rank));
+    return exited.size > 0 && silent.length <= lost.size ? sortedSet(silent) : [];
   }
 
   /** Each rank's last ordinary line. */
@@ -69,8 +80,8 @@ export class Ranks {
 }
 
 /** The launcher's line for the process that the fault ended. */
-export function exitOf(fault: Finding, findings: readonly Finding[], ranks: Ranks): Finding | undefined {
-  const exits = findings.filter(
+export function exitOf(fault: Sighting, sightings: readonly Sighting[], ranks: Ranks): Sighting | undefined {
+  const exits = sightings.filter(
     (each) =>
       each !== fault &&
       each.fate !== 'cleared' &&
@@ -87,15 +98,15 @@ export function exitOf(fault: Finding, findings: readonly Finding[], ranks: Rank
   const crashed = signalled.find(({ event }) => event.category !== 'killed');
   if (category === 'native-crash' || (frames.length === 0 && crashed)) return crashed;
   // Among several failed exits, the untagged error could be any rank's.
-  const victims = new Set(ranks.ofFindings(findings.filter(isVictim)));
+  const victims = new Set(ranks.ofSightings(sightings.filter(isVictim)));
   const unexplained = exits.filter(({ event }) => ranks.ofEvent(event).some((rank) => !victims.has(rank)));
-  return ranks.ofFindings(unexplained).length === 1 && fault.event.force !== 'verdict' ? unexplained[0] : undefined;
+  return ranks.ofSightings(unexplained).length === 1 && fault.event.force !== 'verdict' ? unexplained[0] : undefined;
 }
 
 /** A rank's own report that it lost another. */
-export function isVictim({ event, fate }: Finding): boolean {
+export function isVictim({ event, fate }: Sighting): boolean {
   return (
-    fate === 'live' &&
+    fate === 'final' &&
     event.role === 'follow' &&
     event.rank !== undefined &&
     event.witness !== 'scheduler' &&

@@ -1,12 +1,9 @@
-import { groupBy, maxBy } from '../../model/collections.js';
-import type { LogDigest, TimedCitation } from '../../model/event.js';
-import { formatDuration, formatRanges, sortedSet } from '../../model/format.js';
-import type { Citation } from '../../model/report.js';
-import type { Pace } from '../analysis.js';
-import { recordEvent } from '../record-event.js';
-import type { Finding } from './finding.js';
+import { groupBy, maxBy } from '../model/collections.js';
+import type { TimedCitation } from '../model/event.js';
+import { formatRanges, sortedSet } from '../model/format.js';
+import type { Citation } from '../model/report.js';
 import { isVictim, oddOnesOut, type Ranks } from './ranks.js';
-import type { FirstFault } from './root.js';
+import type { Sighting } from './sighting.js';
 
 /** The ranks that the others were waiting for. */
 export interface Culprits {
@@ -19,36 +16,12 @@ export interface Culprits {
   lastLine?: TimedCitation;
 }
 
-/** A long silence before a time limit or a cancellation is the fault, and the limit only ended it. */
-export function asStall(found: FirstFault, pace: Pace, logs: readonly LogDigest[]): FirstFault {
-  const { category } = found.fault.event;
-  const log = logs.find(({ progress }) => pace.last && progress.includes(pace.last)) ?? logs[0];
-  const last = log?.lastActivity.at(-1);
-  if (!pace.stalled || !last || (category !== 'time-limit' && category !== 'cancelled')) return found;
-  const usual = pace.cadenceSeconds ? `, after a line about every ${formatDuration(pace.cadenceSeconds)}` : '';
-  const event = recordEvent({
-    category: 'hang',
-    force: 'symptom',
-    witness: 'application',
-    summary: `The run printed nothing for ${formatDuration(pace.silenceSeconds ?? 0)} before it was stopped${usual}.`,
-    signature: 'silent until stopped',
-    citation: last.citation,
-    time: last.time,
-    unit: found.fault.event.unit,
-  });
-  return {
-    fault: { event, log, fate: 'live' },
-    effects: [found.fault, ...found.effects],
-    isIndirect: pace.cadenceSeconds === undefined,
-  };
-}
-
 const name = (ranks: readonly number[]): string =>
   ranks.length === 1 ? `Rank ${ranks[0]}` : `Ranks ${formatRanges(ranks)}`;
 
 /** Whoever reports a time-out was only waiting. The culprit is named by them, in another collective, behind, or silent. */
-export function findCulprits(findings: readonly Finding[], ranks: Ranks): Culprits {
-  const live = findings.filter(({ fate, log }) => fate === 'live' && log);
+export function findCulprits(sightings: readonly Sighting[], ranks: Ranks): Culprits {
+  const live = sightings.filter(({ fate, log }) => fate === 'final' && log);
   const waits = live.filter(({ event }) => event.category === 'hang' && event.role === 'start');
   const found =
     named(waits) ??
@@ -59,13 +32,13 @@ export function findCulprits(findings: readonly Finding[], ranks: Ranks): Culpri
   return found ? { ...found, lastLine: ranks.lastLines().get(found.ranks[0] as number) } : { ranks: [] };
 }
 
-function named(waits: readonly Finding[]): Culprits | undefined {
+function named(waits: readonly Sighting[]): Culprits | undefined {
   const event = waits.find((wait) => wait.event.captures.ranks)?.event;
   const ranks = sortedSet(event?.origins.flatMap(({ rank }) => rank ?? []) ?? []);
   return ranks.length > 0 ? { ranks, reason: `${name(ranks)} never reached the barrier.` } : undefined;
 }
 
-function inOtherCollective(waits: readonly Finding[], ranks: Ranks): Culprits | undefined {
+function inOtherCollective(waits: readonly Sighting[], ranks: Ranks): Culprits | undefined {
   const calls = waits
     .filter(({ event }) => event.captures.seq)
     .flatMap(({ event }) => ranks.ofEvent(event).map((rank) => ({ rank, event })));
@@ -81,7 +54,7 @@ function inOtherCollective(waits: readonly Finding[], ranks: Ranks): Culprits | 
 }
 
 /** By the last collective that each rank enqueued, within the process group that most of them report. */
-function behind(live: readonly Finding[], ranks: Ranks): Culprits | undefined {
+function behind(live: readonly Sighting[], ranks: Ranks): Culprits | undefined {
   const reports = live
     .filter(({ event }) => event.captures.enqueued)
     .flatMap(({ event }) => ranks.ofEvent(event).map((rank) => ({ rank, event })));
@@ -98,9 +71,9 @@ function behind(live: readonly Finding[], ranks: Ranks): Culprits | undefined {
   };
 }
 
-function silent(live: readonly Finding[], waits: readonly Finding[], ranks: Ranks): Culprits | undefined {
-  const waiting = new Set(ranks.ofFindings([...waits, ...live.filter(isVictim)]));
-  if (ranks.ofFindings(waits).length === 0) return undefined;
+function silent(live: readonly Sighting[], waits: readonly Sighting[], ranks: Ranks): Culprits | undefined {
+  const waiting = new Set(ranks.ofSightings([...waits, ...live.filter(isVictim)]));
+  if (ranks.ofSightings(waits).length === 0) return undefined;
   const heard = ranks.all.filter((rank) => !waiting.has(rank));
   const quiet = heard.length > 0 ? heard : ranks.world().filter((rank) => !waiting.has(rank));
   // The first to time out takes the job down, so the rest may be silent only for want of time.

@@ -1,7 +1,7 @@
-import type { LogDigest, Observation, WorkerExit } from '../../model/event.js';
-import { SIGTERM, signalIn, signalNumbered } from '../../model/signals.js';
-import type { Rulebook } from '../../rules/rulebook.js';
-import { recordEvent } from '../record-event.js';
+import type { LogDigest, Observation, WorkerExit } from '../model/event.js';
+import { recordEvent } from '../model/record-event.js';
+import { SIGTERM, signalIn, signalNumbered } from '../model/signals.js';
+import type { Rulebook } from '../rules/rulebook.js';
 
 const STATUS_RULES: Record<string, string> = {
   124: 'exit/timed-out',

@@ -1,0 +1,86 @@
+import type { Decision } from '../engine/decide.js';
+import { isExit, signalOf } from '../engine/exits.js';
+import { lastWordsBefore } from '../engine/last-words.js';
+import { isVictim } from '../engine/ranks.js';
+import type { Scene } from '../engine/scene.js';
+import { earliest, isDeath, type Sighting, stands } from '../engine/sighting.js';
+import { maxBy, uniqueBy } from '../model/collections.js';
+import type { Cause, Citation, MissingEvidence, NextStep } from '../model/report.js';
+import { word } from '../model/rule.js';
+import { SIGTERM } from '../model/signals.js';
+
+const ANY_OUTPUT =
+  "The output of the process that failed first: its stderr, or the scheduler's record of why it was stopped";
+
+/** The last unusual lines before the ending; with no ending, those of the log that shows most. */
+export function lastWordsOf({ fault }: Decision, { logs }: Scene): Citation[] {
+  const first = fault?.episode.sightings.find(({ event }) => isDeath(event)) ?? fault;
+  const before = first?.log ? lastWordsBefore(first.event) : [];
+  if (before.length > 0 || (first?.log && logs.length === 1)) return before;
+  const log = maxBy(logs, ({ output }) => output);
+  const last = log?.lastActivity.at(-1)?.citation;
+  const unusual = log?.lastWords.filter(({ outputBefore }) => log.output - outputBefore <= 12) ?? [];
+  return uniqueBy([...unusual.map(({ citation }) => citation), ...(last ? [last] : [])], ({ text }) => text).slice(-3);
+}
+
+/** A failure that left only fallout. The report names what to fetch, and guesses nothing. */
+export function describeUnknown(
+  decision: Decision,
+  scene: Scene,
+): { cause: Cause; missing: MissingEvidence; next: NextStep } {
+  const { ranks, rulebook, sightings } = scene;
+  const isReport = (each: Sighting): boolean =>
+    each.event.role === 'follow' &&
+    stands(each) &&
+    each.event.force !== 'omen' &&
+    !each.event.chore &&
+    !each.event.tentative;
+  const fallout = sightings.filter((each) => each === decision.fault || isReport(each));
+  const exits = fallout.filter(({ event }) => isExit(event) && signalOf(event) !== SIGTERM);
+  const first = earliest(exits) ?? earliest(fallout);
+  const victims = fallout.filter(isVictim);
+  const exited = first && exits.includes(first) ? ranks.ofSightings([first]) : [];
+  const unexplained = exited.filter((rank) => !ranks.ofSightings(victims).includes(rank));
+  const left = unexplained.length > 0 ? [] : ranks.silentAmong(victims);
+  const suspects = [...unexplained, ...left];
+  const asks = [...(suspects.length > 0 ? [] : victims), first, ...fallout].flatMap((sighting) => {
+    const rule = rulebook.get(sighting?.event.rule);
+    if (!sighting || rule?.role !== 'follow' || !rule.fetch) return [];
+    const { what, command } = rule.fetch;
+    const { captures } = sighting.event;
+    return [
+      {
+        what: word(what, captures),
+        command: typeof command === 'function' ? command(captures) : command,
+        isGeneral: rule.precision !== undefined,
+      },
+    ];
+  });
+  const { what, command } = asks.find(({ isGeneral }) => !isGeneral) ?? asks[0] ?? { what: ANY_OUTPUT };
+  const quoted = uniqueBy([...(first ? [first] : []), ...fallout], ({ event }) => event.signature);
+  const wanted = what.replace(/\.$/, '');
+  return {
+    cause: {
+      category: 'unknown',
+      confidence: 'possible',
+      summary: 'The diagnosis is incomplete: the evidence shows that the job failed, but holds no first error.',
+      rank: suspects.length === 1 ? (suspects[0] as number) : null,
+      ranks: suspects,
+      stage: null,
+      evidence: [...quoted.slice(0, 2).map(({ event }) => event.citation), ...lastWordsOf(decision, scene).slice(-1)],
+      rule: null,
+      signature: first?.event.signature ?? 'no error',
+      host: first?.event.host ?? null,
+      unit: fallout.find(({ event }) => event.unit)?.event.unit ?? null,
+      owner: null,
+    },
+    missing: { what: wanted, command },
+    next: {
+      kind: 'fetch',
+      action: `Get ${wanted.replace(/^[A-Z](?![A-Z])/, (initial) => initial.toLowerCase())}, and run firstfault on that too.`,
+      command,
+      expect: 'It holds the error that came before this exit.',
+      cost: 'No rerun, if that output was kept.',
+    },
+  };
+}

@@ -1,0 +1,80 @@
+// The one place where confidence is set. docs/accuracy.md gives how often each level is right.
+import type { Observation } from '../model/event.js';
+import { SIGABRT } from '../model/signals.js';
+import type { Confidence } from '../model/vocabulary.js';
+import type { Culprits } from './culprits.js';
+import type { Decision } from './decide.js';
+import { isStopAtFinish } from './episodes.js';
+import { signalOf } from './exits.js';
+import type { Scene } from './scene.js';
+import { isDeath, isFault, isKnown, type Sighting } from './sighting.js';
+import { lineIn } from './work.js';
+
+/** The share of the probability that the cause's kind must hold. */
+const CLEAR_LEAD = 0.8;
+
+export interface Judged {
+  fault: Sighting;
+  decision: Decision;
+  /** The same fault on other ranks, in other logs, or in the scheduler's records. */
+  twins: readonly Sighting[];
+  culprits?: Culprits;
+}
+
+export function confidenceOf(judged: Judged, scene: Scene): Confidence {
+  if (isInDoubt(judged)) return 'possible';
+  const { fault, twins, decision } = judged;
+  const { event, log } = fault;
+  const isRecorded =
+    event.force === 'verdict'
+      ? new Set([fault, ...twins].map((each) => each.log === undefined)).size > 1
+      : scene.recorded === 'failed' &&
+        log !== undefined &&
+        event.force === 'fatal' &&
+        decision.effects.every((effect) => effect.event.role === 'follow' || effect.event.force !== 'fatal');
+  return isRecorded ? 'confirmed' : 'likely';
+}
+
+function isInDoubt({ fault, decision, culprits }: Judged): boolean {
+  const { event, log } = fault;
+  const [{ chain }] = decision.ranked;
+  const ending = chain.at(-1)?.effect ?? fault;
+  const alike = decision.ranked.filter(({ sighting }) => sighting?.event.category === event.category);
+  const isUnseen = log?.dropped.some(
+    ({ from, to }) =>
+      from <= lineIn(log, event) &&
+      to >= from &&
+      fault.episode.sightings.some((each) => lineIn(log, each.event) < from),
+  );
+  return (
+    alike.reduce((share, { probability }) => share + probability, 0) < CLEAR_LEAD ||
+    chain.some(({ hold }) => hold === 'loose') ||
+    (!isFault(event) && !chain.some(({ effect }) => effect.event.category === event.category)) ||
+    isGuess(event) ||
+    // Nothing shows that a process ended with it.
+    !(
+      isDeath(ending.event) ||
+      event.lasting ||
+      (isKnown(event) && fault.linesToEnd === 0) ||
+      event.frames.length > 0
+    ) ||
+    // The script went on, so the job may have done without that command.
+    (ending.fate === 'passed' && ending.event.fromCommand === true && ending.event.force !== 'symptom') ||
+    (event.force === 'symptom' && !speaksForItself(event, culprits)) ||
+    isStopAtFinish(log, event) ||
+    isUnseen === true
+  );
+}
+
+/** No rule knows the message, so its kind comes from everyday words or from nothing. An exception's type is a kind. */
+export function isGuess(event: Observation): boolean {
+  return event.vague === true || (event.rule === undefined && event.summary === undefined && event.frames.length === 0);
+}
+
+/** A symptom often stands for a cause that left no line. These few do not. */
+function speaksForItself(event: Observation, culprits: Culprits | undefined): boolean {
+  if (event.category === 'hang')
+    return event.rule === undefined || (culprits?.citation ?? culprits?.lastLine) !== undefined;
+  if (event.category === 'native-crash') return signalOf(event) !== SIGABRT;
+  return event.category === 'killed' || event.witness === 'scheduler';
+}

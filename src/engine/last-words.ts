@@ -1,0 +1,41 @@
+import type { LogDigest, Observation } from '../model/event.js';
+import { recordEvent } from '../model/record-event.js';
+import type { Citation } from '../model/report.js';
+import { signatureOf } from '../model/signature.js';
+import type { Rulebook } from '../rules/rulebook.js';
+import { THRESHOLDS } from './thresholds.js';
+
+/** The unusual lines just before an observation, oldest first. */
+export function lastWordsBefore({ lastWords = [], outputBefore = 0 }: Observation): Citation[] {
+  return lastWords
+    .filter((each) => outputBefore - each.outputBefore <= THRESHOLDS.nearby)
+    .map(({ citation }) => citation);
+}
+
+/** Some programs state their reason in plain words, and then print a banner that says only that they stopped. */
+export function lastWordsAsErrors(log: LogDigest, rulebook: Rulebook): Observation[] {
+  return log.events.flatMap(({ rule: id, lastWords = [], outputBefore = 0, rank }) => {
+    const banner = lastWords.length > 0 ? rulebook.get(id) : undefined;
+    const words = banner?.role === 'follow' && banner.reasonAbove ? lastWords.at(-1) : undefined;
+    if (!words || outputBefore - words.outputBefore > 1) return [];
+    const { text, citation } = words;
+    if (log.events.some((event) => event.citation.line === citation.line)) return [];
+    const match = rulebook.classify(text);
+    return recordEvent({
+      rule: match?.rule.id,
+      vague: match !== undefined,
+      category: match?.rule.role === 'start' ? match.rule.category : 'application',
+      force: 'error',
+      witness: 'application',
+      tentative: true,
+      message: text,
+      summary: undefined,
+      signature: signatureOf(text),
+      captures: match?.captures ?? {},
+      citation,
+      rank,
+      outputBefore: words.outputBefore,
+      lastLine: citation.line,
+    });
+  });
+}

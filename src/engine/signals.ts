@@ -1,0 +1,162 @@
+// What speaks for and against each candidate. The weights are set by hand, in units of log-odds.
+import type { Scene } from './scene.js';
+import { isDeath, isFault, isKnown, precedes, type Sighting } from './sighting.js';
+import { THRESHOLDS } from './thresholds.js';
+import { lineIn } from './work.js';
+
+export interface Signal {
+  name: string;
+  says: string;
+  weight: number;
+  of(candidate: Sighting, scene: Scene): boolean;
+}
+
+/** What a candidate must beat. */
+export const NO_FAULT = 4.25;
+
+const isPlainError = ({ event }: Sighting): boolean =>
+  !isDeath(event) && !event.lasting && event.force !== 'omen' && !event.tentative;
+
+/** It is the last thing in the only log that shows anything. */
+function isLastLine({ event, log }: Sighting, { logs }: Scene): boolean {
+  if (!log || logs.some((other) => other !== log && other.output > THRESHOLDS.adjacent)) return false;
+  return (
+    log.output - (event.outputBefore ?? 0) <= THRESHOLDS.nearby && log.lines - lineIn(log, event) <= THRESHOLDS.nearby
+  );
+}
+
+/** Whether it shows how the work ended. A candidate also gets these from any ending that it explains. */
+export const ENDING_SIGNALS: Signal[] = [
+  {
+    name: 'ruling',
+    says: 'a scheduler or the kernel ruled on it',
+    weight: 4,
+    of: ({ event }) => event.force === 'verdict' || (event.witness === 'scheduler' && event.category === 'cancelled'),
+  },
+  { name: 'death', says: 'a process ended with it', weight: 5, of: ({ event }) => isDeath(event) },
+  { name: 'lasting', says: 'it held to the end of the run', weight: 4, of: ({ event }) => event.lasting === true },
+  { name: 'error', says: 'it is reported as an error', weight: 1.75, of: isPlainError },
+  {
+    name: 'last-episode',
+    says: 'no other failure came after it',
+    weight: 2,
+    of: ({ fate, episode }) => fate === 'final' || (fate === 'passed' && episode.isLast),
+  },
+  {
+    name: 'at-the-end',
+    says: 'next to nothing was printed after it',
+    weight: 1,
+    of: ({ event, fate, linesToEnd }) =>
+      fate === 'final' && !isDeath(event) && linesToEnd <= (event.tentative ? 0 : THRESHOLDS.adjacent),
+  },
+  {
+    name: 'outlived',
+    says: 'its process went on working',
+    weight: -6,
+    of: ({ fate }) => fate === 'outlived' || fate === 'earlier',
+  },
+  {
+    name: 'warning',
+    says: 'it is a warning, or was handled',
+    weight: -2,
+    of: ({ event }) => (event.force === 'omen' && event.frames.length < 2) || !!event.handled,
+  },
+  {
+    name: 'routine',
+    says: 'the work outlived the same message before',
+    weight: -4,
+    of: ({ event, fate, log }, { distinct }) =>
+      fate === 'final' &&
+      !isDeath(event) &&
+      distinct.some(
+        (other) => other.fate === 'outlived' && other.log === log && other.event.signature === event.signature,
+      ),
+  },
+  {
+    name: 'chore',
+    says: 'it is of a command that only sets up or tidies',
+    weight: -5,
+    of: (candidate, scene) =>
+      candidate.event.chore === 'aside' || (candidate.event.chore === 'set-up' && !isLastLine(candidate, scene)),
+  },
+  {
+    name: 'work-finished',
+    says: 'the work reached its own end',
+    weight: -5,
+    of: ({ event, log }, { finishes }) => {
+      if (event.lasting || (isDeath(event) && !event.isHearsay && !(event.fromCommand && event.force === 'fatal')))
+        return false;
+      return [...finishes].some(([other, finish]) => {
+        if (other === log)
+          return (
+            (finish.isEarned || (event.isHearsay && finish.marks === 'claim')) &&
+            finish.outputBefore - (event.outputBefore ?? 0) > THRESHOLDS.adjacent
+          );
+        return finish.isEarned && event.rank === undefined;
+      });
+    },
+  },
+  {
+    name: 'records-disagree',
+    says: 'the records say that the job did not fail',
+    weight: -3,
+    of: ({ event }, { recorded }) => {
+      if (isDeath(event) || event.lasting) return false;
+      const isFailedStep = isKnown(event) && (event.frames.length > 0 || event.fromCommand === true);
+      return recorded === 'running' || recorded === 'pending' || (recorded === 'succeeded' && !isFailedStep);
+    },
+  },
+  {
+    name: 'records-agree',
+    says: 'the records say that the job failed',
+    weight: 1,
+    of: (candidate, { recorded }) => recorded === 'failed' && !isDeath(candidate.event),
+  },
+];
+
+const statesReason = ({ event }: Sighting): boolean => isFault(event) && event.force !== 'symptom';
+const isWeighty = ({ event }: Sighting): boolean => isFault(event) && (isDeath(event) || event.frames.length > 0);
+
+/** How well its own line says why. */
+export const LINE_SIGNALS: Signal[] = [
+  { name: 'reason', says: 'it states a reason', weight: 0.4, of: statesReason },
+  { name: 'fatal', says: 'it ended its process, or has a stack', weight: 1.5, of: isWeighty },
+  {
+    name: 'recognised',
+    says: 'its kind is known',
+    weight: 1.3,
+    of: ({ event }) =>
+      event.tentative
+        ? event.category !== 'application'
+        : event.role === 'start' && (isKnown(event) || event.frames.length > 0),
+  },
+  {
+    name: 'far-from-the-end',
+    says: 'much was printed between it and the ending',
+    weight: -1,
+    of: ({ event, linesToEnd, fate }) =>
+      fate === 'final' && !isDeath(event) && !event.lasting && linesToEnd > THRESHOLDS.nearby,
+  },
+  {
+    name: 'not-the-first',
+    says: 'a fault as grave came before it',
+    weight: -1.6,
+    of: (candidate, { distinct }) =>
+      isWeighty(candidate) &&
+      distinct.some(
+        (other) =>
+          (other.episode === candidate.episode || (other.log !== candidate.log && other.fate === 'final')) &&
+          other.fate === candidate.fate &&
+          isWeighty(other) &&
+          other.event.force === candidate.event.force &&
+          !(other.event.fromCommand && !candidate.event.fromCommand) &&
+          precedes(other, candidate),
+      ),
+  },
+  {
+    name: 'blamed',
+    says: 'the launcher names its rank as the first to fail',
+    weight: 0.2,
+    of: ({ event }, { ranks }) => ranks.blamed !== undefined && ranks.ofEvent(event).includes(ranks.blamed),
+  },
+];

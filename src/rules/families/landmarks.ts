@@ -1,0 +1,113 @@
+import type { LandmarkRule } from '../../model/rule.js';
+import { anyOf, words } from './system/wording.js';
+
+const ENDED = '(?:finished|completed?|done|ended|over|succeeded|success(?:ful)?)';
+/** What may follow the word that says so: nothing, a time, or a second sentence. */
+const THEN = String.raw`(?: successfully| normally| without errors?)?(?:\W*$|[.!:,] | (?:at|in|after|on|with (?:status|code) 0|\(|\d))`;
+/** One step of many, or a preparation. Its finish is not the work's. */
+const NOT_A_PART = String.raw`^(?!.*\b(?:epoch|step|stage|phase|iter(?:ation)?|batch|chunk|fold|trial|round|sample|checkpoint|download\w*|upload\w*|install\w*|load(?:ed|ing)?|import\w*|init\w*|set-?up|start-?up|warm-?up|config\w*|compil\w*|abort|clean-?up|activat\w*|sync\w*)\b.{0,40}?\b${ENDED})`;
+const NO_DOUBT = String.raw`(?!.*(?:\b(?:not|never|un(?:success|finish|complet)\w*|(?<!without |no |0 )(?:errors?|fail\w*)\b(?![:=] ?0)|if|when|until|once|before|waiting|will|abnormal\w*|prematurely|cancell?ed|killed)\b|n't\b|\b(?:code|status|rc)\W{1,3}-?[1-9]|\d ?% ?(?:done|complete)))`;
+const ENDING_CUES = words('finish, complet, done, ended, over, succe');
+
+/** Lines that tell where a run starts and how it ends. A scheduler's own are its platform's. */
+export const landmarkRules: LandmarkRule[] = [
+  {
+    id: 'landmark/nohup',
+    role: 'landmark',
+    marks: 'opening',
+    cues: ['nohup: ignoring'],
+    pattern: /^nohup: ignoring input/,
+    summary: 'A command was started under nohup.',
+    source: 'nohup',
+    matches: ['nohup: ignoring input'],
+  },
+  {
+    id: 'landmark/program-finish',
+    role: 'landmark',
+    marks: 'finish',
+    cues: words(`normal termination, terminated normally, job done, program ended, total wall time, finished mdrun, end,
+      finalising parallel, success complete, build success, train_runtime, predict_runtime, max_steps_reached,
+      trainer.fit, exits successfully, shutdown complete, thank you for using, general timing, reached required,
+      writing wavefunctions, total times, elapsed time, analysis has been, normal end, execution ended,
+      proc.time, process to finish, finished with status`),
+    pattern: anyOf(
+      String.raw`^\W*(?:Normal termination|JOB DONE\b|Finished mdrun|Total wall time:|Finalising parallel run|BUILD SUCCESS|Thank you for using (?!the |our ))`,
+      String.raw`(?<!job +)\bterminated normally|PROGRAM ENDED AT|SUCCESS COMPLETE|NORMAL END\b|Execution ended Normally|^End$`,
+      String.raw`General timing and accounting|reached required accuracy|^\s*writing wavefunctions$|^\s*Total times +cpu:`,
+      String.raw`\b(?:train|predict)_runtime\b|max_steps_reached|Trainer\.fit\W+stopped|Process \d+ exits successfully|Application shutdown complete`,
+      String.raw`\] [\w.]+ done\. Elapsed time|THE ANALYSIS HAS BEEN COMPLETED|^> proc\.time\(\)|finished with status \W?Succeeded|process to finish\.\.\. \(success\)`,
+    ),
+    summary: 'The program reached its own end.',
+    source: 'Gaussian, ORCA, Quantum ESPRESSO, CP2K, VASP, NWChem, LAMMPS, GROMACS, OpenFOAM, WRF, GATK, R, trainers',
+    matches: [
+      ' Normal termination of Gaussian 16 at Wed Jul 30 07:40:38 2025.',
+      '****ORCA TERMINATED NORMALLY****',
+      "{'train_runtime': 11174.986, 'epoch': 10.0}",
+      '`Trainer.fit` stopped: `max_epochs=500` reached.',
+    ],
+    rejects: ['Primary job  terminated normally, but 1 process returned', 'Thank you for using the cluster'],
+  },
+  {
+    id: 'landmark/work-finished',
+    role: 'landmark',
+    marks: 'claim',
+    precision: 'broad',
+    cues: [...ENDING_CUES, ...words('end of, total, exit, passed, normal, final, converged, elapsed, terminated')],
+    pattern: new RegExp(
+      `${NOT_A_PART}${NO_DOUBT}(?:${[
+        String.raw`.{0,120}?\b(?!job|script|task|all\b|has\b|is\b|successfully)[a-z][\w.-]+ (?:(?:is|has|have|was|has been|successfully) )?${ENDED}${THEN}`,
+        String.raw`(?:.{0,80}?[\]:-] )?\W*(?:done|finished|completed) (?:training|all|the|running|processing)\b|^\W*converged\b`,
+        String.raw`.{0,80}?\b(?:end of (?:the )?(?:simulation|run|program|training|calculation|analysis)\b|total (?:\w+ ){0,2}(?:run)?time(?: taken| elapsed| ?[:=] *\d)|final (?:model|checkpoint|results?) saved)`,
+        String.raw`.{0,80}?\b(?:(?:tests?|suite|checks) passed|\d+ passed\b)`,
+      ].join('|')})`,
+      'i',
+    ),
+    summary: 'The work is said to have finished.',
+    source: 'any program or script',
+    matches: [
+      'Training completed',
+      '======= SPAdes pipeline finished.',
+      'End of the simulation!',
+      'Total training time: 4:49:16.701480 (0.8678s / it)',
+    ],
+    rejects: [
+      'Training did not complete successfully',
+      'Successfully installed torch-2.4.0',
+      '==== 3 failed, 10 passed in 2.1s ====',
+      'FAILED: done at Fri May  1 08:11:12 PM PDT 2026',
+      'Epoch 3 completed',
+      'Training finished with exit code 1',
+      'Model loading complete.',
+    ],
+  },
+  {
+    id: 'landmark/done',
+    role: 'landmark',
+    marks: 'done',
+    precision: 'broad',
+    cues: [...ENDING_CUES, 'exit', 'normal'],
+    pattern: new RegExp(
+      `${NOT_A_PART}${NO_DOUBT}(?:${[
+        String.raw`.{0,120}?\b(?:(?:completed?|finished|ended|exit(?:s|ed)|terminated|ran) (?:successfully|normally)|successfully (?:completed|finished)|job success|exit (?:code|status):? 0\b)`,
+        String.raw`(?:.{0,80}?[\]:-] )?\W*(?:all )?(?:done|finished|completed?|success)${THEN}`,
+      ].join('|')})`,
+      'i',
+    ),
+    summary: 'Something is said to be done, by the program or by its script.',
+    source: 'any program or script',
+    matches: ['[Rank 0] done', 'Job completed successfully', 'All done'],
+    rejects: ['FAILED: done at Fri May  1 08:11:12 PM PDT 2026', 'Job did not complete successfully', '45% done'],
+  },
+  {
+    id: 'landmark/script-closing',
+    role: 'landmark',
+    marks: 'closing',
+    precision: 'broad',
+    cues: words('job, script, task, end, finish, real, usage, resource, epilog, summary, thank you'),
+    pattern:
+      /^\W*(?:(?:\[[^\]]{1,30}\] ?|\w+ )?(?:job|script|task)(?: \S+)? (?:has |is )?(?:finished|ends|ended|completed?|done|summary|stat(?:istic)?s|report|efficiency)\b(?! successfully)|(?:end(?:ing)?|finish) (?:time|date|of (?:the )?(?:job|script))\b|real\s+\d+m|usage:|resources? (?:usage|used|utili[sz]ation)|(?:begin )?(?:\w+ )?epilog)/i,
+    summary: 'What follows is the script or the site speaking, or help text, and not the work.',
+    source: 'job scripts, site epilogues and `time`',
+    matches: ['Job finished at Tue Mar  4 10:00:00 UTC 2025', '**** Job ends ****', 'real\t13m28.846s'],
+  },
+];
