@@ -1,4 +1,5 @@
 import type { IdentityKind } from '../model/evidence.js';
+import type { OrdinaryWords } from './ordinary-words.js';
 import { Overflow } from './overflow.js';
 import { copyOf } from './strings.js';
 import { isInWord, WordSieve, wordEnd } from './words.js';
@@ -23,8 +24,8 @@ type Reaches = (name: Name, text: string, start: number, end: number) => boolean
 const REACH_ORDER: Reach[] = ['field', 'path', 'anywhere'];
 const LONGEST_NAME = 256;
 /** Past this many of one kind, or of all, names go to the overflow. A log may list a huge data set. */
-const MOST_OF_A_KIND = 20_000;
-const MOST_NAMES = 60_000;
+const MOST_OF_A_KIND = 10_000;
+const MOST_NAMES = 40_000;
 const OVERFLOWED: Name = { kind: 'data', reach: 'anywhere' };
 const OVERFLOWED_IN_PATH: Name = { kind: 'data', reach: 'path' };
 
@@ -38,18 +39,21 @@ export class Names {
   private readonly lastNumber = new Map<NameKind, number>();
   private readonly hostPrefixes = new Set<string>();
   private readonly sizes = new Map<NameKind, number>();
-  private readonly firstWords = new WordSieve();
+  /** The first word of each name. */
+  readonly firstWords = new WordSieve();
   private overflow: Overflow | undefined;
   /** Which lengths the overflow's names have. */
   private readonly overflowLengths = new Uint8Array(LONGEST_NAME + 1);
   readonly counts: Record<string, number> = {};
+
+  constructor(private readonly ordinary: OrdinaryWords) {}
 
   get(value: string): Name | undefined {
     return this.names.get(value);
   }
 
   add(text: string, name: Name): void {
-    const value = text.replace(/^[^\p{L}\p{N}]+/u, '');
+    const value = isInWord(text.charCodeAt(0)) ? text : text.replace(/^[^\p{L}\p{N}]+/u, '');
     const word = value.slice(0, wordEnd(value, 0));
     if (!word || value.length > LONGEST_NAME || value.includes('\n')) return;
     const known = this.names.get(value);
@@ -81,14 +85,13 @@ export class Names {
 
   /** The longest name that starts with the word from `start` to `end`, and reaches there. */
   find(text: string, start: number, end: number, reaches: Reaches): string | undefined {
-    if (!this.firstWords.mayHave(text, start, end)) return undefined;
     const overflowed = this.findOverflowed(text, start, reaches);
     for (const length of this.lengths.get(text.slice(start, end)) ?? []) {
       if (overflowed && overflowed.length > length) break;
+      if (start + length > text.length || !endsWord(text, start + length)) continue;
       const value = text.slice(start, start + length);
       const name = this.names.get(value);
-      if (name && endsWord(text, start + value.length) && reaches(name, text, start, start + value.length))
-        return value;
+      if (name && reaches(name, text, start, start + length)) return value;
     }
     return overflowed;
   }
@@ -101,7 +104,7 @@ export class Names {
       if (!this.overflowLengths[end - start] || !endsWord(text, end)) continue;
       const value = text.slice(start, end);
       const name = this.overflow.has(value) ? OVERFLOWED : this.overflow.has(`/${value}`) && OVERFLOWED_IN_PATH;
-      if (name && reaches(name, text, start, end)) longest = value;
+      if (name && !this.ordinary.has(value) && reaches(name, text, start, end)) longest = value;
     }
     return longest;
   }
@@ -119,7 +122,7 @@ export class Names {
 
   placeholderOf(value: string): string {
     const name = this.names.get(value);
-    if (!name) return `data-${this.overflow?.numberOf(value)}`;
+    if (!name) return `data-${this.overflow?.digitsOf(value)}`;
     const { kind, sameAs } = name;
     if (sameAs !== undefined && sameAs !== value && this.names.has(sameAs)) return this.placeholderOf(sameAs);
     return this.placeholders.get(value) ?? this.issue(copyOf(value), kind);

@@ -17,6 +17,7 @@ const EVERYDAY_WORDS = `
   huggingface hub include input inputs intermediates lib lib64 libs local log logs lustre miniconda miniconda3
   miniforge3 mnt model models modules nfs opt output outputs projects ref reference results sample samples scratch
   scripts share slurm slurm_script software spool src storage submissions temp tmp tools users utils venv workspace
+  assets condor constants cursor docs execute exports mail media merged programs singularity snap softwares wiki
   csrc local-disk memory_retry_rc modulefiles proj refs srv third_party workflow.logs
   com org net java javax scala python python3 numpy np pd torch x86_64 aarch64 b37 hg19 hg38 grch37 grch38 mm10 mm39
   homo_sapiens_assembly19 homo_sapiens_assembly38`;
@@ -41,7 +42,9 @@ export class OrdinaryWords {
   }
 
   has(name: string): boolean {
-    const word = name.toLowerCase().replace(/^[._]+|_+$/g, '');
+    const lowerCase = name.toLowerCase();
+    const isPadded = name[0] === '.' || name[0] === '_' || name.endsWith('_');
+    const word = isPadded ? lowerCase.replace(/^[._]+|_+$/g, '') : lowerCase;
     return this.words.has(word) || COUNTED.test(word);
   }
 

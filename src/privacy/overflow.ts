@@ -34,9 +34,9 @@ export class Overflow {
   }
 
   /** The same for a name each time, and above any number that is counted out. */
-  numberOf(name: string): number {
+  digitsOf(name: string): string {
     this.hash(name);
-    return 1e14 + (this.line >>> 0) * 2 ** 17 + (this.mix >>> 15);
+    return `${1e7 + ((this.line >>> 0) % 9e7)}${1e6 + ((this.mix >>> 0) % 9e6)}`;
   }
 
   private probe(name: string, isAdding: boolean): boolean {
@@ -45,7 +45,8 @@ export class Overflow {
     let isKnown = true;
     for (let left = BITS_PER_NAME, state = this.mix; left > 0; left--) {
       state = scramble(state + this.line);
-      const [at, bit] = [first + (state >>> 28), 1 << (state & 31)];
+      const at = first + (state >>> 28);
+      const bit = 1 << (state & 31);
       if (((this.bits[at] as number) & bit) !== 0) continue;
       if (!isAdding) return false;
       this.bits[at] = (this.bits[at] as number) | bit;
@@ -55,7 +56,7 @@ export class Overflow {
   }
 
   private hash(name: string): void {
-    let [line, mix] = this.seeds;
+    let { 0: line, 1: mix } = this.seeds;
     for (let at = 0; at < name.length; at++) {
       line = Math.imul(line ^ name.charCodeAt(at), 0x01000193);
       mix = Math.imul(mix ^ name.charCodeAt(at), 0x5bd1e995) ^ (mix >>> 15);

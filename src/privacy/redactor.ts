@@ -8,13 +8,13 @@ import { type Name, type NameKind, Names } from './names.js';
 import { OrdinaryWords } from './ordinary-words.js';
 import { allText, mapStrings } from './strings.js';
 import { rewriteTables } from './tables.js';
-import { isInWord, wordEnd } from './words.js';
+import { wordEnd } from './words.js';
 
 /** What is passed over: a library's path, a mask, and the end of an escape or a colour code that a name may follow. */
 const PASSED_OVER =
   // biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code starts with the escape character
   /(?<=(?:site|dist)-)packages\/[\w./+-]*|(?<=\[)masked\]|(?<=\\)[nrt]|(?<=%)[23][0-9A-F]|(?<=(?:\x1b|\\u001b)\[)[\d;]{0,16}m/y;
-const BEFORE_PASSED_OVER = new Set([...'-[\\%'].map((character) => character.charCodeAt(0)));
+const PASSED_OVER_WORDS = ['packages', 'masked'];
 const HOST_RANGE = /(?<![\w.-])[a-z][\w.-]{0,64}\[[\d,-]{1,4096}\][\w.-]{0,64}/gi;
 const PLACEHOLDER = /(?<![a-z\d])[a-z]{3,9}-\d+/g;
 const LABEL_CHARACTERS = 32;
@@ -23,12 +23,15 @@ const PERSONAL: readonly NameKind[] = ['user', 'sample', 'name'];
 
 /** Replaces names with placeholders. One name keeps one placeholder for as long as the redactor lives. */
 export class Redactor {
-  private readonly names = new Names();
+  private readonly names: Names;
   private readonly learner: Learner;
 
   /** No word that `rules` look for is replaced in a message. Each of `always` is replaced wherever it stands. */
   constructor(rules: readonly Rule[], always: readonly string[] = []) {
-    this.learner = new Learner(this.names, new OrdinaryWords(rules));
+    const ordinary = new OrdinaryWords(rules);
+    this.names = new Names(ordinary);
+    this.learner = new Learner(this.names, ordinary);
+    for (const word of PASSED_OVER_WORDS) this.names.firstWords.add(word);
     for (const value of always) this.names.add(value, { kind: 'name', reach: 'anywhere' });
   }
 
@@ -75,14 +78,10 @@ export class Redactor {
   private replaceNames(text: string): string {
     let result = '';
     let done = 0;
-    for (let start = 0; start < text.length; ) {
-      if (!isInWord(text.charCodeAt(start))) {
-        start++;
-        continue;
-      }
+    const { firstWords } = this.names;
+    for (let start = firstWords.next(text, 0); start >= 0; start = firstWords.next(text, start)) {
       const end = wordEnd(text, start);
-      const mayPass = BEFORE_PASSED_OVER.has(text.charCodeAt(start - 1));
-      const passed = (mayPass && matchAt(PASSED_OVER, text, start)?.[0].length) || 0;
+      const passed = matchAt(PASSED_OVER, text, start)?.[0].length ?? 0;
       // In a Windows path, `\n` may start a name.
       const value = passed > 1 ? undefined : this.names.find(text, start, end, reaches);
       if (value) {

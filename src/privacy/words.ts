@@ -21,16 +21,35 @@ export class WordSieve {
   private readonly slots = new Uint8Array(1 << SIEVE_BITS);
 
   add(word: string): void {
-    this.slots[slotOf(word, 0, word.length)] = 1;
+    let hash = 0;
+    for (let at = 0; at < word.length; at++) hash = mixed(hash, word.charCodeAt(at));
+    this.slots[hash >>> (32 - SIEVE_BITS)] = 1;
   }
 
-  mayHave(text: string, start: number, end: number): boolean {
-    return this.slots[slotOf(text, start, end)] === 1;
+  /** Where the next word starts that may have been added, or that an escape may hide the start of. -1 if none does. */
+  next(text: string, from: number): number {
+    const { slots } = this;
+    for (let at = from, start = from, hash = 0; at <= text.length; at++) {
+      const code = at < text.length ? text.charCodeAt(at) : 0;
+      if (classes[code] === INSIDE || (classes[code] === UNASKED && isInWord(code))) {
+        hash = mixed(hash, code);
+        continue;
+      }
+      if (at > start && (slots[hash >>> (32 - SIEVE_BITS)] === 1 || followsEscape(text, start))) return start;
+      start = at + 1;
+      hash = 0;
+    }
+    return -1;
   }
 }
 
-function slotOf(text: string, start: number, end: number): number {
-  let hash = 0;
-  for (let at = start; at < end; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x9e3779b1);
-  return hash >>> (32 - SIEVE_BITS);
+function mixed(hash: number, code: number): number {
+  return Math.imul(hash ^ code, 0x9e3779b1);
+}
+
+/** After `\`, `%`, or the `[` of a colour code, which JSON writes `\u001b[`. */
+function followsEscape(text: string, start: number): boolean {
+  if (start === 0) return false;
+  const code = text.charCodeAt(start - 1);
+  return code === 92 || code === 37 || (code === 91 && (text[start - 2] === '\x1b' || text[start - 2] === 'b'));
 }

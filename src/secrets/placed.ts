@@ -4,7 +4,7 @@ import { isStandIn, toItsEnd, valueAt } from './values.js';
 
 /** A place that holds a secret with no name. Every repetition is bounded, so that matching stays linear. */
 interface Place {
-  /** Words of `CUE`. The pattern is tried only on a line that has one, and on the lines next to it. */
+  /** Words of `CUES`. The pattern is tried only on a line that has one, and on the lines next to it. */
   cues: string;
   /** Ends where the value starts, or has the secret as its first group. */
   pattern: string;
@@ -61,7 +61,7 @@ const PLACES: readonly Place[] = [
   { cues: 'redis-cli', pattern: flagOf('redis-cli', 'a') },
   { cues: 'ldap', pattern: flagOf('ldap[a-z]{3,8}', 'w') },
   {
-    cues: 'sqlcmd ipmitool zip mosquitto',
+    cues: 'sqlcmd ipmitool -p mosquitto',
     pattern: flagOf(String.raw`sqlcmd|ipmitool|(?<!\.)(?:un)?zip|mosquitto_\w+`, 'P'),
   },
   {
@@ -82,11 +82,16 @@ const PLACES: readonly Place[] = [
     pattern: String.raw`\b(?:echo|printf) (?:-n |'?%s(?:\\n)?'? )?(?=(?:[^\s|]{1,4096}|'[^'\n]{1,200}'|"[^"\n]{1,200}")(?: ?\||\r?\n[^\n+]{0,60}\+)[^\n|]{0,200}${READS_SECRET})|-stdin\b[^\n]{0,200}\n[^\n+]{0,60}\++ echo (?=\S+\r?(?:\n|$))`,
     accepts: (secret) => !secret.includes(' ') || looksChosen(secret.replaceAll(' ', '')),
   },
-  { cues: '<<<', pattern: String.raw`${READS_SECRET}[^\n<]{0,200}<<< ?` },
+  { cues: '<<', pattern: String.raw`${READS_SECRET}[^\n<]{0,200}<<< ?` },
 ];
 
-const CUE =
-  /@(?<=[:/][^\s@]{1,512}@)|…|(?:code|upload_id|accessid|signature|sig|credential)=|hook|\/bot|authorization|cookie|"auth|auth[(=]|curl|lftp|smbclient|login|sshpass|mongo|mysql|mariadb|7z|redis-cli|ldap|sqlcmd|ipmitool|zip|mosquitto|-u(?=[ "'])|pass:|identified|echo|printf|<<</gi;
+/** Apart, since a search skips ahead by the length of its shortest word. */
+const CUES = [
+  /(?:code|upload_id|accessid|signature|sig|credential)=|hook|\/bot|authorization|cookie|"auth|auth[(=]|pass:|identified/gi,
+  /curl|lftp|smbclient|login|sshpass|mongo|mysql|mariadb|redis-cli|ldap|sqlcmd|ipmitool|mosquitto|echo|printf/g,
+  /(?:-[uUP]|<<|7z)(?=[ "'<az])/g,
+  /@(?<=[:/][^\s@]{1,512}@)|…/g,
+];
 /** How much is read around a cue. */
 const AROUND = 600;
 const REST_OF_TWO_LINES = /[^\n]{0,8192}(?:\n[^\n]{0,400})?/y;
@@ -94,10 +99,14 @@ const compiled = new Map<Place, RegExp>();
 
 /** The secrets in URLs, headers and the arguments of commands that log in. */
 export function placedSecrets(text: string): Span[] {
+  return CUES.flatMap((cues) => secretsNear(cues, text));
+}
+
+function secretsNear(cues: RegExp, text: string): Span[] {
   const spans: Span[] = [];
   /** How far each place has been looked for. */
   const done = new Map<Place, number>();
-  for (const { 0: cue, index } of text.matchAll(CUE)) {
+  for (const { 0: cue, index } of text.matchAll(cues)) {
     for (const place of placesOf(cue.toLowerCase())) {
       if (index + AROUND < (done.get(place) ?? 0)) continue;
       const start = Math.max(0, index - AROUND);
