@@ -1,3 +1,4 @@
+import { StringDecoder } from 'node:string_decoder';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { ByteSource } from '../model/evidence.js';
 import { chunksOf } from './bytes.js';
@@ -10,12 +11,12 @@ const BREAKS = ['\n', '\r', '",', ' '];
 
 /** A source's text in blocks of whole lines. If reading fails, the text up to there comes first and then the error. */
 export async function* textBlocks(source: ByteSource, signal?: AbortSignal): AsyncGenerator<string> {
-  const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+  const decoder = new StringDecoder();
   let pending = '';
   let nextTry = BLOCK_BYTES;
   try {
     for await (const chunk of chunksOf(await openText(source))) {
-      pending += decoder.decode(chunk, { stream: true });
+      pending += decoder.write(chunk);
       if (pending.length < nextTry) continue;
       const end = blockEnd(pending);
       if (end > 0) yield pending.slice(0, end);
@@ -28,7 +29,7 @@ export async function* textBlocks(source: ByteSource, signal?: AbortSignal): Asy
     if (pending && !signal?.aborted) yield pending;
     throw error;
   }
-  yield pending + decoder.decode();
+  yield pending + decoder.end();
 }
 
 function blockEnd(text: string): number {
