@@ -33,6 +33,14 @@ export const FORMS: readonly Form[] = [
     r`\b(?:Dr|Prof)\.? (${CAPITALISED}(?: ${CAPITALISED})?)`,
     r`:x:\d+:\d+:${FULL_NAME}`,
   ],
+  // A person and their login.
+  ['user', /(?:for|by) [A-Z]/, r`\b(?:for|by) ${CAPITALISED} ${CAPITALISED} \(${LOGIN}\)`],
+  ['person', /(?:for|by) [A-Z]/, r`\b(?:for|by) ${FULL_NAME} \([a-z][a-z\d]{2,31}\)`],
+  [
+    'account',
+    /(?:account|project|allocation) /,
+    r`\b(?:account|project|allocation) ([A-Za-z][\w-]{0,40}\d[\w-]{0,40})`,
+  ],
   // `id`, `ls -l`, `stat` and /etc/passwd.
   [
     'user',
@@ -41,7 +49,11 @@ export const FORMS: readonly Form[] = [
     `GroupId=${VALUE}`,
     r`[UG]id: \( *\d+/ *${VALUE}\)`,
   ],
-  ['user', /[r-][w-][xsS-][r-][w-][xsS-]/, r`[dl-](?:[r-][w-][xsStT-]){3}[.+@]? +\d+ +${VALUE} +${VALUE} `],
+  [
+    'user',
+    /[r-][w-][xsS-][r-][w-][xsS-]/,
+    r`[dl-](?:[r-][w-][xsStT-]){3}[.+@]? +(?:\d+ +${VALUE} +|${VALUE}/)${VALUE} `,
+  ],
   ['user', /:x:/, r`${LOGIN}:x:\d+:`],
   [
     'user',
@@ -52,10 +64,10 @@ export const FORMS: readonly Form[] = [
   ['person', /\\Users\\/, r`\\Users\\{1,2}([^\\"'/:]{1,64})(?=[\\"']|$)`],
   [
     'user',
-    /[Uu]ser|USER| as[: ]| by[: ]| for |Hello|Welcome/,
+    /[Uu]ser|USER| as[: ]| by[: ]| for |denied to|I am|Hello|Welcome/,
     `User/Group: ${VALUE}/${VALUE}`,
     r`[Ll]ogged in (?:to \S+ )?as:? ["']?${VALUE}(?: \(${VALUE}\))?`,
-    r`(?:(?:for|as|by|of|from|[Ii]nvalid|[Uu]nknown) user|[Qq]uotas? for (?:group|user)|(?:password|publickey) for|Hello,?|Welcome,) ["']?${LOGIN}`,
+    r`(?:(?:for|as|by|of|from|[Ii]nvalid|[Uu]nknown) user|[Qq]uotas? for (?:group|user)|(?:password|publickey) for|denied to|I am(?= \S+ on )|Hello,?|Welcome,) ["']?${LOGIN}`,
     r`\b[Uu]ser ${LOGIN} (?:is|has|does|not|cannot|may|exceeded|logged|from|on)\b`,
     r`${DONE} (?:(?:on|at) \S+ )?(?:by|as):? +["'<]?${LOGIN}(?=[@>"',]|\.?$| (?:at|on|from|in|with|\())`,
   ],
@@ -87,11 +99,12 @@ export const FORMS: readonly Form[] = [
   ],
   [
     'host',
-    /slurmstepd-|\/spool\/| ON | AT | on |srun: | NCCL |Linux |Darwin |tfevents|login: /,
+    /slurmstepd-|\/spool\/| ON | AT | on:? |srun: | NCCL |Linux |Darwin |tfevents|login: /,
     r`(?:slurmstepd-|/spool/(?:slurmd/)?(?=[\w-]{1,64}/job\d)|(?:JOB|STEP) [\d._+a-z]{1,32} ON |RUNNING AT |${DONE} (?:by \S+ )?on:? +)${NUMBERED_HOST}`,
     r`srun: error: ${HOST}: task| NCCL (?<=([a-z][\w.-]{0,100}):\d{1,8}:\d{1,8} \[\d{1,3}\] NCCL )`,
     r`\b(?:Linux|Darwin) ([A-Za-z][\w.-]{0,100}) \d+\.\d+\.\d|tfevents\.\d+\.([a-z][\w-]{0,63})|Last login: .{0,40} from ${HOST}`,
-    r`${DONE} on ([a-z][\w.-]{2,63}) (?:by|at) `,
+    r`${DONE} on:? ([a-z][\w.-]{2,63})(?: by | at |$)`,
+    r`(?:I am|[Rr]ank \d+(?: of \d+)?|[Hh]ello)(?: \S+){0,3} on ${NUMBERED_HOST}`,
   ],
   [
     'host',
@@ -157,8 +170,8 @@ export const FORMS: readonly Form[] = [
   ],
   [
     'repository',
-    /git|hub|hf\.co|huggingface|docker|ghcr|quay|bitbucket|[Mm]odel|[Rr]epo/,
-    r`(?:(?<!docs\.|discuss\.)(?:git(?:hub|lab)(?:usercontent)?\.com|bitbucket\.org|huggingface\.co|hf\.co|ghcr\.io|quay\.io|docker\.io)[:/](?:api/)?(?:(?:models|datasets|spaces|repos)/)?|docker://(?![\w-]+\.)|(?:[Mm]odel|[Rr]epo(?:sitory)?)(?:[_-]name)?(?:_or_path)?["']?[ =:]{1,2}["']?)([\w-]{1,64}/[\w.-]{1,100})`,
+    /git|hub|hf\.co|huggingface|docker|ghcr|quay|bitbucket|podman|[Ii]mage|[Mm]odel|[Rr]epo/,
+    r`(?:(?<!docs\.|discuss\.)(?:git(?:hub|lab)(?:usercontent)?\.com|bitbucket\.org|huggingface\.co|hf\.co|ghcr\.io|quay\.io|docker\.io)[:/](?:api/)?(?:(?:models|datasets|spaces|repos)/)?|(?:docker://|(?:docker|podman) (?:pull|push) |[Ii]mage["']?[ =:]{1,2}["']?)(?![\w-]+\.)|(?:[Mm]odel|[Rr]epo(?:sitory)?)(?:[_-]name)?(?:_or_path)?["']?[ =:]{1,2}["']?)([\w-]{1,64}/[\w.-]{1,100})`,
     r`(?<![^\s"'])([\w-]{1,64}/[\w.-]{1,100})["']? (?:from|to|on) (?:the )?(?:[Hh]ub|Hugging)`,
     r`//([\w-]{1,64})\.git(?:hub|lab)\.io`,
   ],

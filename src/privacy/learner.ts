@@ -83,7 +83,7 @@ export class Learner {
         return values.join('');
       }),
     );
-    const labelled = reader(/[=:<"'-]|\.\.\./, [LABELLED], (match) => {
+    const labelled = reader(/[=:<"'-]|\.\.\.|\S {2}/, [LABELLED], (match) => {
       const [kind, values = []] = readLabelled(match) ?? [];
       for (const value of values) if (kind && this.isNew(`${kind} ${value}`)) this.learn(kind, value);
       return values.join('');

@@ -77,6 +77,8 @@ export function readOwnerTables(text: string, readCell: CellRewriter): void {
       done += row.length + 1;
       // Further right, a cell with a space in it may have shifted the rest.
       const sure = cells.length === columns.length ? columns : columns.slice(0, 4);
+      // PBS ends a job's id with its server's name.
+      if (sure[0] === 'jobid') readCell(/^\d+\.([a-z][\w-]*)/.exec(cells[0] ?? '')?.[1] ?? '', 'host', '');
       if (!isRuler) for (const [at, column] of sure.entries()) readCell(cells[at] ?? '', column, '');
     }
   }

@@ -1,6 +1,7 @@
 import { inColumn } from './columns.js';
 import { NAME_CUE, type Secrecy, secrecyOf } from './names.js';
-import { looksChosen, looksRandom } from './randomness.js';
+import { inProse } from './prose.js';
+import { looksChosen } from './randomness.js';
 import { lineBefore, matchAt, restOfLine, type Span } from './span.js';
 import { isSecret, toItsEnd, type Value, valueAt } from './values.js';
 
@@ -40,17 +41,16 @@ const NEXT_CELL = sticky(String.raw`${NAME_END}(?:${SPACE}[|│┃]${SPACE}|\t${
 const VALUE_FIELD = sticky(
   String.raw`${QUOTE}?(?:<\/\w{1,20}>)?[,;]?(?:${NEXT_LINE})?\s{0,80}(?:${QUOTE}|<|--)?\w{0,12}value${QUOTE}?(?: ?[:=>] ?| )`,
 );
+/** The same with the value first. Its group reaches from the value to the name. */
+const VALUE_FIELD_BEFORE = /value["']: ?(["'][^"']{1,200}["'], ?["'](?:name|key)["']: ?["'])$/i;
 /** A YAML block or list, or a value that was wrapped. */
 const BELOW = sticky(String.raw`(?:[|>][+-]?)?${NEXT_LINE}[ \t]{0,80}(?:- )?(?=[^\s:]{1,4096}[ \t]*(?:[\r\n]|$))`);
-const WORD_GAP = sticky(`${QUOTE}?[:,]? [(<[]?`);
-const MOST_WORDS_BETWEEN = 5;
 
 const SETTER = /\b(?:setenv|set(?: -\w+)?|setx|ENV|ARG|config(?:ure)?|define)[ (]+["']?$/;
 const STARTS_LINE = /(?:^|[\]:)>|] ?|\d |\b(?:INFO|DEBUG|WARNING) )\s*(?:- )?$/;
 /** The words after a value, up to the next field, a comment or the end of the line. */
 const MORE_WORDS = /(?: {1,2}(?![\w.-]+[=:]|[#|│(-])[^\s"\\]+){1,16}/y;
 const COMMAND = /^ (?:\S*\/|\S+\.(?:sh|py)\b|(?:p|my)sql|pg_|python|srun|bash|make|docker|java|Rscript)/;
-const IDENTIFIER_LABEL = /^(?:commit|sha\d*|md5|hash|checksum|digest|revision|\w*id|job|run|request|file|in|at|from)$/i;
 
 /** The values of the names that say that they hold a secret. */
 export function namedSecrets(text: string): Span[] {
@@ -89,6 +89,8 @@ function valuesOf(name: Name, text: string): Span[] {
   const isFlag = /^--?[a-z]/i.test(name.text);
   const assigned = past(VALUE_FIELD) ?? past(ASSIGNMENT);
   if (assigned !== undefined) return listAt(text, assigned, name, true);
+  const earlier = VALUE_FIELD_BEFORE.exec(before)?.[1];
+  if (earlier) return listAt(text, end - name.text.length - earlier.length, name, true);
   const labelled = past(COLON);
   if (labelled !== undefined) {
     const below = matchAt(BELOW, text, labelled) ? valueAt(text, BELOW.lastIndex) : undefined;
@@ -100,7 +102,7 @@ function valuesOf(name: Name, text: string): Span[] {
       name,
       /^[A-Z_\d]{6,}$/.test(name.text) && /^\S+$/.test(restOfLine(text, labelled)),
     );
-    return found.length > 0 || secrecy === 'possible' ? found : inProse(text, labelled - 1, name);
+    return found.length > 0 || secrecy === 'possible' ? found : inProse(text, labelled - 1, secrecy, before);
   }
   const isSet = isFlag || SETTER.test(before);
   const argument = isSet ? (past(NEXT_ITEM) ?? past(NEXT_ARGUMENT)) : undefined;
@@ -108,9 +110,8 @@ function valuesOf(name: Name, text: string): Span[] {
   if (argument !== undefined) return listAt(text, argument, name, true).filter((value) => !echoes(value, name, text));
   const cell = past(NEXT_CELL) ?? past(NEXT_ITEM);
   const value = cell === undefined ? undefined : valueAt(text, cell);
-  if (value && looksChosen(value.text) && isSecret(value, secrecy, false) && !secrecyOf(value.text)) return [value];
-  if (value && looksRandom(value.text) && isSecret(value, secrecy, false)) return [value];
-  return [...inProse(text, end, name), ...inColumn(text, end, secrecy)];
+  if (value && looksChosen(value.text) && isSecret(value, secrecy, false) && !isAnotherName(value)) return [value];
+  return [...inProse(text, end, secrecy, before), ...inColumn(text, end, secrecy)];
 }
 
 /** A value, and the others of a list that it opens. */
@@ -133,6 +134,10 @@ function isCode(value: Value, name: Name, text: string): boolean {
   return isPassedOn && (value.text === name.text || (/[_.]/.test(value.text) && secrecyOf(value.text) !== undefined));
 }
 
+function isAnotherName({ text }: Value): boolean {
+  return /^[a-z_.-]+\d?$/i.test(text) && secrecyOf(text) !== undefined;
+}
+
 function echoes({ text: value, start }: Value, name: Name, text: string): boolean {
   const isMetavariable = /^[A-Z_]+\]?$/.test(value) && secrecyOf(value) !== undefined;
   const isProse = /^(?:is|was|or|and|to|for|must|option|flag|argument|via|on|instead|with)$/.test(value);
@@ -146,27 +151,4 @@ function withItsWords(value: Value, { secrecy, before, text: name }: Name, text:
   const gap = /^[,;.]/.test(text.charAt(value.end)) ? 1 : 0;
   const more = matchAt(MORE_WORDS, text, value.end + gap)?.[0];
   return more && !COMMAND.test(more) ? { ...value, end: value.end + gap + more.length } : value;
-}
-
-/** `password hunter2`, `the API key provided was …`: the further from its name, the more random a value must look. */
-function inProse(text: string, from: number, { secrecy, before }: Name): Span[] {
-  let at = from;
-  let isNext = true;
-  for (let left = secrecy === 'possible' ? 2 : MOST_WORDS_BETWEEN; left > 0 && matchAt(WORD_GAP, text, at); left--) {
-    const value = valueAt(text, WORD_GAP.lastIndex);
-    if (!value) break;
-    const word = value.text.replace(/:$/, '');
-    if (IDENTIFIER_LABEL.test(word)) break;
-    const isNetrc = isNext && (/\blogin \S+ $/.test(before) || (/^\s+$/.test(before) && !restOfLine(text, value.end)));
-    const isLikely =
-      isNext && secrecy === 'password'
-        ? isNetrc || looksChosen(word)
-        : looksRandom(word) &&
-          word.length >= (isNext || text[at - 1] === ':' ? 12 : 20) &&
-          !/[=(].*[^=]|\.\w{1,4}$/.test(word);
-    if (isLikely && isSecret(value, secrecy, false)) return [value];
-    isNext &&= /^(?:is|was|set|to)$/.test(word);
-    at = value.next;
-  }
-  return [];
 }

@@ -6,14 +6,14 @@ export type Secrecy = 'password' | 'credential' | 'possible';
 
 /** A secret's name holds one of these. */
 export const NAME_CUE =
-  /token(?!iz|s\/)|secret|pass|p(?:s?wd?|at(?![hct])|sk|in(?![a-z]))|key|cred|auth|jwt|bearer|cookie|sig(?![a-mo-z]|nal)|session|salt|licen|webhook|sas(?![a-z])/gi;
+  /token(?!iz|s\/)|secret|pass|p(?:s?wd?|at(?![hct])|sk|in(?![a-z]))|key|cred|auth|jwt|otp|mnemonic|bearer|cookie|sig(?![a-mo-z]|nal)|session|salt|licen|webhook|sas(?![a-z])/gi;
 
 const WORD = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g;
 const PASSWORD = /pass(?:word|wd|phrase|code)|^(?:pswd?|passw)$/;
 /** These also mean a pass over data, a working folder and pinned memory. */
 const SHORT_PASSWORD = /^(?:(?:db|pg|ssh|ftp|smtp|store|key|admin|root|user|my)?(?:pass|pwd?)|pin)$/;
 const CREDENTIAL =
-  /secrets?(?:key)?$|^(?:credentials?|creds?|jwt|bearer|psk)$|(?:api|access|auth|private|account|master|app|licen[cs]e)(?:keys?|token)$/;
+  /secrets?(?:key)?$|^(?:credentials?|creds?|jwt|bearer|psk|t?otp|mnemonic)$|(?:api|access|auth|private|account|master|app|licen[cs]e)(?:keys?|token)$/;
 const KEY = /(?:token|key)s?$|^(?:pat|auth|sas)$/;
 const POSSIBLE = /^(?:authorization|authentication|cookies?|sig|signature|session(?:id)?|salt|licen[cs]e|webhook)$/;
 
@@ -51,7 +51,8 @@ function readName(name: string): Secrecy | undefined {
   const isVariable = !/[a-z]/.test(name);
   const readings = words.map((word, at): Secrecy | undefined => {
     const [before = '', after] = [words[at - 1], words.slice(at + 1)];
-    if (after.some((each) => ABOUT.has(each))) return undefined;
+    if (ABOUT.has(after.at(-1) ?? '')) return undefined;
+    if (after.some((each) => ABOUT.has(each))) return KEY.test(word) || CREDENTIAL.test(word) ? 'possible' : undefined;
     if (PASSWORD.test(word)) return 'password';
     if (CREDENTIAL.test(word)) return after.includes('id') ? 'possible' : 'credential';
     if (HARMLESS.has(before)) return undefined;
@@ -61,7 +62,8 @@ function readName(name: string): Secrecy | undefined {
     }
     if (!KEY.test(word)) return POSSIBLE.test(word) ? 'possible' : undefined;
     if (GRANTING.has(before)) return 'credential';
-    const isOfAService = before !== '' && (isVariable || (word === 'token' && after.length === 0));
+    const isToken = before !== '' && word === 'token' && after.length === 0;
+    const isOfAService = isVariable ? before !== '' || word !== 'key' : isToken;
     return isOfAService && !word.endsWith('s') && !after.includes('id') ? 'credential' : 'possible';
   });
   return (['password', 'credential', 'possible'] as const).find((secrecy) => readings.includes(secrecy));

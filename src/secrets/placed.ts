@@ -1,4 +1,4 @@
-import { looksChosen, looksRandom } from './randomness.js';
+import { looksChosen, looksLikeAPassword, looksRandom } from './randomness.js';
 import { matchAt, type Span } from './span.js';
 import { isStandIn, toItsEnd, valueAt } from './values.js';
 
@@ -26,7 +26,11 @@ const PLACES: readonly Place[] = [
     // With `…`, the URL was clipped before its `@`.
     pattern: String.raw`:\/\/[^\s/:@"']{0,256}:(?!\d{1,5}[/…])([^\s"',]{1,256}(?=@(?!sha256:)[\w[])|[^\s"/]{1,256}(?=@(?!sha256:)|…))`,
   },
-  { cues: '@', pattern: String.raw`https?:\/\/([\w-]{20,512})(?=@|:[^\s@/]{0,64}@)` },
+  {
+    cues: '@',
+    pattern: String.raw`https?:\/\/([\w-]{12,512})(?=@|:[^\s@/]{0,64}@)`,
+    accepts: (secret) => secret.length >= 20 || looksChosen(secret),
+  },
   { cues: '@', pattern: String.raw`(?:\b(?:sqlplus|expdp|impdp) (?:-\w+ )?|:thin:)\w{1,64}\/([^\s@"]{1,128})@` },
   { cues: '@', pattern: String.raw`\b\w{1,64}:([^\s@"]{1,128})@(?:tcp|unix)\(` },
   {
@@ -69,12 +73,14 @@ const PLACES: readonly Place[] = [
     pattern: String.raw`[ "']-[uU]${GAP}${QUOTE}[\w.@-]{1,64}${GAP}${QUOTE}-[pP]${GAP}`,
     accepts: (secret) => secret.length >= 8 && looksChosen(secret) && !/^[a-z\d_,:/.-]{1,15}$/.test(secret),
   },
+  { cues: 'htpasswd', pattern: String.raw`htpasswd -\w{0,3}b\w{0,3} (?:\S{1,200} ){1,2}(?=\S+\r?(?:\n|$))` },
+  { cues: 'alias', pattern: String.raw`\bmc alias set (?:\S{1,200} ){3}` },
   { cues: 'pass:', pattern: '-pass(?:in|out)? pass:' },
   { cues: 'identified', pattern: `(?:IDENTIFIED BY|identified by) (?=["'])` },
   {
     cues: 'login',
     pattern: String.raw`(?<![\w/@.-])login(?:\(|${GAP})(?:[^\s|;&]{1,200} ){0,6}?${QUOTE}([\w+=-]{16,512})(?![\w./:])`,
-    accepts: looksRandom,
+    accepts: (secret) => looksRandom(secret) || looksLikeAPassword(secret),
   },
   {
     // A shell's trace prints the two sides of a pipe on two lines, in either order.
@@ -88,7 +94,7 @@ const PLACES: readonly Place[] = [
 /** Apart, since a search skips ahead by the length of its shortest word. */
 const CUES = [
   /(?:code|upload_id|accessid|signature|sig|credential)=|hook|\/bot|authorization|cookie|"auth|auth[(=]|pass:|identified/gi,
-  /curl|lftp|smbclient|login|sshpass|mongo|mysql|mariadb|redis-cli|ldap|sqlcmd|ipmitool|mosquitto|echo|printf/g,
+  /curl|lftp|smbclient|login|sshpass|mongo|mysql|mariadb|redis-cli|ldap|sqlcmd|ipmitool|mosquitto|htpasswd|alias|echo|printf/g,
   /(?:-[uUP]|<<|7z)(?=[ "'<az])/g,
   /@(?<=[:/][^\s@]{1,512}@)|…/g,
 ];

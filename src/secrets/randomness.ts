@@ -24,3 +24,10 @@ export function looksChosen(value: string): boolean {
   if (value.length < 6 || /\s/.test(value)) return false;
   return looksRandom(value) || (/[a-z]{2}/i.test(value) && /\d|\w[!@#$%^&*]/.test(value));
 }
+
+/** As `looksChosen`, but sure enough for where a name says little: `Summer2024` and `hunter2!`, but not `X11Parameters`. */
+export function looksLikeAPassword(value: string): boolean {
+  return /^(?=.*[a-z])(?:[a-z\d]{9,63}\d|(?=.*\d\D+\d)[a-z\d]{10,64}|(?=.*\d)(?=.*[!@#$^&*])[\w!@#$%^&*]{8,64})$/i.test(
+    value,
+  );
+}

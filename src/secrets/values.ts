@@ -1,5 +1,5 @@
 import type { Secrecy } from './names.js';
-import { looksChosen, looksRandom } from './randomness.js';
+import { looksChosen, looksLikeAPassword, looksRandom } from './randomness.js';
 import { MASK, matchAt, type Span } from './span.js';
 
 export interface Value extends Span {
@@ -84,8 +84,7 @@ export function isSecret(value: Pick<Value, 'text' | 'isQuoted'>, secrecy: Secre
   if (isStandIn(value)) return false;
   if (secrecy === 'password') return true;
   if (LOCATION.test(text)) return false;
-  if (secrecy === 'possible')
-    return looksRandom(text) || /^(?=.*(?:\d$|\d\D+\d))(?=.*[a-z])[a-z\d]{10,64}$/i.test(text);
+  if (secrecy === 'possible') return looksRandom(text) || looksLikeAPassword(text);
   if (/^[\d.,e+-]+[a-z%/]{0,4}$/.test(text)) return /^\d{8,}$/.test(text);
   return isSet || value.isQuoted ? text.length >= 5 : looksChosen(text) || /^\S{16,}$/.test(text);
 }

@@ -49,7 +49,95 @@ describe('redaction by pattern', () => {
     expect(redactor().text(text)).toBe(redacted);
   });
 
+  // Every name here starts with `zq`.
   it.each([
+    'USER       PID %CPU %MEM    VSZ   RSS TTY      STAT START   TIME COMMAND\nzqanna   41233 99.0  1.2 123456 54321 ?        Rl   10:00   5:01 python a.py',
+    'Job ID          Username Queue    Jobname    SessID NDS TSK Memory Time  S Time\n--------------- -------- -------- ---------- ------ --- --- ------ ----- - -----\n12.zqpbs        zqbert   zqlong   zqjob        4412   1   8   16gb 01:00 R 00:10',
+    'zqcarl@zqlaptop:~/work$ ls',
+    'zqdana@zqmac ~ % ls',
+    'PS C:\\Users\\Zqerin Zqfox\\Documents> python x.py',
+    '  File "D:\\\\zqlab\\\\zqstudy\\\\run.py", line 3',
+    '\\\\zqfiler\\zqshare\\zqproj\\a.txt',
+    'ssh: connect to host zqgate port 22: Connection timed out',
+    'rsync -a out/ zqgil@zqstore:/archive/',
+    'zqhal@zqbox: Permission denied (publickey).',
+    "Access denied for user 'zqivy'@'zqdbhost' (using password: YES)",
+    'Executing as zqjon@zqnode on Linux v5.4 amd64',
+    'Jun  2 10:00:00 zqsys kernel: Out of memory: Killed process 4',
+    'Committer: Zqkim van der Zqlee <k@zq.example.org>',
+    'Signed-off-by: Žqmia Zqñez <zqm@example.org>',
+    '"Zqned, Zqola" <zqno@example.org>',
+    'Job was executed on host(s) <4*zqexec>, in queue <zqq>, as user <zqpat> in cluster <zqcl> at Mon',
+    '                            <4*zqn12>',
+    'Subject: Job 123: <zqsubj> in cluster <zqcl> Exited',
+    '</home/zqpat> was used as the home directory.',
+    'Job_Owner = zqrae@zqsub.cm.cluster',
+    'exec_host = zqx1/0*8+zqx2/0*8',
+    'owner                      zqsam',
+    'hostname     zqsge',
+    'Disk quotas for user zqtom (uid 5):',
+    'LOGNAME=zquma SUDO_USER=zqvic PBS_O_LOGNAME=zqwes LSB_HOSTS=zqh1 zqh2',
+    '{"userName": "zqxan", "createdBy": "zqyan", "submitted_by": "zqzed", "hostName": "zqhh"}',
+    'wandb: 🚀 View run zqrun at: https://wandb.ai/zqent/zqprj/runs/abc123',
+    'https://zqbucket.s3.us-east-1.amazonaws.com/zqkey/x.bin',
+    'User: arn:aws:sts::210987654321:assumed-role/zqrole/zqsess is not authorized',
+    'remote: Permission to zqorg/zqrepo.git denied to zqgh.',
+    "fatal: repository 'https://gitlab.zquni.edu/zqgrp/zqrep.git/' not found",
+    'docker pull zqdock/zqimg:1.0',
+    'Failed to pull image "zqreg/zqimage:latest"',
+    'Running on zqalpha',
+    'Hostname: zqbeta',
+    'Node: zqgamma',
+    'Nodes: zqdelta01 zqdelta02',
+    'I am zqwho on zqeps03',
+    'whoami: zqme',
+    'drwxrws---+ 12 zqown domain users 4096 Jun  2 x',
+    '-rw-r--r-- zqtar/zqtgrp 120 2025-06-02 10:00 a.txt',
+    'Launching job for Zqfirst Zqlast (zqflast)',
+    '/afs/cern.ch/user/z/zqcern/x.root',
+    '/mnt/c/Users/Zqwsl/x',
+    'Project: zqproject',
+    'Charged to account zqacct12',
+    'Job started on zqk-g14 by zqmo at Mon Jun  2',
+    'uid=51234(zqj) gid=4410(zqlab) groups=4410(zqlab),5001(zq_phs1),6(zqlast)',
+    '-rw-r--r-- 1 zqtb zqhl 4096 Jun  2 10:00 weights.pt',
+    'Linux zqosprey 5.14.0-362.el9.x86_64 #1 SMP',
+    '(base) [zqpv@zqheron-login ~]$ sbatch run.sh',
+    'MAIL=/var/spool/mail/zqew HOME=/u/zqss CONDA_DEFAULT_ENV=zqenv',
+    'wandb: Currently logged in as: zqlm (zq-lab) to https://api.wandb.ai',
+    'Job <zqrun> was submitted from host <zqalb> by user <zqaq> in cluster <zqfarm>.',
+    'PBS Job Id: 1234.zqpetrel',
+    'Loading ../zqcohorts/zqkids/meta',
+    'pod/zq-trainer-0 in namespace zq-genomics',
+    'git@github.com:zq-lab/zq-model.git',
+    'Loading zq-org/zq-llama from the hub',
+    '/opt/users/zqfd/bin/tool /var/lib/condor/execute/zqbm/x',
+    '/home/zqokafor: ZQOKAFOR, Zqokafor',
+  ])('leaves no name in %j', (text) => {
+    expect(redactor().text(text)).not.toMatch(/[zž]q|210987654321/i);
+  });
+
+  it('finds a name in a line that differs from an earlier one only in its digits', () => {
+    expect(redactor().text('step 1\nstep 2\nlost host=kea07\nlost host=kea08\nat 127.0.0.1\nat 131.9.4.1')).toBe(
+      'step 1\nstep 2\nlost host=host-1\nlost host=host-2\nat 127.0.0.1\nat address-1',
+    );
+  });
+
+  it('still replaces each name, the same way everywhere, when there are too many to keep', () => {
+    const ids = Array.from({ length: 12_000 }, (_, at) => `ZQ${at}x`);
+    const each = redactor();
+    const paths = each.text(ids.map((id) => `/scratch/${id}/data`).join('\n')).split('\n');
+    const bare = each.replace(ids.join(' ')).split(' ');
+    expect(paths).toEqual(bare.map((placeholder) => `/scratch/${placeholder}/data`));
+    expect(new Set(bare.filter((placeholder) => /^(?:dir|data)-\d+$/.test(placeholder))).size).toBe(ids.length);
+  });
+
+  it.each([
+    'The user must set the host name. Running on GPU 0 by default; built by gcc with -O2; owned by another process.',
+    'sbatch: error: Invalid account or account/partition combination specified',
+    '    user = request.user\n    hostname = socket.gethostname()',
+    'see https://github.com/pytorch/pytorch/issues/1 and model meta-llama/Llama-3.1-8B',
+    'java.lang.Object@1b6d3586 in memcpy@plt, num_samples: 5000',
     'File "/opt/conda/lib/python3.11/site-packages/torch/distributed/distributed_c10d.py", line 7',
     '/usr/lib/x86_64-linux-gnu/libcudnn.so.8.9.2.26: undefined symbol',
     'see https://pytorch.org/docs/stable/elastic/errors.html',
