@@ -4,8 +4,11 @@ import { isKnown, UNKNOWN, UNKNOWN_PARTS } from '../../../shell/words.js';
 import type { BatchScript, Job } from '../job.js';
 import { UNKNOWN_PART } from './log-names.js';
 import { optionOf, submissionOf } from './script.js';
+import { NO_TASK } from './values.js';
 
 const parsed = new WeakMap<BatchScript, ShellScript>();
+/** What a task of no real index would write, which is what every task does. */
+const sharedOutputs = new WeakMap<BatchScript, ScriptOutput[]>();
 
 export function shellOf(script: BatchScript): ShellScript {
   const shell = parsed.get(script) ?? new ShellScript(script.text);
@@ -38,13 +41,16 @@ export function scriptOutputsOf(job: Job, script: BatchScript | undefined): Scri
   const outputs = outputsOf(commandsOf(job, script)).filter(
     ({ command }) => !command.mayFail || job.state !== 'COMPLETED',
   );
-  if (job.task === undefined || outputs.length === 0) return outputs;
-  const sibling = outputsOf(commandsOf({ ...job, task: job.task + 1, rawId: undefined }, script));
-  return outputs.filter(({ path }) => !isKnown(path) || !sibling.some((other) => other.path === path));
+  if (!script || job.task === undefined || outputs.length === 0) return outputs;
+  const shared =
+    sharedOutputs.get(script) ?? outputsOf(commandsOf({ ...job, task: NO_TASK, rawId: undefined }, script));
+  sharedOutputs.set(script, shared);
+  return outputs.filter(({ path }) => !isKnown(path) || !shared.some((other) => other.path === path));
 }
 
 /** The filename patterns of `srun -o` and `-e` that hold the job's id. */
 export function stepPatterns(job: Job, script: BatchScript | undefined): string[] {
+  if (!script?.text.includes('srun')) return [];
   const launches = commandsOf(job, script).filter((command) => programOf(command) === 'srun');
   return launches.flatMap(({ words, folder }) =>
     words.flatMap((word, at) => {
