@@ -3,6 +3,7 @@ import type { Part } from '../../diagnosis/groups.js';
 import { uniqueBy } from '../../model/collections.js';
 import type { Cause, Fact } from '../../model/report.js';
 import { signatureOf } from '../../model/signature.js';
+import { maskedSlice } from '../../secrets/find.js';
 import type { Driver } from '../platform.js';
 import { adviseOnTask, describeFrame } from './advice.js';
 import { type BatchJobs, JOB_FACTS } from './batch-jobs.js';
@@ -79,7 +80,7 @@ function describeSilence(failure: TaskFailure, { logs }: Analysis, manager: Mana
   const evidence = uniqueBy([notice, ...(exit ? [exit.citation] : []), ...last], ({ file, line }) => `${file}:${line}`);
   return {
     summary: `The ${manager.nouns.task} ${ending}, and ${why}.`,
-    evidence: evidence.map((each) => ({ ...each, text: each.text.slice(0, 1000) })),
+    evidence: evidence.map((each) => ({ ...each, text: maskedSlice(each.text, 0, 1000) })),
     signature: `${ending} ${signatureOf(last.at(-1)?.text ?? '')}`,
   };
 }

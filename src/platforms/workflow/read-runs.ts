@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Context } from '../../gather/context.js';
 import { lineBlocks } from '../../io/line-blocks.js';
 import type { EvidenceFile } from '../../model/evidence.js';
+import { maskedSlice } from '../../secrets/find.js';
 import type { Manager } from './manager.js';
 import type { RunReader, WorkflowRun } from './run.js';
 
@@ -47,5 +48,5 @@ export async function readThrough<Result>(
 }
 
 function shortened(text: string): string {
-  return text.length > LONGEST_LINE ? text.slice(0, LONGEST_LINE) : text;
+  return maskedSlice(text, 0, LONGEST_LINE);
 }

@@ -6,6 +6,7 @@ import type { Citation } from '../../model/report.js';
 import type { Unit } from '../../model/unit.js';
 import type { Category } from '../../model/vocabulary.js';
 import type { Rulebook } from '../../rules/rulebook.js';
+import { maskedSlice } from '../../secrets/find.js';
 import type { ManagerError, TaskFailure } from './run.js';
 
 /** Everyday words can show that the trouble lies outside the workflow's script. */
@@ -85,7 +86,7 @@ function isKnownStart({ role, rule, vague }: Observation): boolean {
 }
 
 function quotable(citation: Citation): Citation {
-  return { ...citation, text: citation.text.slice(0, LONGEST_QUOTE) };
+  return { ...citation, text: maskedSlice(citation.text, 0, LONGEST_QUOTE) };
 }
 
 /** One message reaches `.command.err`, `.command.log` and the manager's quotation, and is still one witness. */

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Citation } from '../../../model/report.js';
 import { signalNumbered } from '../../../model/signals.js';
+import { maskedSlice } from '../../../secrets/find.js';
 import type { Crash, StackDump, StackFrame, ThreadStack } from '../process.js';
 import { numberOf } from './loose-data.js';
 
@@ -53,7 +54,10 @@ export function parseMappings(text: string): string[] {
 function joinWrapped(text: string, file: string): (Citation & { whole: string })[] {
   const lines: (Citation & { whole: string })[] = [];
   for (const [index, raw] of text.split('\n').entries()) {
-    const line = raw.length > LONGEST_LINE ? `${raw.slice(0, LONGEST_LINE / 2)}…${raw.slice(-LONGEST_LINE / 2)}` : raw;
+    const line =
+      raw.length > LONGEST_LINE
+        ? `${maskedSlice(raw, 0, LONGEST_LINE / 2)}…${maskedSlice(raw, raw.length - LONGEST_LINE / 2, raw.length)}`
+        : raw;
     const last = lines.at(-1);
     const continues = last?.text.startsWith('#') && last.whole.length < LONGEST_LINE && /^ {3,4}\S/.test(line);
     if (last && continues) last.whole += ` ${line.trim()}`;

@@ -1,5 +1,6 @@
 import { groupBy } from '../../../model/collections.js';
 import type { Citation } from '../../../model/report.js';
+import { maskedSlice } from '../../../secrets/find.js';
 import type { StackDump, StackFrame, ThreadStack } from '../process.js';
 import { rankIn } from './file-names.js';
 import { fieldsOf, listOf, numberOf, textOf } from './loose-data.js';
@@ -14,7 +15,9 @@ const SHARED_OBJECT = /\.so(?:\.[\d.]+)?$|\.(?:dylib|dll|pyd)$/;
 
 /** Reads what `py-spy dump` prints, of any number of processes, with or without srun's labels. */
 export function parsePySpy(text: string, file: string): StackDump[] {
-  const lines = text.split('\n').map((line, index) => ({ file, line: index + 1, text: line.slice(0, LONGEST_LINE) }));
+  const lines = text
+    .split('\n')
+    .map((line, index) => ({ file, line: index + 1, text: maskedSlice(line, 0, LONGEST_LINE) }));
   return [...groupBy(lines, (line) => SRUN_LABEL.exec(line.text)?.[1])].flatMap(([label, ofTask]) => {
     const dumps = parseStream(ofTask);
     // A task with several Python processes ran a launcher, so its label is a node's and not a rank.
