@@ -15,6 +15,7 @@ import type { Redactor } from '../privacy/redactor.js';
 import { SecretMasker } from '../privacy/secrets.js';
 import { BUILT_IN_RULES } from '../rules/index.js';
 import { Rulebook } from '../rules/rulebook.js';
+import { Listings } from './listings.js';
 import type { DiagnoseOptions, Progress } from './options.js';
 import { loadSite } from './site.js';
 
@@ -46,6 +47,8 @@ export class Context {
   collectedAt?: Date;
   /** When replaying an evidence folder, the folders that no lead may leave. */
   walls?: readonly string[];
+  /** Set it to share the listings of folders among many jobs. */
+  listings = new Listings();
 
   constructor(
     readonly options: DiagnoseOptions,

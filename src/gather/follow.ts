@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { readBytes } from '../io/bytes.js';
 import { HEAD_BYTES, kindOf } from '../io/files/kinds.js';
-import { isNamedLikeLog } from '../io/files/log-names.js';
+import { isLogFolder, isNamedLikeLog } from '../io/files/log-names.js';
 import { isInside } from '../io/files/roots.js';
 import type { Machine } from '../io/machine.js';
 import { openText } from '../io/text.js';
@@ -13,6 +13,8 @@ import type { Context } from './context.js';
 export interface Bounds {
   /** The folder given, the job's working folder, the workflow's root. A relative path starts from the first. */
   folders: readonly string[];
+  /** The folder that citations are relative to, if they are. */
+  base?: string;
   /** Files that the job's own script writes to. They may lie anywhere, under any name. */
   named?: readonly string[];
   /** The uid of the job's owner, or else of the file that gave the path. */
@@ -23,6 +25,8 @@ export interface Bounds {
 export type Followed =
   { file: EvidenceFile; refusal?: undefined } | { file?: undefined; refusal: string; isAbsent: boolean };
 
+const FORBIDDEN = 'it is outside the folders that may be read';
+
 /**
  * The one way to open a path that a log, a script or a record gives, which is a stranger's text. It must lead to a
  * regular file of the job's owner that looks like a log, within the bounds once its links are resolved.
@@ -30,12 +34,11 @@ export type Followed =
 export async function followPath(given: string, bounds: Bounds, context: Context): Promise<Followed> {
   const { machine, options, walls } = context;
   const file = placeOf(given, bounds);
-  const refuse = (why: string): Followed => ({ refusal: `${file} was not read: ${why}.`, isAbsent: false });
+  const refuse = (why: string) => ({ refusal: `${file} was not read: ${why}.`, isAbsent: false });
   try {
     const real = await machine.realPath(file);
     for (const folders of [options.roots, walls]) {
-      if (folders && !(await homeOf(real, folders, machine)))
-        return refuse('it is outside the folders that may be read');
+      if (folders && !(await homeOf(real, folders, machine))) return refuse(FORBIDDEN);
     }
     const isNamed = bounds.named?.some((each) => placeOf(each, bounds) === file) ?? false;
     const home = await homeOf(real, bounds.folders, machine);
@@ -54,9 +57,22 @@ export async function followPath(given: string, bounds: Bounds, context: Context
   } catch (error) {
     options.signal?.throwIfAborted();
     const code = errorCode(error);
-    if (code === 'ENOENT' || code === 'ENOTDIR') return { refusal: `${file} does not exist.`, isAbsent: true };
+    const isAbsent = code === 'ENOENT' || code === 'ENOTDIR';
+    // A caller who is kept within roots may not learn what exists outside them.
+    if (options.roots?.every((root) => !isInside(root, file))) return { ...refuse(FORBIDDEN), isAbsent };
+    if (isAbsent) return { refusal: `${file} does not exist.`, isAbsent };
     return refuse(code === 'EACCES' ? 'permission was denied' : 'it cannot be opened');
   }
+}
+
+/** For logs with no record: the folder given, or a named log's own folder and, if that is `logs/`, the one above it. */
+export function boundsOf(files: readonly EvidenceFile[]): Bounds | undefined {
+  const first = files.find(({ kind, owner }) => kind === 'log' && owner !== undefined);
+  if (!first) return undefined;
+  const own = path.dirname(first.path);
+  const above = isLogFolder(path.basename(own)) && first.folder === undefined ? [path.dirname(own)] : [];
+  const base = first.name === first.path && first.folder !== '.' ? undefined : first.folder;
+  return { folders: [...new Set([...above, own, first.folder ?? own])], base, owner: first.owner };
 }
 
 function placeOf(given: string, { folders: [first = '.'] }: Bounds): string {

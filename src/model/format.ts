@@ -96,3 +96,17 @@ export function told(...sentences: (string | false | undefined)[]): string[] {
 export function capitalise(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
+
+/** Whether a whole name fits a pattern in which `*` stands for any text. */
+export function fits(name: string, pattern: string): boolean {
+  const [first = '', ...parts] = pattern.split('*');
+  const last = parts.pop();
+  if (last === undefined) return name === first;
+  let from = first.length;
+  for (const part of parts) {
+    const at = name.indexOf(part, from);
+    if (at < 0) return false;
+    from = at + part.length;
+  }
+  return name.startsWith(first) && name.endsWith(last) && name.length - last.length >= from;
+}

@@ -80,8 +80,8 @@ export interface FollowRule extends RuleBase {
   role: 'follow';
   /** The program states its reason just above this line, in words that need not sound like an error. */
   reasonAbove?: boolean;
-  /** The evidence to get when the log has nothing better. */
-  fetch?: { what: Wording; command?: Advice['command'] };
+  /** The evidence to get when the log has nothing better. `files` in the run's folder are read unasked; `*` is any text. */
+  fetch?: { what: Wording; command?: Advice['command']; files?: readonly string[] };
 }
 
 export interface NoiseRule extends RuleBase {

@@ -1,4 +1,5 @@
 import type { Analysis } from '../diagnosis/analysis.js';
+import type { LogLead } from '../diagnosis/pointers.js';
 import type { Context } from '../gather/context.js';
 import type { Bounds } from '../gather/follow.js';
 import type { DiagnoseOptions } from '../gather/options.js';
@@ -96,13 +97,6 @@ export interface Family {
 
 /** More evidence of the same work. One that is `always` is followed even when the decision is sure. */
 export type Lead = (LogLead | RunLead | OwnLead) & { always?: boolean };
-
-/** A path from a log, a script or a record. The driver checks it against the run's bounds. */
-export interface LogLead {
-  log: string;
-  /** It may well not exist, so its absence is not missing evidence. */
-  isGuess?: boolean;
-}
 
 /**
  * A run as another platform knows it, such as the batch job that a workflow's task ran as. Among `leads`, its logs

@@ -1,9 +1,12 @@
 import { analyse } from '../../diagnosis/analyse.js';
 import type { Analysis } from '../../diagnosis/analysis.js';
+import { type LogLead, leadsIn } from '../../diagnosis/pointers.js';
 import type { Context } from '../../gather/context.js';
 import { keepSiteSteps } from '../../gather/site.js';
+import { Trail } from '../../gather/trail.js';
+import { clip, shellQuote } from '../../model/format.js';
 import type { Unit } from '../../model/unit.js';
-import type { Driver, Family, Lead, LogLead, Run, RunLead } from '../../platforms/platform.js';
+import type { Driver, Family, Lead, Run, RunLead } from '../../platforms/platform.js';
 
 /** The budget: how many leads one run may follow, and how many runs upstream of it are tried. */
 const MOST_LEADS = 32;
@@ -17,8 +20,8 @@ interface Search {
   unit: Unit;
   /** The same work as other platforms know it, outermost first. */
   nested: Run[];
-  /** The names of the files that its leads led to. */
-  followed: string[];
+  /** Within the bounds of the outermost of them that has any. */
+  trail?: Trail;
 }
 
 /** The one loop that every platform's runs go through. */
@@ -38,10 +41,14 @@ export class LeadDriver implements Driver {
   }
 
   async diagnose(run: Run): Promise<Analysis> {
-    const search: Search = { run, unit: run.unit, nested: [], followed: [] };
+    const search: Search = {
+      run,
+      unit: run.unit,
+      nested: [],
+      trail: run.bounds && new Trail(run.bounds, this.context),
+    };
     let analysis = await this.decide(search);
-    if (search.followed.length > 0)
-      analysis.report.facts.push({ label: 'Followed', value: search.followed.join(', ') });
+    await tellOfTrail(search, analysis);
     for (const each of [run, ...search.nested].reverse()) {
       if (!each.advise) continue;
       const family = await this.familyOf(each, analysis);
@@ -59,43 +66,30 @@ export class LeadDriver implements Driver {
     const latest = (): Analysis => (analysis ??= analyse(search.unit, rulebook));
     const isSure = search.run.isSure ?? isKnown;
     let left = MOST_LEADS;
-    // The runs that join on the way are visited too.
-    for (let at = 0, run: Run | undefined = search.run; run; run = search.nested[at++]) {
-      for (const lead of typeof run.leads === 'function' ? run.leads(latest) : (run.leads ?? [])) {
-        options.signal?.throwIfAborted();
-        if (!lead.always && isSure(latest())) continue;
-        if (left-- === 0) return latest();
-        const more = await this.follow(lead, run, search);
-        if (!more) continue;
-        search.unit = joined(search.unit, more);
-        analysis = undefined;
-      }
+    for (const lead of leadsOf(search, latest, () => leadsIn(latest(), isSure(latest()), rulebook))) {
+      options.signal?.throwIfAborted();
+      if (!lead.always && isSure(latest())) continue;
+      if (left-- === 0) break;
+      const more = await this.follow(lead, search, latest);
+      if (!more) continue;
+      search.unit = joined(search.unit, more);
+      analysis = undefined;
     }
     return latest();
   }
 
-  private async follow(lead: Lead, from: Run, search: Search): Promise<Partial<Unit> | undefined> {
+  private async follow(lead: Lead, search: Search, latest: () => Analysis): Promise<Partial<Unit> | undefined> {
     if ('read' in lead) return lead.read();
-    if ('log' in lead) return this.followLog(lead, from, search);
+    if ('log' in lead) return search.trail?.follow(lead, search.unit, latest().report.outcome === 'failed');
     const inner = await this.open(lead);
     if (!inner) return undefined;
     search.nested.push(inner);
+    search.trail ??= inner.bounds && new Trail(inner.bounds, this.context);
     const { logs, missing, verdict } = inner.unit;
     const own = search.unit.verdict;
     const events = [...(own?.events ?? []), ...(verdict?.events ?? [])];
     // The outer platform knows best whether the work failed: a job may end well and leave no output.
     return { logs, missing, verdict: verdict && { ...verdict, events, outcome: own?.outcome ?? verdict.outcome } };
-  }
-
-  private async followLog(lead: LogLead, { bounds }: Run, search: Search): Promise<Partial<Unit> | undefined> {
-    if (!bounds) return undefined;
-    const { followPath } = await import('../../gather/follow.js');
-    const found = await followPath(lead.log, bounds, this.context);
-    if (!found.file) return found.isAbsent && lead.isGuess ? undefined : { missing: [{ what: found.refusal }] };
-    const { file } = found;
-    if (file.kind === 'empty' || search.unit.logs.some((log) => log.file === file.name)) return undefined;
-    search.followed.push(file.name);
-    return { logs: [await this.context.digest(file)] };
   }
 
   private async familyOf(run: Run, analysis: Analysis): Promise<Family> {
@@ -122,6 +116,32 @@ export class LeadDriver implements Driver {
     const run = 'unit' in relative ? relative : await this.open(relative);
     return run && this.diagnose(run);
   }
+}
+
+/** The platforms' own leads, those of the runs that join on the way, and then what the logs themselves point at. */
+function* leadsOf(search: Search, latest: () => Analysis, pointers: () => LogLead[]): Generator<Lead> {
+  for (let at = 0, run: Run | undefined = search.run; run; run = search.nested[at++]) {
+    yield* typeof run.leads === 'function' ? run.leads(latest) : (run.leads ?? []);
+  }
+  const { trail } = search;
+  while (trail) {
+    const { logs } = search.unit;
+    for (const lead of pointers()) {
+      if (trail.isNew(lead)) yield { ...lead, always: true };
+      if (search.unit.logs.length > logs.length) break;
+    }
+    if (search.unit.logs.length === logs.length) return;
+  }
+}
+
+async function tellOfTrail({ trail, unit }: Search, { report }: Analysis): Promise<void> {
+  if (trail?.followed.length) report.facts.unshift({ label: 'Followed', value: clip(trail.followed.join(', '), 300) });
+  const core = report.cause?.category === 'native-crash' ? await trail?.core(unit) : undefined;
+  if (core)
+    report.facts.unshift({
+      label: 'Core',
+      value: `A core is here. For the crash's own stack, run \`firstfault ${shellQuote(core)}\`.`,
+    });
 }
 
 function isKnown({ report: { cause } }: Analysis): boolean {

@@ -1,7 +1,8 @@
 import type { Analysis } from '../../diagnosis/analysis.js';
 import type { Context } from '../../gather/context.js';
 import { readEnds } from '../../gather/ends.js';
-import { investigateLogs } from '../../gather/logs.js';
+import { boundsOf } from '../../gather/follow.js';
+import { unitOfLogs } from '../../gather/logs.js';
 import { addMissing } from '../../gather/unread.js';
 import type { Inventory } from '../../io/files/inventory.js';
 import type { EvidenceFile } from '../../model/evidence.js';
@@ -80,7 +81,7 @@ async function ask(platforms: readonly Platform[], given: Given, context: Contex
     const analysis = await (await platform.load()).investigate(request, driverFor(context, platform));
     if (analysis) return analysis;
   }
-  return investigateLogs(given, context);
+  return driverFor(context).diagnose({ unit: await unitOfLogs(given, context), bounds: boundsOf(files) });
 }
 
 async function logsOf({ claimsLog }: Platform, files: readonly EvidenceFile[]): Promise<EvidenceFile[]> {

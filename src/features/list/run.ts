@@ -1,5 +1,6 @@
 import type { Context } from '../../gather/context.js';
 import { FirstfaultError } from '../../model/errors.js';
+import { fits } from '../../model/format.js';
 import { familyOf, type JobList, type SweepJob, type SweepPlan, type SweepTask } from '../../model/sweep.js';
 import { planSweep } from '../sweep/plan.js';
 import { publishSweep } from '../sweep/publish.js';
@@ -22,7 +23,7 @@ export async function listIn(context: Context, folder: string | undefined, optio
   async function* pages(): SweepPlan['pages'] {
     for await (const { tasks, share } of plan.pages) {
       const taken: SweepTask[] = [];
-      for (const task of newestFirst(tasks).filter((each) => fits(knownOf(each).name ?? '', name))) {
+      for (const task of newestFirst(tasks).filter((each) => fits(knownOf(each).name ?? '', `*${name}*`))) {
         const family = folder === undefined ? familyOf(task.id) : task.id;
         if (families.size < limit) families.add(family);
         if (!families.has(family)) hasMore = true;
@@ -51,13 +52,4 @@ function newestFirst(tasks: readonly SweepTask[]): SweepTask[] {
 
 function byEnd(a: SweepJob, b: SweepJob): number {
   return (b.ended ?? '').localeCompare(a.ended ?? '') || b.id.localeCompare(a.id, 'en', { numeric: true });
-}
-
-function fits(name: string, pattern: string): boolean {
-  let from = 0;
-  return pattern.split('*').every((part) => {
-    const at = name.indexOf(part, from);
-    from = at + part.length;
-    return at >= 0;
-  });
 }

@@ -23,6 +23,7 @@ export class Examiner {
     const { signal, ssh, roots } = this.base.options;
     for (const task of tasks) {
       const context = this.base.fork({ signal, ssh, roots, offline: true });
+      context.listings = this.base.listings;
       const row = maskSecrets(await this.rowFor(task, context));
       if (!row) continue;
       examined.jobs.push(row);
@@ -63,6 +64,7 @@ async function examinePath(task: PathTask, context: Context): Promise<SweepJob> 
   const machine = guardForSweep(context.machine, (why) => refusals.push(why));
   const guarded = new Context(context.options, machine, context.site, context.rulebook);
   guarded.isBrief = true;
+  guarded.listings = context.listings;
   const analysis = await investigate(task.files ?? [task.path], guarded);
   context.identities.push(...guarded.identities);
   const recorded = familyRow(task.id, analysis.rows ?? []);

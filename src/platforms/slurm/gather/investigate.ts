@@ -1,6 +1,5 @@
 import type { Analysis } from '../../../diagnosis/analysis.js';
 import type { Context } from '../../../gather/context.js';
-import { investigateLogs } from '../../../gather/logs.js';
 import { isDefined } from '../../../model/collections.js';
 import { FirstfaultError } from '../../../model/errors.js';
 import type { EvidenceFile } from '../../../model/evidence.js';
@@ -30,14 +29,13 @@ interface Target {
 
 /** With no id and no files, takes the user's latest failed job. Files that are logs of no known job are diagnosed as logs. */
 export async function investigate({ ids, files }: Pick<Request, 'ids' | 'files'>, driver: Driver): Promise<Analysis> {
-  const { context } = driver;
   if (ids.length > 1)
     throw new FirstfaultError(
       'usage',
       `Give one job id at a time (got ${ids.join(', ')}), or use \`firstfault sweep\`.`,
     );
   const found = await findRun(ids[0], files, driver);
-  return found.run ? driver.diagnose(found.run) : withoutRecords(found.id, found.saved, found.missing, context);
+  return found.run ? driver.diagnose(found.run) : withoutRecords(found.id, found.saved, found.missing, driver);
 }
 
 export async function open({ id, files = [] }: RunLead, driver: Driver): Promise<Run | undefined> {
@@ -110,8 +108,9 @@ async function withoutRecords(
   id: string | undefined,
   saved: Saved,
   missing: MissingEvidence[],
-  context: Context,
+  driver: Driver,
 ): Promise<Analysis> {
+  const { context } = driver;
   const files = saved.files.length === 0 && id !== undefined ? await logsHere(id, context) : saved.files;
   const unknown = `Slurm has no record of job ${id}. Check the id, name its cluster with -M, or give its log.`;
   const problems = id !== undefined && missing.length === 0 ? [{ what: unknown }] : missing;
@@ -131,7 +130,7 @@ async function withoutRecords(
         said || `${record?.name} lists no job; save \`sacct -j ID\` again, or give the job's log.`,
       );
   }
-  const analysis = await investigateLogs({ files, problems: [] }, context);
+  const analysis = await driver.passOn(files);
   analysis.report.missing.push(...problems);
   return analysis;
 }

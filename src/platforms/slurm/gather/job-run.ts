@@ -30,7 +30,7 @@ export function jobRun(evidence: JobEvidence, { reader, finish = advise }: Extra
   };
   return {
     unit,
-    bounds: reader && job.workDir ? { folders: [job.workDir], owner: job.uid } : undefined,
+    bounds: reader && job.workDir ? { folders: [job.workDir], base: job.workDir, owner: job.uid } : undefined,
     *leads(latest): Iterable<Lead> {
       // An array's tasks share their folder and their hours.
       if (reader && hasEnded(job) && job.task === undefined && latest().report.cause?.category === 'unknown')

@@ -63,7 +63,7 @@ export const starRules: Rule[] = [
     cues: ['fatal error, exiting'],
     pattern: /\.{6} FATAL ERROR, exiting/,
     summary: 'STAR stopped.',
-    fetch: { what: 'The line that begins with EXITING, here or in Log.out' },
+    fetch: { what: 'The line that begins with EXITING, here or in Log.out', files: ['*Log.out', '*/*Log.out'] },
     source: 'STAR',
     matches: ['Mar 02 11:33:26 ...... FATAL ERROR, exiting'],
   },

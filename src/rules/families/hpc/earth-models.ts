@@ -108,7 +108,10 @@ export const earthModelRules: Rule[] = [
     pattern:
       /ERROR: RUN FAIL: Command.*|ERROR: Model did not complete.*|ERROR: Unknown error submitted to shr_\w+|STOP ABNORMAL END: S\/R ALL_PROC_DIE/,
     summary: 'The model stopped at an error.',
-    fetch: { what: "The model's own logs in its run folder (cesm.log, STDERR.0000)." },
+    fetch: {
+      what: "The model's own logs in its run folder (cesm.log, STDERR.0000).",
+      files: ['cesm.log*', 'STDERR.*'],
+    },
     source: 'CIME, MITgcm',
     matches: ["ERROR: RUN FAIL: Command 'mpirun -np 128 cesm.exe' failed"],
   },

@@ -222,7 +222,7 @@ export const solverRules: Rule[] = [
     cues: ['exited with error', 'exited with an error', 'foam exiting', 'foam aborting', 'foam parallel run'],
     pattern: /Abaqus(?:\/\w+)? .{0,40}exited with (?:an )?errors?|FOAM (?:parallel run )?(?:exiting|aborting)/,
     summary: 'The solver stopped at an error.',
-    fetch: { what: "The solver's own log (for Abaqus, the .msg and .dat files)." },
+    fetch: { what: "The solver's own log (for Abaqus, the .msg and .dat files).", files: ['*.msg'] },
     source: 'Abaqus, OpenFOAM',
     matches: ['Abaqus/Analysis exited with errors', 'FOAM parallel run exiting'],
   },

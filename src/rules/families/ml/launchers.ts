@@ -1,5 +1,8 @@
 import type { Rule } from '../../../model/rule.js';
 
+/** Under `--log-dir`, where that is the run's folder or lies in it. */
+const WORKER_FILES = ['*/attempt_*/*/stderr.log', '*/*/attempt_*/*/stderr.log', '*/*/*/attempt_*/*/stderr.log'];
+
 const WORKER_LOG = {
   what: "The failed worker's own output, which comes before the launcher's report or is in its log folder",
 };
@@ -12,7 +15,7 @@ export const launcherRules: Rule[] = [
     cues: ['failed (exitcode'],
     pattern: /failed \(exitcode: (?<code>-?\d+)\) local_rank: (?<localRank>\d+) \(pid: (?<pid>\d+)\)/,
     summary: ({ localRank, code }) => `torchrun saw local rank ${localRank} end with status ${code}.`,
-    fetch: WORKER_LOG,
+    fetch: { ...WORKER_LOG, files: WORKER_FILES },
     source: 'torchrun',
     matches: ['failed (exitcode: -9) local_rank: 1 (pid: 4242) of binary: /usr/bin/python3'],
   },
@@ -24,6 +27,7 @@ export const launcherRules: Rule[] = [
     summary: 'torchrun reported that a worker had failed.',
     fetch: {
       what: "The worker's own traceback: look earlier in its stderr, or rerun with `--tee 3` and `@record` on main",
+      files: WORKER_FILES,
     },
     source: 'torchrun',
     matches: ['torch.distributed.elastic.multiprocessing.errors.ChildFailedError: '],

@@ -144,7 +144,7 @@ export const rRules: Rule[] = [
     cues: ['execution halted'],
     pattern: /^Execution halted$/,
     summary: 'R stopped at an error.',
-    fetch: { what: "R's error output, or the .Rout file that `R CMD BATCH` writes." },
+    fetch: { what: "R's error output, or the .Rout file that `R CMD BATCH` writes.", files: ['*.Rout'] },
     source: 'R',
     matches: ['Execution halted'],
   },
