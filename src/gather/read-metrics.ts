@@ -107,6 +107,7 @@ export async function readMetrics(
           curves.length > 0
             ? `The rest of ${file.name}: ${errorMessage(failure)}`
             : describeUnreadable(file.name, failure),
+        unread: true,
       });
     const series = curves.filter(isSeries);
     if (series.length > 0) read.set({ ...rest, curves: series, modified: file.modified }, each);

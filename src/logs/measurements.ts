@@ -3,6 +3,7 @@ import type { LogDigest, ProgressMark } from '../model/event.js';
 import { CurveBook } from './curves.js';
 import { cite, type Line } from './lines/line.js';
 import { NON_FINITE_CUES, NonFiniteTracker } from './non-finite.js';
+import { readFigures } from './progress.js';
 import { numberOf } from './quantities.js';
 
 /** AReno and verl print one line of figures among very many others, which a sample would seldom hit. */
@@ -42,7 +43,7 @@ export class Measurements {
       if (at >= 0) measures.push({ name: `${stage} time`, value, at });
     }
     if (!measures[0] || EVALUATION.test(text.slice(0, measures[0].at))) return;
-    const { step, counter } = placeOf(text, mark);
+    const { step, counter } = placeOf(text, mark ?? readFigures(text.slice(0, 1000)));
     const rank = line.rank ?? line.localRank ?? line.task;
     for (const { name, value, at } of measures) {
       const recorder = this.curves.recorderOf(line.file, name, counter, rank);
@@ -68,7 +69,10 @@ function measuresIn(text: string): { name: string; value: number; at: number }[]
   return measures;
 }
 
-function placeOf(text: string, mark: ProgressMark | undefined): { step?: number; counter: string } {
+function placeOf(
+  text: string,
+  mark: Pick<ProgressMark, 'step' | 'counter'> | undefined,
+): { step?: number; counter: string } {
   if (mark?.step !== undefined && mark.counter) return { step: mark.step, counter: mark.counter };
   const epoch = EPOCH.exec(text)?.[1];
   return epoch === undefined ? { counter: 'line' } : { step: Number(epoch), counter: 'epoch' };

@@ -16,10 +16,20 @@ export interface Manifest {
   commands: string[];
   /** What the evidence showed when it was collected. A replay does not use it. */
   diagnosis: { subject: string; outcome: Outcome; category: Category | null; summary: string | null };
+  /** Present for a training run. */
+  provenance?: Provenance;
   missing: MissingEvidence[];
   /** Present when redacted: how many names of each kind were replaced. */
   redacted?: Record<string, number>;
   files: SavedFile[];
+}
+
+/** What it takes to repeat a run. Each is null where the evidence does not say. */
+export interface Provenance {
+  command: string | null;
+  commit: string | null;
+  /** The saved files that hold it, or the log that prints it. */
+  configuration: string | null;
 }
 
 export interface SavedFile {

@@ -185,7 +185,7 @@ export interface Details {
   series: SeriesPoint[];
   /** What the series' `step` counts: `step`, `epoch`, or the log's `line` where no counter only rises. */
   seriesCounter?: string;
-  /** When one rank lags: each rank's usual time in that stage, or in a whole step. */
+  /** When one rank lags: each rank's usual time in that stage, or in a whole step, slowest first. */
   lag?: { stage: string | null; ranks: { rank: number; seconds: number }[] };
   memory: MemoryUse[];
   /** Every array task or shard, with the index of its group, or null when it is in none. */

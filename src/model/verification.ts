@@ -27,6 +27,8 @@ export interface VerifiedRun {
   outcome: Outcome;
   /** Its `owner` is the layer in which a fix belongs. */
   cause: Cause | null;
+  /** As in its report: `it slowed down at step 15`. */
+  concern?: string;
   /** The step at which it failed, else its last; null when the logs count none. */
   step: number | null;
 }

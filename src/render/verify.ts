@@ -37,7 +37,7 @@ export function renderVerification(
 
 function runLines(label: string, run: VerifiedRun, layout: Layout): string[] {
   const { cause } = run;
-  if (!cause) return layout.row(label, `${describeFate(run)}: no fault found`);
+  if (!cause) return layout.row(label, `${describeFate(run)}: ${run.concern ?? 'no fault found'}`);
   return [
     ...layout.row(label, [`${describeFate(run)}: ${CATEGORY_LABELS[cause.category]}`, cause.summary]),
     ...layout.quotes(cause.evidence.slice(0, 1)),

@@ -4,6 +4,7 @@ import type { LogDigest, Observation } from '../model/event.js';
 import { countsUp, leadingCurve } from './curves.js';
 import { type Divergence, findDivergence } from './divergence.js';
 import { type Break, breaksIn, type Source, sourceOf } from './non-finite.js';
+import { findSlowdown, findStraggler, type Speed } from './speed.js';
 import { faultOf } from './states.js';
 import { stepTimesOf } from './work.js';
 
@@ -12,7 +13,7 @@ export interface Course {
   logs: readonly LogDigest[];
   metrics: readonly MetricsFile[];
   curves: Curve[];
-  stepTimes?: Curve;
+  speed: Speed;
   divergence?: Divergence;
   /** The first curve to turn NaN for good, and the ranks on which it began. */
   broken?: Break;
@@ -27,24 +28,24 @@ export function courseOf(logs: readonly LogDigest[], metrics: readonly MetricsFi
   const isPrinted = ({ quantity }: Curve): boolean =>
     printed.some((curve) => curve.quantity === quantity && curve.points.length > 2);
   const curves = [...printed, ...metrics.flatMap((file) => file.curves).filter((curve) => !isPrinted(curve))];
-  const stated = leadingCurve(
-    curves.filter((curve) => curve.points.length > 2 && (curve.counter !== 'line' || !curves.some(isTimedByStep))),
-    'step-time',
-  );
   const [broken] = breaksIn(curves);
   const divergence = findDivergence(curves);
   const source = broken && !divergence?.isCertain ? sourceOf(broken, curves) : undefined;
-  const stepTimes =
-    stated ??
-    stepTimesOf(
-      logs,
-      maxBy(curves.filter(countsUp), ({ points }) => points.length),
-    );
-  const found = { logs, metrics, curves, stepTimes, divergence, broken, source };
+  const found = { logs, metrics, curves, speed: speedOf(logs, curves), divergence, broken, source };
   const fault = faultOf(found);
   return { ...found, faults: fault ? [fault] : logs.flatMap(({ nonFinite }) => nonFinite ?? []) };
 }
 
-function isTimedByStep({ quantity, counter }: Curve): boolean {
-  return quantity === 'step-time' && counter !== 'line';
+function speedOf(logs: readonly LogDigest[], curves: readonly Curve[]): Speed {
+  const straggler = findStraggler(curves);
+  const stated = curves.filter(({ quantity, points }) => quantity === 'step-time' && points.length > 2);
+  const counted = stated.filter(({ counter }) => counter !== 'line');
+  const stepTimes =
+    counted.find(({ rank }) => straggler && rank === straggler.curve.rank) ??
+    leadingCurve(counted.length > 0 ? counted : stated, 'step-time') ??
+    stepTimesOf(
+      logs,
+      maxBy(curves.filter(countsUp), ({ points }) => points.length),
+    );
+  return { stepTimes, straggler, slowdown: stepTimes && findSlowdown(stepTimes, curves) };
 }

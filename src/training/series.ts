@@ -15,7 +15,8 @@ const MOST_STAGES = 6;
 
 /** The curves that speak for the run, on one axis: their counter if it only rises, else the log's lines. */
 export function seriesOf(course: Course, marks: readonly Mark[]): Pick<Details, 'series' | 'seriesCounter'> {
-  const { curves, stepTimes, divergence } = course;
+  const { curves, divergence } = course;
+  const { stepTimes } = course.speed;
   const telling = [...marks, ...(divergence?.departures ?? [])].map(({ curve }) => curve);
   const measures = Object.entries(FIELDS).flatMap(([quantity, field]) => {
     const curve =

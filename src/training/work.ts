@@ -9,6 +9,8 @@ const PREPARATION =
 const EVALUATION =
   /\b(?:val|valid|validat(?:ion|ing)|eval|evaluat(?:ion|ing)|test|testing|sanity)\b(?![_/ ]?(?:loss|acc))/i;
 
+/** A bar that jumps to where a run resumed claims a huge rate, and takes this many steps to forget it. */
+const RESUMED = { after: 100, steps: 40 };
 /** What three steps of training weigh. */
 const FEW_STEPS_WEIGHT = 36;
 
@@ -88,10 +90,14 @@ export function stepTimesOf(logs: readonly LogDigest[], fullest: Curve | undefin
 
 function timeSteps(stamps: readonly (Omit<Point, 'value'> & { stepSeconds?: number })[]): Point[] {
   const ends = stamps.filter(({ step }, index) => step !== undefined && step !== stamps[index + 1]?.step);
+  const start = ends.find(({ step }) => step)?.step ?? 0;
+  const settled = start > RESUMED.after ? start + RESUMED.steps : 0;
   return ends.flatMap(({ step = 0, time, citation, stepSeconds }, index) => {
     const { step: earlier = step, time: since } = ends[index - 1] ?? {};
     const isTimed = time !== undefined && since !== undefined && step > earlier;
-    const value = stepSeconds ?? (isTimed ? secondsBetween(since, time) / (step - earlier) : undefined);
+    const value =
+      (step >= settled ? stepSeconds : undefined) ??
+      (isTimed ? secondsBetween(since, time) / (step - earlier) : undefined);
     return value === undefined || value < 0 ? [] : [{ step, time, citation, value }];
   });
 }

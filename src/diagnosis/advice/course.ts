@@ -2,7 +2,6 @@ import { isDefined } from '../../model/collections.js';
 import type { Verdict } from '../../model/unit.js';
 import type { Course } from '../../training/course.js';
 import { type Mark, seriesOf } from '../../training/series.js';
-import { findSlowdown, findStraggler, type Speed } from '../../training/speed.js';
 import type { Analysis } from '../analysis.js';
 import { describeMetrics, describeReach } from '../checklist.js';
 import { divergenceNotes, learningNotes, suspicionNotes } from './learning.js';
@@ -17,9 +16,8 @@ const MOST_LISTED = 8;
 /** Adds what the run's steps show to a report whose cause, outcome and rule's advice are settled. */
 export function adviseOnCourse(analysis: Analysis, course: Course, verdict: Verdict | undefined): void {
   const { report, fault, pace } = analysis;
-  const { logs, curves, stepTimes, divergence } = course;
+  const { logs, curves, speed, divergence } = course;
   const areno = isAreno(logs, fault);
-  const speed = { stepTimes, slowdown: stepTimes && findSlowdown(stepTimes, curves), straggler: findStraggler(curves) };
   const isUnfinished = report.outcome === 'unknown' && !report.cause;
   const isState = fault?.lasting && course.faults.some(({ signature }) => signature === fault.signature);
   const hasDiverged = isState && fault.captures.metrics === undefined;
@@ -41,12 +39,12 @@ export function adviseOnCourse(analysis: Analysis, course: Course, verdict: Verd
 
   analysis.speed = speed;
   const { details } = report;
-  Object.assign(details, seriesOf(course, marksOf(course, speed, report.cause?.category === 'hang')));
+  Object.assign(details, seriesOf(course, marksOf(course, report.cause?.category === 'hang')));
   if (speed.straggler) details.lag = { stage: speed.straggler.curve.stage ?? null, ranks: speed.straggler.ranks };
   details.checklist.push(...course.metrics.slice(0, MOST_LISTED).map(describeMetrics));
 }
 
-function marksOf({ divergence, broken }: Course, { stepTimes, slowdown }: Speed, hasHung: boolean): Mark[] {
+function marksOf({ divergence, broken, speed: { stepTimes, slowdown } }: Course, hasHung: boolean): Mark[] {
   const [departure] = divergence?.departures ?? [];
   const last = hasHung ? stepTimes?.points.at(-1) : undefined;
   const marks: (Mark | undefined)[] = [

@@ -3,6 +3,7 @@ import { formatBytes, parseBytes } from '../../model/format.js';
 import type { Hypothesis } from '../../model/report.js';
 import type { Stage } from '../../model/vocabulary.js';
 import type { Notes } from './notes.js';
+import { ARENO_KNOBS, ranInAreno } from './program.js';
 
 const SIZE = String.raw`(\d[\d.]* ?(?:[KMGT]iB|bytes))`;
 
@@ -37,7 +38,7 @@ function figuresIn(message: string) {
 }
 
 /** Tells a true shortfall from fragmentation and from a GPU that is shared, and picks the knob. */
-export function gpuMemoryNotes({ message }: Observation, stage: Stage | null, cost: string): Notes {
+export function gpuMemoryNotes({ message, frames }: Observation, stage: Stage | null, cost: string): Notes {
   const stated = figuresIn(message);
   const { asked, capacity, free = 0, held, unused = 0 } = stated;
   if (asked === undefined) return {};
@@ -85,7 +86,7 @@ export function gpuMemoryNotes({ message }: Observation, stage: Stage | null, co
       next: { kind: 'check', action: 'Rerun with an allocator that can grow its segments.', command, expect, cost },
     };
   }
-  const knob = stage && KNOBS[stage];
+  const knob = stage && ((ranInAreno(frames) && ARENO_KNOBS[stage]) || KNOBS[stage]);
   const short =
     capacity === undefined ? '' : ` It was at least ${formatBytes(Math.max(asked - free - unused, 0) || asked)} short.`;
   const expect = 'The same step passes, and the peak in `nvidia-smi` stays below the capacity.';

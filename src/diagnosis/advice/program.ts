@@ -1,4 +1,4 @@
-import type { LogDigest, Observation } from '../../model/event.js';
+import type { Frame, LogDigest, Observation } from '../../model/event.js';
 import type { Stage } from '../../model/vocabulary.js';
 import type { Analysis } from '../analysis.js';
 import type { Notes } from './notes.js';
@@ -10,7 +10,7 @@ const HAS_PYTHON_STACK = /Fatal Python error/;
 /** AReno's options that shrink each stage's memory, as its `train` command names them. */
 const SMALLER_BATCH = 'Halve `--mini-bs`; the gradients of a step still add up over the whole batch';
 const FEWER_AT_ONCE = 'Lower `--max-running-prompts`, which is `--batch-size` times `--n-samples` unless you set it';
-export const ARENO_MEMORY_OPTIONS: Partial<Record<Stage, string>> = {
+export const ARENO_KNOBS: Partial<Record<Stage, string>> = {
   'config-load': 'The weights alone do not fit: raise `--tp-size`',
   prefill: `${FEWER_AT_ONCE}, or \`--max-prompt-tokens\``,
   decode: `${FEWER_AT_ONCE}, or \`--max-new-tokens\``,
@@ -20,10 +20,12 @@ export const ARENO_MEMORY_OPTIONS: Partial<Record<Stage, string>> = {
   optimizer: 'Add `--adam-8bit`, or raise `--tp-size`; a smaller batch does not shrink the optimizer state',
 };
 
+export const ranInAreno = (frames: readonly Frame[]): boolean => frames.some(({ file }) => ARENO.test(file));
+
 export function isAreno(logs: readonly LogDigest[], fault?: Observation): boolean {
   const shows = ({ tail, marker }: LogDigest): boolean =>
     ARENO.test(marker?.citation.text ?? '') || tail.some(({ text }) => ARENO.test(text));
-  return fault?.frames.some(({ file }) => ARENO.test(file)) || logs.slice(0, 8).some(shows);
+  return ranInAreno(fault?.frames ?? []) || logs.slice(0, 8).some(shows);
 }
 
 /** A crash under Python lies in a library that the user did not compile, so a compiler's flags are no help. */

@@ -32,7 +32,8 @@ export async function collect(targets: string | readonly string[], options: Coll
   return withContext(options, async (context) => {
     context.keptPipeBytes = KEPT_PIPE_BYTES;
     const named = [targets].flat();
-    const { report } = await investigate(named, context);
-    return saveEvidence(options.output, named, withSiteAdvice(report, context.site), context);
+    const analysis = await investigate(named, context);
+    const provenance = await (await import('./provenance.js')).keepProvenance(analysis, context);
+    return saveEvidence(options.output, named, withSiteAdvice(analysis.report, context.site), context, provenance);
   });
 }

@@ -5,7 +5,7 @@ import { textBlocks } from '../../io/text-blocks.js';
 import { uniqueBy } from '../../model/collections.js';
 import { errorMessage, FirstfaultError } from '../../model/errors.js';
 import type { Artifact } from '../../model/evidence.js';
-import { EVIDENCE_FORMAT, type Manifest, type SavedFile } from '../../model/manifest.js';
+import { EVIDENCE_FORMAT, type Manifest, type Provenance, type SavedFile } from '../../model/manifest.js';
 import type { MissingEvidence, Report } from '../../model/report.js';
 import { VERSION } from '../../model/version.js';
 import { BlockMasker } from '../../privacy/block-masker.js';
@@ -21,6 +21,7 @@ export async function saveEvidence(
   targets: string[],
   found: Report,
   context: Context,
+  provenance?: Provenance,
 ): Promise<Collection> {
   const redactor = context.options.redact ? (await import('../diagnose/redaction.js')).redactorOf(context) : undefined;
   const saver = new ArtifactSaver(context, redactor);
@@ -44,7 +45,13 @@ export async function saveEvidence(
       category: cause?.category ?? null,
       summary: cause?.summary ?? null,
     };
-    const story = { targets, commands: context.commands, diagnosis, missing: [...found.missing, ...missing] };
+    const story = {
+      targets,
+      commands: context.commands,
+      diagnosis,
+      provenance,
+      missing: [...found.missing, ...missing],
+    };
     const manifest: Manifest = {
       firstfaultEvidence: EVIDENCE_FORMAT,
       firstfaultVersion: VERSION,

@@ -5,6 +5,7 @@ import { formatDuration } from '../../model/format.js';
 import type { Cause, Citation, NextStep, Report } from '../../model/report.js';
 import type { UntestedGroup, Verification, VerificationWarning, VerifiedRun } from '../../model/verification.js';
 import { CATEGORY_LABELS, type Category } from '../../model/vocabulary.js';
+import { ruleOnSpeed } from './speed.js';
 import { GIVE_THE_JOB, MEND_THE_SOURCE, RERUN_THE_REST, RUN_FURTHER, WAIT, WITHOUT_THE_FALLBACK } from './steps.js';
 import { describeUntested, untestedGroups, untestedWarning } from './untested.js';
 import { warningsAbout } from './warnings.js';
@@ -39,11 +40,13 @@ interface Reach {
 /** What became of the first run's fault in the second. */
 export function compareRuns(before: Analysis, after: Analysis, hidden: Citation | null): Verification {
   const old = before.report.cause;
+  const runs = { before: describeRun(before), after: describeRun(after) };
   if (!old) {
+    const ruling = ruleOnSpeed(before, after);
+    if (ruling) return { schemaVersion: 1, ...ruling, ...runs, warnings: [], untested: [] };
     const remedy = after.report.cause ? 'the second has one, so swap them' : 'give the failed run first';
     throw new FirstfaultError('usage', `${before.report.subject.label} shows no fault to verify; ${remedy}.`);
   }
-  const runs = { before: describeRun(before), after: describeRun(after) };
   const reach = reachByTime(runs, reachOf(before, after, runs));
   const ruling = after.report.cause ? ruleOnFault(old, after.report.cause, after, reach) : ruleOnPass(after, reach);
   const isPass = ruling.result === 'fixed';
@@ -65,14 +68,14 @@ function qualified(pass: Ruling, warnings: VerificationWarning[], before: Report
 }
 
 function describeRun(analysis: Analysis): VerifiedRun {
-  const { subject, outcome, cause } = analysis.report;
-  return { subject, outcome, cause, step: stepOf(analysis) };
+  const { subject, outcome, cause, concern } = analysis.report;
+  return { subject, outcome, cause, concern, step: stepOf(analysis) };
 }
 
-/** A run can go on long after its first NaN, which is the step that counts. */
-function stepOf({ report, pace }: Analysis): number | null {
-  const firstNan = report.details.series.find(({ mark }) => mark === 'first-nan');
-  return (report.cause?.category === 'numerical' ? firstNan?.step : undefined) ?? pace.last?.step ?? null;
+/** A run can go on long after it diverged or turned NaN, which is the step that counts. */
+function stepOf({ fault, pace }: Analysis): number | null {
+  const turn = fault?.lasting ? fault.captures.step : undefined;
+  return turn === undefined ? (pace.last?.step ?? null) : Number(turn);
 }
 
 function reachOf(before: Analysis, after: Analysis, runs: Pick<Verification, 'before' | 'after'>): Reach {

@@ -71,9 +71,9 @@ function fewerRanks(before: Analysis, after: Analysis): VerificationWarning[] {
   return now < old ? [{ kind: 'fewer-ranks', summary, evidence: null }] : [];
 }
 
-function skipped({ report }: Analysis, failingStep: number | null): VerificationWarning[] {
+function skipped({ report, pace }: Analysis, failingStep: number | null): VerificationWarning[] {
   const [first, second] = report.details.series;
-  if (failingStep === null || !first || !second) return [];
+  if (failingStep === null || !first || !second || report.details.seriesCounter !== pace.last?.counter) return [];
   // A log that prints every tenth step may begin ten steps in, and the fault may have come ten after its last line.
   const isBeyond = first.step - failingStep > 2 * (second.step - first.step);
   const summary = `Its log begins at step ${first.step}, so it may have skipped the failing step`;

@@ -37,6 +37,11 @@ export function sideBySide(...sections: Content[]): Content {
   return textOf(sections) !== '' && html`<div class="pair">${sections}</div>`;
 }
 
+/** Sections of equal size, two to a row where the window is wide enough. */
+export function tiles(...sections: Content[]): Content {
+  return textOf(sections) !== '' && html`<div class="tiles">${sections}</div>`;
+}
+
 /** The first row is the heading. Nothing, when there is no other row. */
 export function dataTable([heading = [], ...rows]: readonly (readonly Content[])[]): Content {
   if (rows.length === 0) return null;

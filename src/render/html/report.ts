@@ -3,10 +3,11 @@ import type { Details, Excerpt, Fact, Hypothesis, MissingEvidence, OtherRun, Rep
 import type { Outcome } from '../../model/vocabulary.js';
 import * as phrases from '../phrases.js';
 import { describeCandidate, describeReasons, unquotedLastWords } from '../why.js';
-import { memoryBars, progressCharts } from './charts.js';
+import { progressCharts } from './charts.js';
 import { groupsWithGrid } from './groups.js';
 import { type Content, html, type Markup, prose } from './markup.js';
-import { banner, definitions, page, section, sideBySide, type Tone } from './page.js';
+import { lagBars, memoryBars } from './meters.js';
+import { banner, definitions, page, section, sideBySide, type Tone, tiles } from './page.js';
 import { capped, command, nextStep, numberedLines, quote } from './quotes.js';
 import { timeline } from './timeline.js';
 
@@ -30,14 +31,14 @@ export function renderHtml(report: Report): string {
     section(groups.length > 1 ? 'Next step, for group 1' : 'Next step', next && nextStep(next)),
     section(`${capitalise(phrases.memberNoun(subject))}s by cause`, groupsWithGrid(report, excerpts)),
     section('Peak memory against its limit', memoryBars(details?.memory.slice(0, MOST_ITEMS) ?? [])),
-    progressCharts(details?.series ?? []),
+    details && [lagBars(details), tiles(...progressCharts(details))],
     section(phrases.hasMany(report) && example ? `Timeline of ${example}` : 'Timeline', timeline(report, excerpts)),
     section(
       'Last words',
       unquotedLastWords(report).map((words) => quote(words, [])),
     ),
     sideBySide(
-      section('Facts', facts(phrases.factsOf(report))),
+      !leadsWithFacts(report) && section('Facts', facts(phrases.factsOf(report))),
       section('Hypotheses', report.hypotheses.map(hypothesis)),
       section('Missing evidence', capped(report.missing, MOST_ITEMS, missing)),
       section('Other runs', capped(report.otherRuns ?? [], MOST_ITEMS, otherRun)),
@@ -52,19 +53,27 @@ function verdict(report: Report, excerpts: readonly Excerpt[]): Markup {
   const { cause, groups } = report;
   const hasOneCause = cause && cause.category !== 'unknown' && groups.length <= 1;
   return banner({
-    tone: TONES[report.outcome],
+    tone: report.concern && !cause ? 'unsure' : TONES[report.outcome],
     above: phrases.describeFate(report),
     title: capitalise(phrases.describeVerdict(report)),
     badge: hasOneCause ? `${cause.confidence}: ${phrases.CONFIDENCE_MEANINGS[cause.confidence]}` : undefined,
-    lead: cause && [
-      html`<p class="lead">${groups.length > 1 && 'The largest group: '}${prose(cause.summary)}</p>`,
-      definitions([
-        ['Where', phrases.describePlace(cause)],
-        ['Look in', phrases.describeOwner(cause)],
-      ]),
-      capped(cause.evidence, MOST_ITEMS, (citation) => quote(citation, excerpts)),
+    lead: [
+      cause && [
+        html`<p class="lead">${groups.length > 1 && 'The largest group: '}${prose(cause.summary)}</p>`,
+        definitions([
+          ['Where', phrases.describePlace(cause)],
+          ['Look in', phrases.describeOwner(cause)],
+        ]),
+        capped(cause.evidence, MOST_ITEMS, (citation) => quote(citation, excerpts)),
+      ],
+      leadsWithFacts(report) && facts(phrases.factsOf(report)),
     ],
   });
+}
+
+/** Where no error is quoted, or charts would push them down the page, the facts are the finding. */
+function leadsWithFacts({ cause, concern, details }: Report): boolean {
+  return cause ? (details?.series.some(({ mark }) => mark) ?? false) : concern !== undefined;
 }
 
 function facts(all: readonly Fact[]): Content {

@@ -25,6 +25,8 @@ p,ul,dl,figure,pre{margin:0}
 .lead{font-size:1.08rem}
 .badge{border:1px solid var(--rule);border-radius:1rem;padding:.05rem .65rem;font-size:.82rem;color:var(--soft)}
 .pair{display:flex;flex-wrap:wrap;gap:.9rem}.pair>*{flex:1 1 24rem;min-width:0}
+.tiles{display:grid;gap:.9rem;grid-template-columns:repeat(auto-fit,minmax(min(100%,26rem),1fr))}
+.tiles>:last-child:nth-child(odd){grid-column:1/-1}
 dl{display:grid;grid-template-columns:fit-content(11rem) minmax(0,1fr);gap:.2rem 1.2rem}
 dt{overflow-wrap:normal}dd{margin:0}
 ul{padding-left:1.2rem}
@@ -55,7 +57,10 @@ th{color:var(--soft);font-weight:500;font-size:.87rem}td{border-top:1px solid va
 svg{display:block;width:100%;height:auto;font-size:12px}svg text{fill:var(--soft)}
 svg.chart{max-width:40rem}svg.lanes{min-width:44rem}
 .rule{stroke:var(--rule)}.curve{fill:none;stroke:var(--accent);stroke-width:1.8;stroke-linejoin:round;stroke-linecap:round}
-.alarm{stroke:var(--bad);stroke-width:1.5;stroke-dasharray:4 3}svg text.alarm{fill:var(--bad);stroke:none;font-weight:600}
+.curve.thin{stroke:var(--tone);stroke-width:1.2}.after{fill:var(--bad);opacity:.06}
+.swatch{margin-left:.9rem;white-space:nowrap}
+.swatch::before{content:"";display:inline-block;width:1rem;margin-right:.35rem;vertical-align:middle;border-top:3px solid var(--tone,var(--accent))}
+.alarm{stroke:var(--bad);stroke-width:1.5;stroke-dasharray:4 3}svg text.alarm{fill:var(--bad);stroke:var(--card);stroke-width:5;stroke-dasharray:none;stroke-linejoin:round;paint-order:stroke;font-weight:600}
 .first-fault{--tone:var(--bad)}.other-fault{--tone:var(--g3)}.fallout{--tone:var(--unsure)}.ruled-out{--tone:var(--soft)}
 .lanes circle{fill:var(--tone)}.lanes .ruled-out circle{fill:var(--card);stroke:var(--tone)}
 .lanes .link{stroke:var(--tone);opacity:.35;stroke-width:2}

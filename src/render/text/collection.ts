@@ -1,5 +1,5 @@
 import { sum } from '../../model/collections.js';
-import { formatBytes, plural, shellQuote } from '../../model/format.js';
+import { capitalise, formatBytes, plural, shellQuote } from '../../model/format.js';
 import type { Manifest } from '../../model/manifest.js';
 import type { Report } from '../../model/report.js';
 import { describeRedaction, headline } from '../phrases.js';
@@ -11,7 +11,7 @@ const LONGEST_TEXT = 400;
 /** What `collect` saved, what it could not, and how to read the folder again. */
 export function renderCollection(
   folder: string,
-  { files, missing, redacted }: Manifest,
+  { files, missing, provenance, redacted }: Manifest,
   report: Report,
   style: TextStyle,
 ): string {
@@ -24,6 +24,9 @@ export function renderCollection(
     [
       ...layout.row('Diagnosis', headline(report)),
       ...layout.row('Files', firstFew(files.map(({ path }) => path))),
+      ...Object.entries(provenance ?? {}).flatMap(([name, value]) =>
+        layout.row(capitalise(name), value ?? 'not found in the evidence: note it yourself'),
+      ),
       ...layout.row('Missing', firstFew(missing.map(({ what }) => what))),
       ...layout.row('Privacy', `Secrets are masked. ${privacy}`),
       ...layout.row(

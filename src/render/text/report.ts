@@ -123,7 +123,7 @@ class TextReport {
       ...this.otherRuns(),
     ];
     return [
-      layout.headline(headline(report), TONES[report.outcome], badge),
+      layout.headline(headline(report), report.concern && !cause ? 'yellow' : TONES[report.outcome], badge),
       [...statuses, ...fault, ...this.lastWords()],
       [...findings, ...layout.row('Not shown', this.cuts.describe(), 'dim')],
       nextStepLines(next && groups.length > 1 ? { ...next, action: `Group 1: ${next.action}` } : next, this.roomy),

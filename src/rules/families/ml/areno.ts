@@ -60,7 +60,7 @@ export const arenoRules: Rule[] = [
     caveat: 'The cache has a fixed size, so the GPU itself may have room.',
     advice: {
       kind: 'fix',
-      action: 'Run fewer prompts at once in a rollout, or shorten the prompts and completions.',
+      action: 'Lower --max-running-prompts, or shorten the sequences with --max-prompt-tokens and --max-new-tokens.',
       expect: 'The same rollout completes.',
     },
     source: 'AReno',
