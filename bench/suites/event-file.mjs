@@ -15,23 +15,27 @@ function checksum(bytes) {
   return (((crc >>> 15) | (crc << 17)) + 0xa282ead8) | 0;
 }
 
-function record(step, tag, value) {
-  const pbf = new PbfWriter();
+/** An event of one scalar, after its length and between two checksums. */
+function writeRecord(pbf, step, tag, value) {
+  const start = pbf.pos;
+  pbf.writeFixed64(0);
+  pbf.writeSFixed32(0);
   pbf.writeDoubleField(1, 1.7e9 + step);
   pbf.writeVarintField(2, step);
-  pbf.writeMessage(5, () =>
-    pbf.writeMessage(1, () => {
-      pbf.writeStringField(1, tag);
-      pbf.writeFloatField(2, value);
-    }),
-  );
-  const event = pbf.finish();
-  const bytes = Buffer.alloc(event.length + 16);
-  bytes.writeUInt32LE(event.length);
-  bytes.writeInt32LE(checksum(bytes.subarray(0, 8)), 8);
-  bytes.set(event, 12);
-  bytes.writeInt32LE(checksum(event), 12 + event.length);
-  return bytes;
+  pbf.writeMessage(5, writeSummary, { tag, value });
+  const end = pbf.pos;
+  pbf.pos = start;
+  pbf.writeFixed64(end - start - 12);
+  pbf.writeSFixed32(checksum(pbf.buf.subarray(start, start + 8)));
+  pbf.pos = end;
+  pbf.writeSFixed32(checksum(pbf.buf.subarray(start + 12, end)));
+}
+
+const writeSummary = (scalar, pbf) => pbf.writeMessage(1, writeValue, scalar);
+
+function writeValue({ tag, value }, pbf) {
+  pbf.writeStringField(1, tag);
+  pbf.writeFloatField(2, value);
 }
 
 /** Returns the step of the first NaN. */
@@ -39,11 +43,11 @@ function writeEvents(file) {
   const descriptor = fs.openSync(file, 'w');
   let step = 0;
   const writeSteps = (valueAt) => {
-    const records = [];
+    const pbf = new PbfWriter(new Uint8Array(100 * TAGS.length * STEPS_AT_ONCE));
     for (const end = step + STEPS_AT_ONCE; step < end; step++) {
-      for (const tag of TAGS) records.push(record(step, tag, valueAt(tag)));
+      for (const tag of TAGS) writeRecord(pbf, step, tag, valueAt(tag));
     }
-    return fs.writeSync(descriptor, Buffer.concat(records));
+    return fs.writeSync(descriptor, pbf.finish());
   };
   const healthy = () => 1 + Math.sin(step) / 10;
   for (let written = 0; written < BYTES; ) written += writeSteps(healthy);

@@ -1,5 +1,5 @@
 import type { Observation } from '../../model/event.js';
-import { formatRanges } from '../../model/format.js';
+import { formatCount, formatRanges } from '../../model/format.js';
 import type { Fact, Hypothesis } from '../../model/report.js';
 import type { Course } from '../../training/course.js';
 import { wayBack } from './learning.js';
@@ -45,7 +45,7 @@ export function nonFiniteNotes({ captures: { metrics = '', step }, citation }: O
   // The weights are sound until the update that follows the first NaN.
   const point = { value: Number.NaN, step: step === undefined ? undefined : Number(step), citation };
   const back = wayBack(course, { file: citation.file, counter: broken?.curve.counter ?? 'step' }, point);
-  const until = step ? `${broken?.curve.counter ?? 'step'} ${step}` : 'that point';
+  const until = step ? `${broken?.curve.counter ?? 'step'} ${formatCount(Number(step))}` : 'that point';
   return {
     facts: [...facts, ...back.facts],
     hypotheses: place === 'the gradients' && hasUnheardRanks(course) ? [ANOTHER_RANK] : [],
