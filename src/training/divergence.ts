@@ -74,8 +74,8 @@ function departureOf(curve: Curve, isSupervised: boolean): Departure | undefined
   const after = finite.slice(at);
   const [before, turn] = [finite[at - 1] as Point, after[0] as Point];
   const ending = broken >= 2 ? Number.POSITIVE_INFINITY : middle(values.slice(anchor).slice(-LASTING));
-  // A counter that starts again begins other work, which may have a scale of its own.
-  if ((turn.step ?? 0) < (before.step ?? 0) && ending < DEPARTED * turn.value) return undefined;
+  // Where the counter starts again, or there is none, this may be other work with a scale of its own.
+  if ((turn.step ?? -1) < (before.step ?? 0) && ending < DEPARTED * turn.value) return undefined;
   const peak = after.reduce((highest, point) => (point.value > highest.value ? point : highest));
   return { curve, before, turn, usual, peak, growth: ending / Math.max(floor, usual) };
 }
@@ -94,7 +94,7 @@ function fenceBefore(values: readonly number[], at: number, floor: number): numb
 function anchorIn(values: readonly number[], floor: number, endsInNaN: boolean, mayRelapse: boolean) {
   const lowestFrom = [...values];
   for (let at = values.length - 2; at >= 0; at--) lowestFrom[at] = Math.min(...lowestFrom.slice(at, at + 2));
-  const ending = middle(values.slice(-LASTING));
+  const [start, ending] = [middle(values.slice(0, LASTING)), middle(values.slice(-LASTING))];
   for (let at = 1; at < values.length; at++) {
     const lowest = lowestFrom[at] as number;
     const left = values.length - at;
@@ -109,7 +109,7 @@ function anchorIn(values: readonly number[], floor: number, endsInNaN: boolean, 
     // A first value or two may lie far from where a healthy run settles.
     const needed = at < LASTING ? EXPLODED : DEPARTED;
     if (lasts && lowest >= needed * level) return at;
-    const isSettled = at >= RELAPSE.settled && left >= RELAPSE.lasting;
+    const isSettled = at >= RELAPSE.settled && left >= RELAPSE.lasting && level <= 1.25 * start;
     if (mayRelapse && isSettled && lasts && lowest >= RELAPSE.factor * level) return at;
   }
   return undefined;

@@ -17,7 +17,7 @@ describe('the HTML report', () => {
       'Numerical failure',
       'Next step',
       'Peak memory against its limit',
-      'Loss by step',
+      'Loss',
       'Time per step',
       'Timeline',
     ]);
@@ -31,7 +31,7 @@ describe('the HTML report', () => {
 
   it('marks the first NaN, and draws no number that is not one', async () => {
     const report = trainingReport();
-    expect(await page(report)).toContain('first NaN at step 900');
+    expect(await page(report)).toContain('first NaN or inf at step 900');
     report.details.series = range(4, () => ({ step: 5, loss: 0, stepSeconds: null }));
     expect(await page(report)).not.toMatch(/NaN[,"]|Infinity|Time per step/);
   });

@@ -2,21 +2,28 @@ import { describe, expect, test } from 'vitest';
 import { reportOf, steps } from '../support/engine.js';
 import { factOf, fixture, marksOf, noise, reportOn, reportOnFiles, textOf } from './support.js';
 
-const run = (figures, last = 200) => reportOf(`${steps(0, last, (step) => `step ${step} ${figures(step)}`)}Training complete\n`);
+const run = (figures, last = 200) =>
+  reportOf(`${steps(0, last, (step) => `step ${step} ${figures(step)}`)}Training complete\n`);
 const falling = (step) => (2 + 9 / (1 + step / 10)) * noise(step);
 
 describe('a run that diverges', () => {
   test('is blamed on the step where it left its range, and goes back to a checkpoint before that', async () => {
     const report = await reportOn(fixture('divergence/areno.log'));
     expect(report.cause).toMatchObject({ category: 'numerical', evidence: [{ line: 175 }, { line: 287 }] });
-    expect(marksOf(report)).toEqual([['divergence', 15], ['first-nan', 26]]);
+    expect(marksOf(report)).toEqual([
+      ['divergence', 15],
+      ['first-nan', 26],
+    ]);
     expect(factOf(report, 'Checkpoint')).toContain('/ckpt/run1/step_000010');
     expect(report.next.action).toMatch(/`--lr`.*`--ckpt`/);
   });
 
   test('from its first update has no good checkpoint, and no rank is at fault', async () => {
     const report = await reportOn(fixture('divergence/real.log'));
-    expect(report.cause).toMatchObject({ rank: null, summary: expect.stringContaining('`loss` left its range at step 1,') });
+    expect(report.cause).toMatchObject({
+      rank: null,
+      summary: expect.stringContaining('`loss` left its range at step 1,'),
+    });
     expect(factOf(report, 'Checkpoint')).toMatch(/^none/);
   });
 
@@ -39,7 +46,8 @@ describe('a run that diverges', () => {
   });
 
   test('does not go back to a file that was saved again afterwards', async () => {
-    const line = (step) => `step ${step} loss=${step < 25 ? falling(step) : 1e5 * step}${step % 10 ? '' : '\nsaved checkpoint to out/last.pt'}`;
+    const line = (step) =>
+      `step ${step} loss=${step < 25 ? falling(step) : 1e5 * step}${step % 10 ? '' : '\nsaved checkpoint to out/last.pt'}`;
     expect(factOf(await reportOf(steps(1, 40, line)), 'Checkpoint')).toMatch(/^none/);
   });
 });
@@ -52,7 +60,10 @@ test.each([
   ['a gradient that grows slowly', (step) => `loss=${falling(step)} grad_norm=${0.1 * 1.02 ** step * noise(step)}`],
   ['a loss that is a running sum', (step) => `loss=${3 * (step + 1)}`],
   ['a likelihood that falls below zero', (step) => `loss=${5 - step ** 2}`],
-  ['a loss scaler that skips steps', (step) => `loss=${falling(step)} grad_norm=${step % 50 ? noise(step) : 'inf'} loss_scale=${2 ** (step >> 3)}`],
+  [
+    'a loss scaler that skips steps',
+    (step) => `loss=${falling(step)} grad_norm=${step % 50 ? noise(step) : 'inf'} loss_scale=${2 ** (step >> 3)}`,
+  ],
   ['a validation loss that rises', (step) => `loss=${falling(step)} val loss=${1.1 ** step} eval_loss=${1.1 ** step}`],
   ['a physical loss and a ratio', (step) => `energy loss=${1.1 ** step} ratio=${1.1 ** step}`],
 ])('%s is no divergence', async (_, figures) => {
@@ -67,8 +78,14 @@ test('a second model, trained after the first, is no divergence', async () => {
 
 test('a run whose reward and gradient stay zero learnt nothing', async () => {
   const idle = await run(() => "{'loss': 0.0, 'reward': 0.0, 'grad_norm': 0.0}", 20);
-  expect(idle).toMatchObject({ concern: 'it learnt nothing', next: { action: expect.stringContaining('reward function') } });
-  const late = await run((step) => `{'loss': 0.0, 'reward': ${step > 18 ? 0.1 : 0}, 'grad_norm': ${step > 18 ? 0.3 : 0}}`, 20);
+  expect(idle).toMatchObject({
+    concern: 'it learnt nothing',
+    next: { action: expect.stringContaining('reward function') },
+  });
+  const late = await run(
+    (step) => `{'loss': 0.0, 'reward': ${step > 18 ? 0.1 : 0}, 'grad_norm': ${step > 18 ? 0.3 : 0}}`,
+    20,
+  );
   expect(late.concern).toBeUndefined();
 });
 
@@ -94,9 +111,17 @@ describe("a NaN's rank", () => {
 });
 
 test.each([
-  ['Megatron', ' iteration 7/ 100 | elapsed time per iteration (ms): 1500.0 | lm loss: 2.5E+00 | loss scale: 1.0 | grad norm: 0.75 |', { loss: 2.5, gradientNorm: 0.75, stepSeconds: 1.5 }],
+  [
+    'Megatron',
+    ' iteration 7/ 100 | elapsed time per iteration (ms): 1500.0 | lm loss: 2.5E+00 | loss scale: 1.0 | grad norm: 0.75 |',
+    { loss: 2.5, gradientNorm: 0.75, stepSeconds: 1.5 },
+  ],
   ['nanoGPT', 'iter 7: loss 2.5000, time 120.00ms, mfu 30.1%', { loss: 2.5 }],
-  ['verl', 'step:7 - actor/ppo_kl:np.float64(0.25) - actor/grad_norm:0.7512345678901234 - critic/score/mean:0.5 - critic/score/max:1.0 - timing_s/gen:3.0 - timing_s/step:4.0', { kl: 0.25, reward: 0.5, stepSeconds: 4, stageSeconds: { gen: 3 } }],
+  [
+    'verl',
+    'step:7 - actor/ppo_kl:np.float64(0.25) - actor/grad_norm:0.7512345678901234 - critic/score/mean:0.5 - critic/score/max:1.0 - timing_s/gen:3.0 - timing_s/step:4.0',
+    { kl: 0.25, reward: 0.5, stepSeconds: 4, stageSeconds: { gen: 3 } },
+  ],
 ])("%s's line gives its figures", async (_, line, figures) => {
   const { details } = await reportOf(steps(5, 7, (step) => line.replace('7', step)));
   expect(details.series.at(-1)).toMatchObject({ step: 7, ...figures });

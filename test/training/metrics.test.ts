@@ -11,13 +11,26 @@ import { factOf, fixture, marksOf, reportOn, reportOnFiles } from './support.js'
 const EVENTS = fs.readFileSync(fixture('tensorboard/simple.tfevents'));
 const DONE = { 'run.log': 'Training complete\n' };
 const lossAt = (step) => (step < 30 ? 1 / (step + 1) : Number.NaN);
-const entry = (step) => `    {\n      "epoch": ${step / 40},\n      "loss": ${lossAt(step)},\n      "step": ${step}\n    },`;
+const entry = (step) =>
+  `    {\n      "epoch": ${step / 40},\n      "loss": ${lossAt(step)},\n      "step": ${step}\n    },`;
 
 /** The same run as each program saves it, and the line of its first NaN. */
 const FORMATS = [
-  ['metrics.jsonl', steps(0, 39, (step) => `{"_step": ${step}, "train": {"loss": ${lossAt(step)}}, "note": "NaN"}`), 31],
-  ['logs/version_0/metrics.csv', `epoch,step,train_loss,val_loss\n${steps(0, 39, (step) => `0,${step},${String(lossAt(step)).toLowerCase()},\n0,${step},,0.5`)}`, 62],
-  ['checkpoint-40/trainer_state.json', `{\n  "log_history": [\n${steps(0, 39, entry)}    {"step": 40, "train_loss": 0.2, "train_runtime": 9}\n  ]\n}\n`, 155],
+  [
+    'metrics.jsonl',
+    steps(0, 39, (step) => `{"_step": ${step}, "train": {"loss": ${lossAt(step)}}, "note": "NaN"}`),
+    31,
+  ],
+  [
+    'logs/version_0/metrics.csv',
+    `epoch,step,train_loss,val_loss\n${steps(0, 39, (step) => `0,${step},${String(lossAt(step)).toLowerCase()},\n0,${step},,0.5`)}`,
+    62,
+  ],
+  [
+    'checkpoint-40/trainer_state.json',
+    `{\n  "log_history": [\n${steps(0, 39, entry)}    {"step": 40, "train_loss": 0.2, "train_runtime": 9}\n  ]\n}\n`,
+    155,
+  ],
 ];
 
 describe.each(FORMATS)('%s', (name, text, line) => {
@@ -44,7 +57,10 @@ describe('an event file', () => {
   test('reads the same however its bytes are split', async () => {
     const read = async (size) => {
       const recording = new Recording('events');
-      await readEvents(Array.from({ length: Math.ceil(EVENTS.length / size) }, (_, at) => EVENTS.subarray(at * size, (at + 1) * size)), recording);
+      await readEvents(
+        Array.from({ length: Math.ceil(EVENTS.length / size) }, (_, at) => EVENTS.subarray(at * size, (at + 1) * size)),
+        recording,
+      );
       return recording.finish();
     };
     expect((await read(1e6)).curves).toHaveLength(3);
@@ -79,16 +95,29 @@ test('a long file keeps the exact step of its first NaN', async () => {
 });
 
 describe("is not this run's fault:", () => {
-  const rows = (start, loss) => steps(0, 39, (step) => `{"step": ${step}, "loss": ${loss(step)}, "time": ${start + step}}`);
+  const rows = (start, loss) =>
+    steps(0, 39, (step) => `{"step": ${step}, "loss": ${loss(step)}, "time": ${start + step}}`);
   const table = (loss) => `step,loss\n${steps(0, 39, (step) => `${step},${loss(step)}`)}`;
   const healthy = (step) => 1 / (step + 1);
 
   test.each([
     ["an earlier run's file", { 'a.jsonl': rows(1.7e9, lossAt), 'b.jsonl': rows(1.7e9 + 60, healthy) }],
     ['an earlier version', { 'version_9/metrics.csv': table(lossAt), 'version_10/metrics.csv': table(healthy) }],
-    ['a file from long before the log', { 'a.jsonl': rows(1.7e9, lossAt), 'run.log': '2025-03-01 10:00:00 Training complete\n' }],
-    ['a file that the log contradicts', { 'a.csv': table(lossAt), 'run.log': `${steps(0, 39, (step) => `step ${step} loss=${healthy(step)}`)}Training complete\n` }],
-    ["a sweep's table of results", { 'sweep.csv': `lr,epoch,loss\n${steps(0, 39, (run) => `${run},${(run * 7) % 5},${lossAt(run)}`)}` }],
+    [
+      'a file from long before the log',
+      { 'a.jsonl': rows(1.7e9, lossAt), 'run.log': '2025-03-01 10:00:00 Training complete\n' },
+    ],
+    [
+      'a file that the log contradicts',
+      {
+        'a.csv': table(lossAt),
+        'run.log': `${steps(0, 39, (step) => `step ${step} loss=${healthy(step)}`)}Training complete\n`,
+      },
+    ],
+    [
+      "a sweep's table of results",
+      { 'sweep.csv': `lr,epoch,loss\n${steps(0, 39, (run) => `${run},${(run * 7) % 5},${lossAt(run)}`)}` },
+    ],
     ["the validation's events", { 'validation/a.tfevents': EVENTS }],
   ])('%s', async (_, files) => {
     expect(await reportOnFiles({ ...DONE, ...files })).toMatchObject({ outcome: 'succeeded', cause: null });
@@ -116,7 +145,11 @@ describe('collect', () => {
       'wandb/files/wandb-metadata.json': JSON.stringify(metadata),
     });
     const { output, manifest } = await collected(folder);
-    expect(manifest.provenance).toEqual({ command: "train.py --name 'a b'", commit: 'abc1234', configuration: 'hparams.yaml' });
+    expect(manifest.provenance).toEqual({
+      command: "train.py --name 'a b'",
+      commit: 'abc1234',
+      configuration: 'hparams.yaml',
+    });
     expect(manifest.files.map((file) => file.path).sort()).toEqual(['hparams.yaml', 'run.log']);
     expect(fs.readFileSync(path.join(output, 'hparams.yaml'), 'utf8')).toMatch(/^lr: 0\.1\npassword: (?!correct)/);
   });

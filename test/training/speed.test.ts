@@ -14,17 +14,22 @@ describe('a slowdown', () => {
     expect(report).toMatchObject({ outcome: 'succeeded', cause: null, concern: 'it slowed down at step 15' });
     expect(factOf(report, 'Slowdown')).toMatch(/27s before, and 1m 42s by the end; rollout grew/);
     expect(marksOf(report)).toEqual([['slowdown', 15]]);
-    expect(await renderReport(report, { format: 'html' })).toMatch(/Time per step, from 27s to 1m 42s; slowed down at step 15/);
+    expect(await renderReport(report, { format: 'html' })).toMatch(
+      /Time per step, from 27s to 1m 42s; slowed down at step 15/,
+    );
   });
 
   test('is timed by the stamps where no line states a time', async () => {
-    const report = await reportOf(textOf('areno-slowdown/run.log').replace(/, 'step_rollout_time_s.*|time rollout=.*/g, ''));
+    const report = await reportOf(
+      textOf('areno-slowdown/run.log').replace(/, 'step_rollout_time_s.*|time rollout=.*/g, ''),
+    );
     expect(factOf(report, 'Slowdown')).toMatch(/^from step 15 on: each step took 2[67]s before, and 1m 4[12]s/);
   });
 
   test('is not a hiccup, nor the rate that a resumed bar first claims', async () => {
     expect((await reportOf(timed((step) => (step > 20 && step < 28 ? 9 : 1)))).concern).toBeUndefined();
-    const bar = (step) => ` 50%|#####     | ${step}/20000 [01:00<10:00, ${(8 / (1 + 4000 * 0.7 ** (step - 1e4))).toFixed(3)}s/it]`;
+    const bar = (step) =>
+      ` 50%|#####     | ${step}/20000 [01:00<10:00, ${(8 / (1 + 4000 * 0.7 ** (step - 1e4))).toFixed(3)}s/it]`;
     expect(factOf(await reportOf(steps(10_001, 10_049, bar)), 'Slowdown')).toBeUndefined();
   });
 });
@@ -37,7 +42,8 @@ describe('a straggler', () => {
   });
 
   test('is not the rank that waits for it', async () => {
-    const lines = (step) => [0, 1].map((rank) => `[rank${rank}] step ${step} loss=1 backward_time=${rank ? 0.1 : 2}s step_time=2.2s`);
+    const lines = (step) =>
+      [0, 1].map((rank) => `[rank${rank}] step ${step} loss=1 backward_time=${rank ? 0.1 : 2}s step_time=2.2s`);
     expect(factOf(await reportOf(steps(1, 20, (step) => lines(step).join('\n'))), 'Straggler')).toBeUndefined();
   });
 });

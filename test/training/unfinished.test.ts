@@ -15,7 +15,11 @@ describe('a log with no ending', () => {
 
   test('sets its silence against its cadence', async () => {
     const endingAt = (end) =>
-      steps(1, 20, (step) => `${new Date(end - 10_000 * (20 - step)).toISOString().slice(0, 19)} step ${step} loss=0.5`);
+      steps(
+        1,
+        20,
+        (step) => `${new Date(end - 10_000 * (20 - step)).toISOString().slice(0, 19)} step ${step} loss=0.5`,
+      );
     const old = await reportOnFiles({ 'run.log': endingAt(Date.now() - 3.5 * 86_400_000) });
     expect(factOf(old, 'Last output')).toBe('3 days ago; until then a line came about every 10s');
     const fresh = await reportOnFiles({ 'run.log': endingAt(Date.now()) });
@@ -24,7 +28,9 @@ describe('a log with no ending', () => {
 
   test("quotes the odd rank's last line", async () => {
     const step = (at, ranks) => ranks.map((rank) => `[rank${rank}] step ${at} loss=0.5\n`).join('');
-    const report = await reportOf(`${step(1, [0, 1, 2, 3])}${step(2, [0, 1, 2, 3])}[rank2] opening the next shard\n${step(3, [0, 1, 3])}`);
+    const report = await reportOf(
+      `${step(1, [0, 1, 2, 3])}${step(2, [0, 1, 2, 3])}[rank2] opening the next shard\n${step(3, [0, 1, 3])}`,
+    );
     expect(factOf(report, 'Rank 2')).toBe('last wrote, at line 9: [rank2] opening the next shard');
     expect(factOf(report, 'Other ranks')).toMatch(/^\(0-1,3\)/);
   });
@@ -32,7 +38,12 @@ describe('a log with no ending', () => {
 
 describe('"Reached"', () => {
   const bar = (label, total, unit, last = total - 1) =>
-    steps(1, last, (done) => `${label}${Math.floor((100 * done) / total)}%|###       | ${done}/${total} [00:01<00:02, 63.42${unit}/s]`);
+    steps(
+      1,
+      last,
+      (done) =>
+        `${label}${Math.floor((100 * done) / total)}%|###       | ${done}/${total} [00:01<00:02, 63.42${unit}/s]`,
+    );
   const reached = async (log) => factOf(await reportOf(log + traceback('ValueError: bad shape')), 'Reached');
 
   test.each([
