@@ -3,7 +3,7 @@
 set -euo pipefail
 
 missing=()
-for package in chromium fonts-dejavu-core gdb gcc libc6-dev openssh-client openssh-server git curl procps zstd xz-utils; do
+for package in chromium fonts-dejavu-core gdb gcc libc6-dev openssh-client openssh-server git curl procps snakemake zstd xz-utils; do
   dpkg -s "$package" >/dev/null 2>&1 || missing+=("$package")
 done
 if ((${#missing[@]} > 0)); then

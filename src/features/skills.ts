@@ -4,7 +4,12 @@ import { readAsset } from '../io/assets.js';
 import { errorCode, errorMessage, FirstfaultError } from '../model/errors.js';
 
 /** Listed here because a single executable has no folder to look in. */
-export const SKILLS = ['slurm-job-triage', 'training-run-debugging', 'terra-workflow-debugging'] as const;
+export const SKILLS = [
+  'slurm-job-triage',
+  'training-run-debugging',
+  'terra-workflow-debugging',
+  'pipeline-debugging',
+] as const;
 
 export interface InstalledSkill {
   file: string;

@@ -69,7 +69,7 @@ describe('skills install', () => {
       expect(fs.readFileSync(path.join(cwd, '.claude/skills', skill, 'SKILL.md'), 'utf8')).toBe(read(skill));
     }
     const again = await firstfault(['skills', 'install'], { cwd });
-    expect([again.status, again.stdout.match(/unchanged/g).length]).toEqual([0, 3]);
+    expect([again.status, again.stdout.match(/unchanged/g).length]).toEqual([0, SKILLS.length]);
   });
 
   test('never loses an edited skill', async () => {

@@ -4,7 +4,7 @@ import { nextflowRules } from './rules.js';
 export const nextflow = workflowPlatform({
   name: 'nextflow',
   rules: nextflowRules,
-  marker: /^\.nextflow\.log(?:\.\d+)?$/,
+  marker: /^(?:\.nextflow\.log(?:\.\d+)?|\.exitcode)$/,
   /** Nextflow names the job `nf-ALIGN_(s1)`, and submits a script of one name. */
   taskOf({ name = '', paths }) {
     const [, task, tag] = /^nf-(.+?)(?:_\((.*?)\)?)?$/.exec(name) ?? [];

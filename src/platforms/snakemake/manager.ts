@@ -1,11 +1,11 @@
 import path from 'node:path';
-import type { Manager } from '../workflow/manager.js';
+import type { LazyManager } from '../workflow/manager.js';
 import { SnakemakeReader } from './reader.js';
 import { words } from './words.js';
 
 const LOG_FOLDER = path.join('.snakemake', 'log');
 
-export const manager: Omit<Manager, 'taskOf'> = {
+export const manager: LazyManager = {
   name: 'Snakemake',
   nouns: { task: 'job', definition: 'rule' },
   ownFolder: '.snakemake',

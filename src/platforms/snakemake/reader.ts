@@ -114,6 +114,7 @@ class RunInProgress {
     if (run.ending === 'unseen' && run.error) run.ending = 'failed';
     jobs.finish(run);
     if (!this.isPlanned) run.isTask = jobs.loneJob;
+    for (const failure of run.isTask ? run.failures : []) failure.isLocal = false;
     const left = Math.max(0, steps.total - steps.done - run.failures.length - run.unfinished.length);
     run.counts = { finished: steps.done, unfinished: run.unfinished.length, 'not started': left };
     if (time && startTime) run.elapsedSeconds = (time - startTime) / 1000;

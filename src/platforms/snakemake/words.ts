@@ -28,8 +28,9 @@ export const words: Words = {
         action: `Raise the memory that ${rule} is submitted with. Its job had ${formatBytes(given)}, though the rule has mem_mb=${asked}: put --mem={resources.mem_mb} in the submit command, and ${resume}.`,
       };
     }
+    const passOn = given ? '' : ' A submit command of your own must pass it on, as with --mem={resources.mem_mb}.';
     const amount = more ? ` from ${more / 2} to ${more}` : '';
-    return { action: `Raise \`mem_mb\`${amount} under \`resources:\` in ${rule}, and ${resume}.` };
+    return { action: `Raise \`mem_mb\`${amount} under \`resources:\` in ${rule}, and ${resume}.${passOn}` };
   },
   time(task) {
     const minutes = task.limits?.timeLimitSeconds ? task.limits.timeLimitSeconds / 60 : Number(task.resources?.runtime);

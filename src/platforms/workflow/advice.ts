@@ -48,7 +48,14 @@ export function adviseOnTask(analysis: Analysis, advisee: Advisee, { name, words
   if (TRANSIENT.includes(category)) return step('retry', words.retry(task));
   if (category === 'unknown') {
     const shows = 'It shows the error that the command ended with.';
-    return logs.length > 0 ? step('check', words.reproduce(task), shows) : step('fetch', words.findOutput(task), shows);
+    const hasOutput = logs.some(({ tail }) => tail.length > 0);
+    // Without an exit status, the scheduler may have ended it.
+    if (!task.limits && /^\d[\d_]*$/.test(task.jobId ?? '') && !(hasOutput && task.exit)) {
+      const { action } = words.findOutput(task);
+      const record = `${action} The scheduler's record of job ${task.jobId} shows whether a limit ended it.`;
+      return step('fetch', { action: record, command: `firstfault ${task.jobId}` }, shows);
+    }
+    return hasOutput ? step('check', words.reproduce(task), shows) : step('fetch', words.findOutput(task), shows);
   }
   const where = task.task ? `${nouns.definition} ${task.task}` : `the ${nouns.definition}`;
   if (!next || !fault?.rule || fault.vague) {

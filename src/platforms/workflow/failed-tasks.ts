@@ -7,6 +7,7 @@ import { maskedSlice } from '../../secrets/find.js';
 import type { Driver } from '../platform.js';
 import { adviseOnTask, describeFrame } from './advice.js';
 import { type BatchJobs, JOB_FACTS } from './batch-jobs.js';
+import { readInnerRuns } from './inner-run.js';
 import type { Manager } from './manager.js';
 import type { Project, TaskFiles } from './project.js';
 import type { TaskFailure } from './run.js';
@@ -29,13 +30,14 @@ export function describeTask({ task, sample }: Pick<TaskFailure, 'task' | 'sampl
 /** One failed task's cause and remedy, from the manager's log, the task's own logs and its batch job. */
 export async function diagnoseTask(told: TaskFailure, { manager, project, jobs, driver }: Sources): Promise<Part> {
   const files = await project.filesOf(told);
-  const failure = { ...told, exit: told.exit ?? files.exit };
-  const job = await jobs.diagnose(failure);
+  const job = await jobs.diagnose(told);
   const jobLogs = job?.logs.filter(({ bytes }) => !files.logs.some((log) => log.bytes === bytes)) ?? [];
   for (const { file } of jobLogs) project.taskLogs.add(file);
   const ruling = job?.fault?.force === 'verdict' && job.fault.witness === 'scheduler' ? [job.fault] : [];
+  const withExit = { ...told, exit: told.exit ?? files.exit };
+  const { failure, logs } = await readInnerRuns(withExit, [...files.logs, ...jobLogs], manager, driver.context);
   const label = describeTask(failure, manager);
-  const evidence = { logs: [...files.logs, ...jobLogs], rulings: ruling };
+  const evidence = { logs, rulings: ruling };
   const analysis = await driver.diagnose({ unit: taskUnit(failure, label, evidence, driver.context.rulebook) });
 
   const { report } = analysis;

@@ -6,6 +6,7 @@ import type { Citation, Clue } from '../../model/report.js';
 import type { Category } from '../../model/vocabulary.js';
 import type { Rulebook } from '../../rules/rulebook.js';
 import type { Manager } from './manager.js';
+import type { RunLog } from './read-runs.js';
 import type { WorkflowRun } from './run.js';
 
 /** How a task looks to its manager when the job around them both is ended. */
@@ -16,12 +17,12 @@ const LONGEST_FOOTER = 60;
 /** A manager's run, inside the log or the job that hosts it. */
 export interface Hosted {
   manager: Manager;
+  /** The run at its fullest, which may be from the manager's own log. */
   run: WorkflowRun;
-  /** The log, and the line on which its first run starts. */
-  file: string;
-  firstLine: number;
-  /** The files that were read as a task's. */
-  taskLogs: ReadonlySet<string>;
+  /** The run as the host's log shows it. */
+  log: RunLog;
+  /** The files that were read as the manager's or a task's. */
+  followed: ReadonlySet<string>;
   /** The run's own diagnosis. */
   workflow: Analysis;
   /** The diagnosis of the whole log or job, which takes the manager for any other program. */
@@ -48,12 +49,12 @@ export function joinWithHost(hosted: Hosted, rulebook: Rulebook): Analysis {
 }
 
 /** A scheduler's ruling on the manager's own job. One that a task's log holds is on that task's job. */
-function hostsRuling({ host, run, file, taskLogs }: Hosted): Clue | undefined {
+function hostsRuling({ host, log: { run, file }, followed }: Hosted): Clue | undefined {
   const { fault, report } = host;
   if (fault?.force !== 'verdict' || !report.cause) return undefined;
   const { citation } = fault;
-  const quotes = run.failures.flatMap(({ quoted, isLocal }) => (isLocal ? [] : quoted.flat()));
-  if (taskLogs.has(citation.file) || (citation.file === file && quotes.some(({ line }) => line === citation.line)))
+  const quotes = run.failures.flatMap(({ quoted, isLocal }) => (isLocal || run.isTask ? [] : quoted.flat()));
+  if (followed.has(citation.file) || (citation.file === file.name && quotes.some(({ line }) => line === citation.line)))
     return undefined;
   return { summary: report.cause.summary, count: 1, ranks: [], evidence: citation };
 }
@@ -65,13 +66,13 @@ function isEndedByHost({ run, workflow, host }: Hosted): boolean {
   const ruled = host.report.cause?.category;
   const isAlike =
     category === ruled || (SHARED_FATES.includes(category) && (category !== 'unknown' || ruled === 'host-oom'));
-  return isAlike && run.failures.some(({ isLocal }) => isLocal);
+  return isAlike && (run.isTask !== undefined || run.failures.some(({ isLocal }) => isLocal));
 }
 
 /** A module that the script failed to load is why a task then lacks its program. */
-function isSetUpByHost({ workflow, host, file, firstLine }: Hosted): boolean {
+function isSetUpByHost({ workflow, host, log: { file, run, earlier } }: Hosted): boolean {
   const citation = host.fault?.citation;
-  const isBefore = citation?.file === file && (citation.line ?? firstLine) < firstLine;
+  const isBefore = citation?.file === file.name && (citation.line ?? 0) < run.firstLine && earlier.length === 0;
   return isBefore && [workflow, host].every(({ report }) => report.cause?.category === 'environment');
 }
 
@@ -101,9 +102,11 @@ function asHostsFault(hosted: Hosted, ruling: Clue | undefined): Analysis {
 
 /** An error that the manager went on past is no fault of the job, so the rest of the evidence is judged without it. */
 function withoutRun(hosted: Hosted, rulebook: Rulebook): Analysis {
-  const { host, run, file, firstLine } = hosted;
+  const { host, run, log } = hosted;
+  const { firstLine } = log.earlier[0] ?? log.run;
   const isRuns = (each: Citation | null | undefined): boolean =>
-    each?.file === file && (each.line ?? 0) >= firstLine && (each.line ?? 0) <= run.lastLine;
+    hosted.followed.has(each?.file ?? '') ||
+    (each?.file === log.file.name && (each.line ?? 0) >= firstLine && (each.line ?? 0) <= log.run.lastLine);
   const { report } = host;
   // A failure that the manager gave no account of is left to the host.
   if (run.ending === 'failed') return host;
@@ -113,9 +116,9 @@ function withoutRun(hosted: Hosted, rulebook: Rulebook): Analysis {
     const clues = { otherFaults: outside(otherFaults), fallout: outside(fallout), ruledOut: outside(ruledOut) };
     return { ...host, report: { ...report, ...clues } };
   }
-  const trim = (log: LogDigest): LogDigest => ({
-    ...log,
-    events: log.events.filter(({ citation }) => !isRuns(citation)),
+  const trim = (each: LogDigest): LogDigest => ({
+    ...each,
+    events: each.events.filter(({ citation }) => !isRuns(citation)),
   });
   const verdict = host.submission?.verdict;
   const again = analyse({ subject: report.subject, logs: host.logs.map(trim), verdict }, rulebook);
@@ -124,10 +127,11 @@ function withoutRun(hosted: Hosted, rulebook: Rulebook): Analysis {
 }
 
 function afterHealthyRun(hosted: Hosted, host: Analysis): Analysis {
-  const { run, file, manager } = hosted;
-  const isLast = (host.logs.find((log) => log.file === file)?.lines ?? 0) - run.lastLine <= LONGEST_FOOTER;
+  const { run, log, manager } = hosted;
+  const isLast =
+    (host.logs.find(({ file }) => file === log.file.name)?.lines ?? 0) - log.run.lastLine <= LONGEST_FOOTER;
   if (host.report.cause && run.ending === 'finished') {
-    const finished = { label: manager.name, value: `Its run finished, at line ${run.end?.line}.` };
+    const finished = { label: manager.name, value: 'Its run finished.' };
     return { ...host, report: { ...host.report, facts: [...host.report.facts, finished] } };
   }
   const analysis = withRunsSubject(host, hosted);

@@ -3,127 +3,127 @@ import type { Analysis } from '../../diagnosis/analysis.js';
 import type { Context } from '../../gather/context.js';
 import { maxBy } from '../../model/collections.js';
 import type { EvidenceFile } from '../../model/evidence.js';
-import { plural } from '../../model/format.js';
-import type { Fact } from '../../model/report.js';
-import type { Driver, Investigator } from '../platform.js';
+import type { Driver, Investigator, Request } from '../platform.js';
 import { adviseOnTask } from './advice.js';
 import { BatchJobs } from './batch-jobs.js';
-import { describeTask } from './failed-tasks.js';
-import { joinWithHost } from './host.js';
+import { describeTask, diagnoseTask } from './failed-tasks.js';
+import { diagnoseHosted } from './hosted-run.js';
 import type { Manager } from './manager.js';
-import { findNewestRun } from './newest-run.js';
-import { Project, type Site } from './project.js';
+import { RunFinder } from './newest-run.js';
+import { Project } from './project.js';
 import { type RunLog, readRunLog } from './read-runs.js';
-import { diagnoseRun, factsOf, retriesOf } from './report.js';
-import type { TaskFailure } from './run.js';
+import { blankRun, type TaskFailure } from './run.js';
 
 const MOST_LOGS = 256;
 /** A console log is often kept in a folder of the project: `logs/slurm/run.out`. */
 const DEEPEST_LOG = 2;
-const MOST_FOLLOWED_SHOWN = 3;
+/** What may be a job's saved record, or the mark of an evidence folder. */
+const RECORD_NAME = /^(?:manifest\.json$|sacct|scontrol|seff)/;
 
 /** Diagnoses a manager's projects, and its runs inside any log or job. */
-export function investigatorOf(manager: Manager, isMarked: (log: Analysis['logs'][number]) => boolean): Investigator {
-  return {
-    async investigate({ folders: [root], files }, driver) {
-      const newest = root === undefined ? undefined : await findNewestRun(root, manager, driver.context);
-      if (root === undefined || !newest) return undefined;
-      const { log, beside, facts } = newest;
-      const host = await driver.passOn([log.file, ...beside]);
-      const site = { root, log: log.file, isFolderGiven: true, given: [...files, ...beside] };
-      const analysis = await diagnoseHosted(log, host, site, manager, driver);
-      analysis.report.facts.push(...facts);
-      return analysis;
-    },
+export class WorkflowInvestigator implements Investigator {
+  constructor(private readonly manager: Manager) {}
 
-    async reconsider(host, files, driver) {
-      const { context } = driver;
-      const job = host.submission;
-      const logs: RunLog[] = [];
-      for (const { file: name } of host.logs.filter(isMarked).slice(-MOST_LOGS)) {
-        const source = files.find((file) => file.name === name) ?? context.logSources.get(name);
-        const log = source && (await readRunLog({ path: name, kind: 'log', ...source }, manager, context));
-        if (log) logs.push(log);
-      }
-      const log = chooseLog(logs);
-      const task = job && manager.taskOf(job);
-      if (task || log?.run.isTask)
-        return asTask(host, { ...log?.run.isTask, ...log?.run.failures[0], ...task }, manager);
-      if (!log) return undefined;
-      const root = await findRoot(log.file, job?.workDir, manager, context);
-      return diagnoseHosted(log, host, { root, log: log.file, isFolderGiven: false, given: files }, manager, driver);
-    },
-  };
-}
-
-/** The newest that is not a task's own log. Of one run's two logs, the longer is its console. */
-function chooseLog(logs: readonly RunLog[]): RunLog | undefined {
-  const managers = logs.filter(({ run }) => !run.isTask);
-  const candidates = managers.length > 0 ? managers : logs;
-  const rotation = ({ file }: RunLog): number => Number(/\.log\.(\d+)$/.exec(file.name)?.[1] ?? 0);
-  const minute = ({ file }: RunLog): number => Math.floor((file.modified ?? 0) / 60_000);
-  const newest = candidates.toSorted((a, b) => rotation(b) - rotation(a) || minute(a) - minute(b)).at(-1);
-  const same = candidates.filter((log) => log === newest || (log.run.key && log.run.key === newest?.run.key));
-  return maxBy(same, ({ file }) => file.size ?? 0);
-}
-
-async function findRoot(
-  log: EvidenceFile,
-  workDir: string | undefined,
-  manager: Manager,
-  context: Context,
-): Promise<string> {
-  const folder = path.dirname(log.path);
-  const above = Array.from({ length: DEEPEST_LOG }, (_, up) => path.join(folder, '../'.repeat(up + 1)));
-  for (const each of [folder, ...(workDir ? [workDir] : []), ...above]) {
-    if (await context.machine.stat(path.join(each, manager.ownFolder)).catch(() => undefined)) return each;
+  async investigate({ folders: [root, ...others], files }: Request, driver: Driver): Promise<Analysis | undefined> {
+    const { manager } = this;
+    const { context } = driver;
+    if (root === undefined) return undefined;
+    const records = await recordsIn(root, context);
+    // An evidence folder has walls, and is small enough to read whole.
+    if (records.some(({ kind }) => kind === 'manifest')) return undefined;
+    const named = await this.lastRunIn(
+      files.filter(({ kind, folder }) => kind === 'log' && !folder),
+      context,
+    );
+    const newest = named ? { log: named, beside: [], facts: [] } : await new RunFinder(root, manager, context).newest();
+    if (!newest) return this.diagnoseTaskFolder(root, driver);
+    const { log, beside, facts } = newest;
+    const host = await driver.passOn([log.file, ...beside, ...records]);
+    const place = { root, isFolderGiven: true, given: [...files, ...beside, ...records] };
+    const analysis = await diagnoseHosted(log, host, place, manager, driver);
+    analysis.report.facts.push(...facts);
+    analysis.report.missing.push(
+      ...others.map((each) => ({ what: `${each} was not read: give one project at a time.` })),
+    );
+    return analysis;
   }
-  return log.folder ?? folder;
+
+  async reconsider(host: Analysis, files: readonly EvidenceFile[], driver: Driver): Promise<Analysis | undefined> {
+    const { manager } = this;
+    const { context } = driver;
+    const marked = host.logs.filter(manager.isMarked).flatMap(({ file: name }) => {
+      const source = files.find((file) => file.name === name) ?? context.logSources.get(name);
+      return source ? [{ path: name, kind: 'log' as const, ...source }] : [];
+    });
+    const log = await this.lastRunIn(marked, context);
+    const submitted = host.submission && manager.taskOf(host.submission);
+    if (!log || (submitted && !log.run.isTask)) return submitted && this.asTask(host, host, submitted);
+    const root = await this.findRoot(log.file, host.submission?.workDir, context);
+    const place = { root, isFolderGiven: root === log.file.folder && log.file.name !== log.file.path, given: files };
+    const analysis = await diagnoseHosted(log, host, place, manager, driver);
+    const { isTask, failures } = log.run;
+    return isTask ? this.asTask(analysis, host, { ...isTask, ...failures[0], ...submitted }) : analysis;
+  }
+
+  /** The newest that is not a task's own log. Of one run's two logs, the one that is its console. */
+  private async lastRunIn(files: readonly EvidenceFile[], context: Context): Promise<RunLog | undefined> {
+    const logs: RunLog[] = [];
+    for (const file of files.slice(-MOST_LOGS)) {
+      const log = await readRunLog(file, this.manager, context);
+      if (log) logs.push(log);
+    }
+    const managers = logs.filter(({ run }) => !run.isTask);
+    const candidates = managers.length > 0 ? managers : logs;
+    const rotation = ({ file }: RunLog): number => Number(/\.log\.(\d+)$/.exec(file.name)?.[1] ?? 0);
+    const minute = ({ file }: RunLog): number => Math.floor((file.modified ?? 0) / 60_000);
+    const newest = candidates.toSorted((a, b) => rotation(b) - rotation(a) || minute(a) - minute(b)).at(-1);
+    const same = candidates.filter((log) => log === newest || (log.run.key && log.run.key === newest?.run.key));
+    return maxBy(same, ({ file }) => (file.size ?? 0) * (this.manager.consoleTellsMore ? 1 : -1));
+  }
+
+  private async findRoot(log: EvidenceFile, workDir: string | undefined, { machine, walls }: Context): Promise<string> {
+    const folder = path.dirname(log.path);
+    const above = Array.from({ length: DEEPEST_LOG }, (_, up) => path.join(folder, '../'.repeat(up + 1)));
+    for (const each of walls ? [] : [folder, ...(workDir ? [workDir] : []), ...above]) {
+      if (await machine.stat(path.join(each, this.manager.ownFolder)).catch(() => undefined)) return each;
+    }
+    return log.folder ?? folder;
+  }
+
+  private async diagnoseTaskFolder(root: string, driver: Driver): Promise<Analysis | undefined> {
+    const { manager } = this;
+    const { context } = driver;
+    const failure = await manager.failureIn?.(root, context);
+    if (!failure) return undefined;
+    const site = { root, log: { name: '' }, isFolderGiven: true, given: [] };
+    const project = new Project(site, { ...blankRun(1), failures: [failure] }, manager, context);
+    const { analysis } = await diagnoseTask(failure, {
+      manager,
+      project,
+      driver,
+      jobs: new BatchJobs([], manager, driver),
+    });
+    if (analysis) analysis.report.subject.label = `The ${manager.name} ${manager.nouns.task} in ${root}`;
+    return analysis;
+  }
+
+  /** A batch job that the manager submitted. Its script is the manager's, so the remedy lies in the workflow. */
+  private asTask(analysis: Analysis, host: Analysis, known: Partial<TaskFailure>): Analysis {
+    const { manager } = this;
+    const { report } = analysis;
+    const job = host.submission;
+    const task = { task: '', logs: [], workFolder: job?.workDir, ...known, limits: job };
+    const whose = { label: 'Task of', value: `${manager.name} ran ${describeTask(task, manager)} in this job.` };
+    const isHostsStep = report.outcome === 'failed' && host.report.cause !== null && analysis.fault === host.fault;
+    const next = isHostsStep ? adviseOnTask(host, task, manager) : report.next;
+    const { subject } = host.report;
+    return { ...analysis, report: { ...report, subject, groups: [], facts: [whose, ...report.facts], next } };
+  }
 }
 
-async function diagnoseHosted(
-  log: RunLog,
-  host: Analysis,
-  site: Site,
-  manager: Manager,
-  driver: Driver,
-): Promise<Analysis> {
-  const { context } = driver;
-  const { run, earlier, file } = log;
-  const project = new Project(site, run, manager, context);
-  const jobs = new BatchJobs(site.given, manager, driver);
-  const workflow = await diagnoseRun(run, { manager, project, jobs, driver });
-  const { taskLogs } = project;
-  const firstLine = (earlier[0] ?? run).firstLine;
-  const hosted = { manager, run, file: file.name, firstLine, taskLogs, workflow, host };
-  const analysis = joinWithHost(hosted, context.rulebook);
-  const { report } = analysis;
-  const isOver = host.submission !== undefined || report.cause !== null;
-  report.facts.push(...factsOf(run, manager).filter(({ label }) => label !== 'Ending' || !isOver));
-  report.facts.push(...earlierRuns(log), ...followed([...taskLogs]));
-  report.ruledOut.push(...retriesOf(run));
-  context.identify('name', run.name);
-  return analysis;
-}
-
-function earlierRuns({ earlier, run }: RunLog): Fact[] {
-  const failed = earlier.filter(({ ending }) => ending === 'failed').length;
-  const value = `This is the log's last run, from line ${run.firstLine}. Of ${plural(earlier.length, 'run')} before it, ${failed} failed.`;
-  return earlier.length > 0 ? [{ label: 'Other runs', value }] : [];
-}
-
-function followed(names: readonly string[]): Fact[] {
-  const rest = names.length - MOST_FOLLOWED_SHOWN;
-  const value = names.slice(0, MOST_FOLLOWED_SHOWN).join(', ') + (rest > 0 ? ` and ${plural(rest, 'more log')}` : '');
-  return names.length > 0 ? [{ label: 'Followed', value }] : [];
-}
-
-/** A batch job that a manager submitted. Its script is the manager's, so the remedy lies in the workflow. */
-function asTask(host: Analysis, known: Partial<TaskFailure>, manager: Manager): Analysis {
-  const { report } = host;
-  const job = host.submission;
-  const task = { task: '', logs: [], workFolder: job?.workDir, ...known, isLocal: false, limits: job };
-  const whose = { label: 'Task of', value: `${manager.name} submitted this job for ${describeTask(task, manager)}.` };
-  const next = report.outcome === 'failed' ? adviseOnTask(host, task, manager) : report.next;
-  return { ...host, report: { ...report, facts: [whose, ...report.facts], next } };
+async function recordsIn(root: string, context: Context): Promise<EvidenceFile[]> {
+  const entries = await context.machine.list(root);
+  const names = entries.filter(({ name, type }) => type === 'file' && RECORD_NAME.test(name));
+  const { files } = await context.inventory(names.map(({ name }) => path.join(root, name)));
+  return files.filter(({ kind }) => kind === 'manifest' || kind === 'slurm-record');
 }

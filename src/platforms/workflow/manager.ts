@@ -1,4 +1,5 @@
 import type { Context } from '../../gather/context.js';
+import type { LogDigest } from '../../model/event.js';
 import type { NextStep } from '../../model/report.js';
 import type { Submission } from '../../model/unit.js';
 import type { RunReader, TaskFailure, WorkflowRun } from './run.js';
@@ -8,7 +9,7 @@ export interface Manager {
   name: string;
   /** Its word for a task, and for what a task is an instance of. */
   nouns: { task: string; definition: string };
-  /** The folder that it keeps in a project. */
+  /** The file or folder that marks a project's top. */
   ownFolder: string;
   /** Its console holds all that its own log does, and more. */
   consoleTellsMore: boolean;
@@ -17,10 +18,17 @@ export interface Manager {
   ownLogs(root: string, context: Context): Promise<string[]>;
   /** Where a failed task's logs may be. */
   findLogs(failure: TaskFailure, run: WorkflowRun, root: string, context: Context): Promise<LogPlaces>;
+  /** The failed task whose own folder this is. */
+  failureIn?(folder: string, context: Context): Promise<TaskFailure | undefined>;
+  /** Whether a log holds any of its output. */
+  isMarked(log: LogDigest): boolean;
   /** The task that a batch job ran, if the manager submitted that job. */
   taskOf(job: Submission): Pick<TaskFailure, 'task' | 'sample'> | undefined;
   words: Words;
 }
+
+/** The part that is loaded only when a run is found. */
+export type LazyManager = Omit<Manager, 'taskOf' | 'isMarked'>;
 
 export interface LogPlaces {
   /** For each log, the paths that it may have now, the likeliest first. */
@@ -33,7 +41,10 @@ export interface LogPlaces {
 
 /** A task, and what the scheduler gave it. */
 export interface Advisee
-  extends Pick<TaskFailure, 'task' | 'logs' | 'workFolder' | 'resources' | 'frame' | 'isLocal' | 'isRefused'> {
+  extends Pick<
+    TaskFailure,
+    'task' | 'logs' | 'workFolder' | 'resources' | 'frame' | 'isLocal' | 'isRefused' | 'jobId' | 'exit'
+  > {
   limits?: Pick<Submission, 'memoryBytes' | 'timeLimitSeconds'>;
 }
 

@@ -1,15 +1,15 @@
 import type { LogDigest } from '../../model/event.js';
 import type { Rule } from '../../model/rule.js';
 import type { Platform } from '../platform.js';
-import type { Manager } from './manager.js';
+import type { LazyManager, Manager } from './manager.js';
 
 interface Description {
   name: string;
   rules: readonly Rule[];
-  /** The name of a file or folder that the manager keeps at the top of a project. */
+  /** The name of a file or folder that the manager keeps at the top of a project, or in a task's folder. */
   marker: RegExp;
   taskOf: Manager['taskOf'];
-  load(): Promise<Omit<Manager, 'taskOf'>>;
+  load(): Promise<LazyManager>;
 }
 
 /** A workflow manager as a platform. A log holds its output if one of its rules matched there. */
@@ -24,8 +24,8 @@ export function workflowPlatform({ name, rules, marker, taskOf, load }: Descript
       rows.length <= 1 &&
       (logs.some(isMarked) || (submission !== undefined && taskOf(submission) !== undefined)),
     async load() {
-      const [{ investigatorOf }, manager] = await Promise.all([import('./investigator.js'), load()]);
-      return investigatorOf({ ...manager, taskOf }, isMarked);
+      const [{ WorkflowInvestigator }, manager] = await Promise.all([import('./investigator.js'), load()]);
+      return new WorkflowInvestigator({ ...manager, taskOf, isMarked });
     },
   };
 }

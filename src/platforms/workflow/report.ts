@@ -82,8 +82,8 @@ async function diagnoseStop(citation: Citation, subject: Subject, { manager, dri
   return { ...analysis, report: { ...analysis.report, next: adviseOnStop(manager) } };
 }
 
-/** What holds of a run whoever's fault its ending was. */
-export function factsOf(run: WorkflowRun, { name, nouns }: Manager): Fact[] {
+/** What holds of a run whoever's fault its ending was. `isOver`: other evidence shows what became of it. */
+export function factsOf(run: WorkflowRun, { name, nouns }: Manager, isOver: boolean): Fact[] {
   const ignored = run.failures.filter(({ isIgnored }) => isIgnored);
   const fate = run.ending === 'finished' ? 'finished without' : 'went on without';
   const isCutOff = run.ending === 'unseen' || run.ending === 'stopped';
@@ -94,7 +94,9 @@ export function factsOf(run: WorkflowRun, { name, nouns }: Manager): Fact[] {
     'No work': run.ending === 'finished' && run.isIdle && `${name} had no ${nouns.task} to run.`,
     'Under way': isCutOff && run.unfinished.some(Boolean) && `${tally(run.unfinished)}.`,
     Ending:
-      run.ending === 'unseen' && `The log does not show ${name} ending: it may be running still, or have been killed.`,
+      run.ending === 'unseen' &&
+      !isOver &&
+      `The log does not show ${name} ending: it may be running still, or have been killed.`,
   };
   return Object.entries(facts).flatMap(([label, value]) => (value ? [{ label, value }] : []));
 }

@@ -28,7 +28,7 @@ export function taskUnit(failure: TaskFailure, label: string, found: TaskEvidenc
     events.some(({ role, tentative }) => role === 'start' && !tentative),
   );
   const quoted = sharesOutput && hasOwnError ? [] : failure.quoted;
-  const quotes = quoted.filter((lines) => lines.length > 0).map((lines) => digestLines(notice.file, lines, rulebook));
+  const quotes = quoted.flatMap((lines) => (lines[0] ? digestLines(lines[0].file, lines, rulebook) : []));
   const told = error ? readError(error, rulebook) : { logs: [], events: [] };
   const ending = recordEvent({
     role: 'follow',

@@ -1,0 +1,55 @@
+import path from 'node:path';
+import type { Analysis } from '../../diagnosis/analysis.js';
+import { plural } from '../../model/format.js';
+import type { Fact } from '../../model/report.js';
+import type { Driver } from '../platform.js';
+import { BatchJobs } from './batch-jobs.js';
+import { joinWithHost } from './host.js';
+import type { Manager } from './manager.js';
+import { RunFinder } from './newest-run.js';
+import { Project, type Site } from './project.js';
+import type { RunLog } from './read-runs.js';
+import { diagnoseRun, factsOf, retriesOf } from './report.js';
+
+const MOST_FOLLOWED_SHOWN = 2;
+
+/** The report of a log's last run. `host` is the diagnosis of that log, or of the job that wrote it. */
+export async function diagnoseHosted(
+  log: RunLog,
+  host: Analysis,
+  place: Omit<Site, 'log'>,
+  manager: Manager,
+  driver: Driver,
+): Promise<Analysis> {
+  const { context } = driver;
+  const own = manager.consoleTellsMore ? undefined : await new RunFinder(place.root, manager, context).ownLogOf(log);
+  if (own && !context.logSources.has(own.file.name)) {
+    context.logSources.set(own.file.name, own.file);
+    context.keep({ path: path.relative(place.root, own.file.path), source: own.file });
+  }
+  const { run, file } = own ?? log;
+  const project = new Project({ ...place, log: file }, run, manager, context);
+  const jobs = new BatchJobs(place.given, manager, driver);
+  const workflow = await diagnoseRun(run, { manager, project, jobs, driver });
+  const followed = [...(own ? [file.name] : []), ...project.taskLogs];
+  const analysis = joinWithHost({ manager, run, log, followed: new Set(followed), workflow, host }, context.rulebook);
+
+  const { report } = analysis;
+  const isOver = host.submission !== undefined || report.cause !== null;
+  report.facts.push(...factsOf(run, manager, isOver), ...earlierRuns(log), ...followedFact(followed));
+  report.ruledOut.push(...retriesOf(run));
+  context.identify('name', run.name);
+  return analysis;
+}
+
+function earlierRuns({ earlier, run }: RunLog): Fact[] {
+  const failed = earlier.filter(({ ending }) => ending === 'failed').length;
+  const value = `This is the log's last run, from line ${run.firstLine}. Of ${plural(earlier.length, 'run')} before it, ${failed} failed.`;
+  return earlier.length > 0 ? [{ label: 'Other runs', value }] : [];
+}
+
+function followedFact(names: readonly string[]): Fact[] {
+  const rest = names.length - MOST_FOLLOWED_SHOWN;
+  const value = names.slice(0, MOST_FOLLOWED_SHOWN).join(', ') + (rest > 0 ? ` and ${plural(rest, 'more log')}` : '');
+  return names.length > 0 ? [{ label: 'Followed', value }] : [];
+}

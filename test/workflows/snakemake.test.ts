@@ -1,0 +1,189 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { diagnose } from '../../src/index.js';
+import { scratchFolder } from '../support/cli.js';
+import { factOf, groupsOf, reportOn, TIME_LIMIT } from './support.js';
+
+const OWN_LOG = '.snakemake/log/2025-03-04T101500.000001.snakemake.log';
+const STAMP = '[Tue Mar  4 10:15:02 2025]\n';
+const PLAN = 'Building DAG of jobs...\nJob stats:\ntotal        3\n\nSelect jobs to execute...\n';
+const EXITING = 'Exiting because a job execution failed. Look above for error message\n';
+const KILLED = '/usr/bin/bash: line 1: 40112 Killed                  align\n';
+const OOM =
+  'slurmstepd: error: Detected 1 oom_kill event in StepId=7.batch. Some of the step tasks have been OOM Killed.\n';
+
+const fields = (all) =>
+  Object.entries(all)
+    .map(([name, value]) => `    ${name}: ${value}\n`)
+    .join('');
+const start = (jobid, more = {}) =>
+  `${STAMP}rule align:\n${fields({ input: `in/s${jobid}.fq`, output: `out/s${jobid}.bam`, jobid, wildcards: `sample=s${jobid}`, ...more })}\n`;
+const failure = (jobid, more = {}, script = 'align') =>
+  `${STAMP}Error in rule align:\n${fields({ ...more, jobid })}    shell:\n        ${script}\n        (command exited with non-zero exit code)\n\n`;
+const finished = (jobid, done) => `${STAMP}Finished jobid: ${jobid} (Rule: align)\n${done} of 3 steps (9%) done\n`;
+
+describe('errors in the workflow', () => {
+  test.each([
+    ['5', "NameError in line 12 of /p/Snakefile:\nname 'x' is not defined\n", 'config'],
+    ['7', 'SyntaxError in file /p/Snakefile, line 12:\ninvalid syntax\n', 'config'],
+    ['9', `ModuleNotFoundError in file "/p/Snakefile", line 12:\nNo module named 'pandas'\n`, 'environment'],
+  ])('release %s: an exception in the Snakefile, with its line', async (_, log, category) => {
+    const { cause } = await reportOn({ [OWN_LOG]: log });
+    expect([cause.category, cause.owner.frame, cause.evidence[0].line]).toEqual([category, '/p/Snakefile:12', 2]);
+  });
+
+  test.each([
+    'MissingInputException in line 4 of /p/Snakefile:\nMissing input files for rule sort:\na.bam\nb.bam\n',
+    'MissingInputException in rule sort in file /p/Snakefile, line 4:\nMissing input files for rule sort:\n    output: c.bam\n    affected files:\n        a.bam\n        b.bam\n',
+  ])('missing inputs are named', async (error) => {
+    const { cause } = await reportOn({ 'run.out': `Building DAG of jobs...\n${error}` });
+    expect(cause.summary).toMatch(/^Rule sort needs a.bam, b.bam, which/);
+  });
+
+  test('a missing output is named, with its job', async () => {
+    const error =
+      'MissingOutputException in rule align in file "/p/Snakefile", line 4:\nJob 2 completed successfully, but some output files are missing. Missing files after 5 seconds:\nout/s2.bam (missing locally, parent dir contents: )\n';
+    const report = await reportOn({ 'run.out': PLAN + start(1) + start(2) + error + finished(1, 1) + EXITING });
+    expect(groupsOf(report)).toEqual([['align', 'missing-file', ['sample=s2']]]);
+    expect(report.cause.summary).toContain('did not write out/s2.bam.');
+  });
+});
+
+describe('failed jobs', () => {
+  test("each job's log: is followed in the newest run, also when the project has moved", async () => {
+    const job = (id) =>
+      start(id) + failure(id, { log: `/old/proj/logs/s${id}/err.log (check log file(s) for error details)` });
+    const report = await reportOn({
+      '.snakemake/log/2025-03-01T090000.000001.snakemake.log': 'NameError in line 1 of /p/Snakefile:\nold\n',
+      [OWN_LOG]: PLAN + job(1) + job(2) + job(3) + EXITING,
+      '.snakemake/log/2025-03-05T090000.000001.snakemake.log': 'Building DAG of jobs...\nUnlocked working directory.\n',
+      'logs/s1/err.log': 'bash: align: command not found\n',
+      'logs/s2/err.log': 'cat: in/s2.fq: No such file or directory\n',
+      'logs/s3/err.log': 'cat: in/s3.fq: No such file or directory\n',
+    });
+    expect(groupsOf(report)).toEqual([
+      ['align', 'missing-file', ['sample=s2', 'sample=s3']],
+      ['align', 'environment', ['sample=s1']],
+    ]);
+  });
+
+  test('a log: outside the project, or one that a later run wrote, is not read', async () => {
+    const outside = scratchFolder({ 'a.log': 'cat: x: Permission denied\n' });
+    const log = PLAN + start(1) + failure(1, { log: `${outside}/a.log, logs/b.log` }) + EXITING;
+    const folder = scratchFolder({ [OWN_LOG]: log, 'logs/b.log': 'cat: x: Permission denied\n' });
+    fs.utimesSync(path.join(folder, OWN_LOG), 1e9, 1e9);
+    const { cause, missing } = await diagnose([folder], { offline: true });
+    expect(cause.category).toBe('unknown');
+    expect(missing.map(({ what }) => what).join()).toMatch(/outside.*written again/);
+  });
+
+  test("jobs that print side by side each get the line that names their file, and a script's text is no error", async () => {
+    const said = 'cat: in/s1.fq: Permission denied\ncat: in/s2.fq: No such file or directory\n';
+    const script = 'set -e\nfalse || echo "Error: No space left on device"';
+    const report = await reportOn({
+      'run.out': PLAN + start(1) + start(2) + said + failure(2, {}, script) + failure(1) + EXITING,
+    });
+    expect(groupsOf(report)).toEqual([
+      ['align', 'missing-file', ['sample=s2']],
+      ['align', 'permission', ['sample=s1']],
+    ]);
+  });
+
+  test('release 9 repeats each failure at its end', async () => {
+    const { subject } = await reportOn({ 'run.out': PLAN + start(1) + failure(1) + EXITING + failure(1) });
+    expect(subject.members.byStatus).toEqual({ failed: 1, 'not started': 2 });
+  });
+
+  test('a log that --show-failed-logs quotes is read', async () => {
+    const quoted = 'Logfile logs/a.log:\n==========\nbash: align: command not found\n==========\n';
+    const { cause } = await reportOn({ 'run.out': `${PLAN + start(1) + failure(1).trimEnd()}\n${quoted}${EXITING}` });
+    expect(cause.category).toBe('environment');
+  });
+
+  test('a job that never finished is the one that failed, when nothing says so', async () => {
+    const report = await reportOn({ [OWN_LOG]: PLAN + start(1) + start(2) + finished(1, 1) + EXITING });
+    expect(groupsOf(report)).toEqual([['align', 'unknown', ['sample=s2']]]);
+  });
+});
+
+describe('on a cluster', () => {
+  test("the Slurm executor's verdict raises the rule's runtime", async () => {
+    const message =
+      "SLURM-job '8812' failed, SLURM status is: 'TIMEOUT'. For further error details see the cluster/cloud log";
+    const log = PLAN + start(1, { resources: 'mem_mb=1000, runtime=90' }) + failure(1, { message }) + EXITING;
+    const { cause, next } = await reportOn({ 'run.out': log });
+    expect(cause.category).toBe('time-limit');
+    expect(next.action).toContain('`runtime` from 1h 30m to 180 minutes under `resources:` in rule align');
+  });
+
+  test("the child's log is found by its id, and Snakemake's own run in it is read", async () => {
+    const thrown = "RuleException:\nKeyError in file /p/Snakefile, line 9:\n'depth'\n";
+    const { cause } = await reportOn({
+      [OWN_LOG]: `${PLAN + start(1)}Submitted job 1 with external jobid 'Submitted batch job 8812'.\n${failure(1) + EXITING}`,
+      'logs/slurm/align-8812.out': `Building DAG of jobs...\n${start(0) + thrown + failure(0) + EXITING}`,
+    });
+    expect([cause.summary, cause.owner.frame]).toEqual(["KeyError: 'depth'", '/p/Snakefile:9']);
+  });
+
+  test('a refused submission points at the resources of its rule', async () => {
+    const refusal =
+      'sbatch: error: Batch job submission failed: Invalid partition name specified\nError submitting jobscript (exit code 1):\n';
+    const { cause, next } = await reportOn({ 'run.out': PLAN + start(1) + refusal + EXITING });
+    expect(cause.category).toBe('config');
+    expect(next.action).toContain('`resources:` of rule align');
+  });
+
+  test("a child that ran out of memory gets its rule's memory raised, and not the controller's", async () => {
+    const folder = 'test/fixtures/snakemake-child-oom';
+    const { subject, cause, next } = await diagnose([`${folder}/evidence`, `${folder}/child`], { offline: true });
+    expect([subject.label, cause.category, cause.unit]).toEqual([
+      'Job 48155 (smk)',
+      'host-oom',
+      'rule big, batch job 48161',
+    ]);
+    expect([next.action.includes('in rule big'), next.command]).toEqual([true, undefined]);
+    expect(factOf(await diagnose([`${folder}/child`], { offline: true }), 'Task of')).toContain('rule big');
+  });
+});
+
+describe("inside a job's log", () => {
+  test("a local job shares that job's memory", async () => {
+    const { cause, next } = await reportOn({ 'job.out': PLAN + start(1) + KILLED + failure(1) + EXITING + OOM });
+    expect([cause.category, cause.unit]).toEqual(['host-oom', 'rule align (sample=s1)']);
+    expect(next.action).not.toContain('mem_mb');
+  });
+
+  test('the time limit is the cause of the failures that follow it, and of none before it', async () => {
+    const stopped = `${PLAN + start(1) + TIME_LIMIT}Will exit after finishing currently running jobs (scheduler).\n${failure(1)}`;
+    expect((await reportOn({ 'job.out': stopped })).cause.category).toBe('time-limit');
+    const waited = `${PLAN + start(1) + start(2)}cat: in/s1.fq: Permission denied\n${failure(1) + TIME_LIMIT}`;
+    const { cause, otherFaults } = await reportOn({ 'job.out': waited });
+    expect([cause.category, otherFaults[0].evidence.text]).toEqual(['permission', TIME_LIMIT.trim()]);
+  });
+
+  test("a job's death that was made good is no fault, but a later command's is", async () => {
+    const run = `${PLAN + start(1) + KILLED + failure(1)}Trying to restart job 1.\n${start(1) + finished(1, 3)}`;
+    expect(await reportOn({ 'job.out': run })).toMatchObject({ outcome: 'succeeded', cause: null });
+    const { cause } = await reportOn({
+      'job.out': `${run}cp: cannot create regular file 'x': No space left on device\n`,
+    });
+    expect(cause.category).toBe('disk-full');
+  });
+
+  test("a tool's own closing line does not end the run", async () => {
+    const report = await reportOn({ 'job.out': `${PLAN + start(1)}Job completed successfully\n` });
+    expect([report.outcome, factOf(report, 'Under way')]).toEqual(['unknown', '1 of align.']);
+  });
+
+  test('a run that was killed is told from the next one, and from a `run:` job that opens alike', async () => {
+    const nested = `${PLAN + start(1)}Building DAG of jobs...\nSelect jobs to execute...\n${failure(1) + EXITING}`;
+    expect(groupsOf(await reportOn({ 'job.out': nested }))).toEqual([['align', 'unknown', ['sample=s1']]]);
+    const locked = `${PLAN + start(1)}Building DAG of jobs...\nLockException:\nError: Directory cannot be locked. Please make sure\n`;
+    const report = await reportOn({ 'job.out': locked });
+    expect([report.next.command, factOf(report, 'Other runs')]).toEqual([
+      'snakemake --unlock',
+      expect.stringContaining('1 run before'),
+    ]);
+  });
+});
