@@ -126,6 +126,16 @@ describe('on a cluster', () => {
     expect([cause.summary, cause.owner.frame]).toEqual(["KeyError: 'depth'", '/p/Snakefile:9']);
   });
 
+  test("a group's jobs share its batch job, and its restart is theirs alone", async () => {
+    const indented = (text) => text.replace(/^(?=.)/gm, '    ');
+    const submitted = 'Job 1b211f87-e785 has been submitted with SLURM jobid 8812 (log: logs/group.log).\n';
+    const group = `${PLAN}Provided remote nodes: 4\n${start(1) + failure(1) + indented(start(2)) + submitted + indented(failure(2))}`;
+    const files = { 'logs/group.log': OOM };
+    expect(groupsOf(await reportOn({ ...files, [OWN_LOG]: group }))[0]).toEqual(['align', 'host-oom', ['sample=s2']]);
+    const restarted = await reportOn({ ...files, [OWN_LOG]: `${group}Trying to restart job 1b211f87-e785.\n` });
+    expect(groupsOf(restarted)).toEqual([['align', 'unknown', ['sample=s1']]]);
+  });
+
   test('a refused submission points at the resources of its rule', async () => {
     const refusal =
       'sbatch: error: Batch job submission failed: Invalid partition name specified\nError submitting jobscript (exit code 1):\n';

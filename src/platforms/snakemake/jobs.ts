@@ -15,9 +15,14 @@ type Job = Omit<TaskFailure, 'quoted'> & Writer & { output?: string };
 export class JobBook {
   readonly output = new SharedOutput();
   lastFailure?: TaskFailure;
+  /** Only a `localrule` runs beside Snakemake. */
+  isRemote = false;
   private readonly running = new Map<string, Job>();
   private readonly failed = new Map<string, TaskFailure & Job>();
   private readonly retries: WorkflowRun['retries'] = { count: 0 };
+  /** The jobs that were submitted as one, by their group's id, and those of the group that is being announced. */
+  private readonly groups = new Map<string, string[]>();
+  private readonly members: string[] = [];
   private latest?: Job;
   private isLone = true;
 
@@ -40,13 +45,22 @@ export class JobBook {
     const job = jobOf(block, rule, number);
     this.retry(job.id);
     this.isLone &&= job.id === '0';
+    job.isLocal = !this.isRemote || block.head.text.includes('localrule ');
+    if (this.isRemote && block.head.text.startsWith(' ')) this.members.push(job.id);
     this.latest = job;
     this.running.set(job.id, job);
   }
 
   submit(id: string, external: string, log: string | undefined): void {
-    const job = this.running.get(id);
-    if (job) Object.assign(job, { jobId: jobIdIn(external), logs: log ? [...job.logs, log] : job.logs });
+    if (!this.running.has(id) && this.members.length > 0) this.groups.set(id, this.members.splice(0));
+    for (const job of this.numbersOf(id).flatMap((number) => this.running.get(number) ?? [])) {
+      job.jobId = jobIdIn(external);
+      if (log) job.logs.push(log);
+    }
+  }
+
+  restart(id: string): void {
+    for (const number of this.numbersOf(id)) this.retry(number);
   }
 
   complete(id: string): void {
@@ -54,7 +68,7 @@ export class JobBook {
     this.running.delete(id);
   }
 
-  retry(id: string): void {
+  private retry(id: string): void {
     const failure = this.failed.get(id);
     if (!failure) return;
     this.failed.delete(id);
@@ -112,12 +126,16 @@ export class JobBook {
     run.unfinished = run.ending === 'finished' ? [] : [...this.running.values()].map(({ task }) => task);
   }
 
+  private numbersOf(id: string): string[] {
+    return this.groups.get(id) ?? [id];
+  }
+
   private add(job: Job, script: readonly string[]): TaskFailure & Job {
     this.running.delete(job.id);
     const isHere = job.jobId === undefined && this.failed.size < MOST_QUOTED_FAILURES;
     const others = isHere ? [...this.running.values()].filter(({ jobId }) => !jobId).slice(0, MOST_NEIGHBOURS) : [];
     const lines = isHere ? this.output.take(job, script, others) : [];
-    const isLocal = job.jobId === undefined && !job.isRefused;
+    const isLocal = (job.isLocal ?? !this.isRemote) && job.jobId === undefined && !job.isRefused;
     const failure = { ...job, isLocal, quoted: lines.length > 0 ? [lines] : [], sharesOutput: others.length > 0 };
     this.failed.set(job.id, failure);
     return failure;

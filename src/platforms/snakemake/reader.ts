@@ -8,7 +8,7 @@ const OPENING = /^(?:Assuming unrestricted|Building DAG of jobs)/;
 const PLAN = /^(?:Job stats:|Job counts:|Nothing to be done|Unlock)/;
 const JOBS_EXCEPTION = /^(?:Rule|MissingOutput)Exception/;
 const SUBMITTED =
-  /^(?:Submitted (?:DRMAA )?job|Job) (\S+) .*?with (?:external|SLURM|LSF) jobid '?(.*?)'?(?: \(log: (.*)\))?\.?$/;
+  /^(?:Submitted (?:DRMAA |group )?job|Job) (\S+) .*?with (?:external|SLURM|LSF) jobid '?(.*?)'?(?: \(log: (.*)\))?\.?$/;
 const STOP = /^(?:Terminating processes on user|Will exit after finishing|Cancelling snakemake on)/;
 const GIVING_UP = /^(?:Exiting because a job|At least one job did not)/;
 const NO_WORK = /^(?:Nothing to be done|This was a dry-run)/;
@@ -151,11 +151,11 @@ class RunInProgress {
   private readNotice(line: Citation): void {
     const { text } = line;
     const { run, jobs, steps } = this;
-    const [, finished, restarted] = /^Finished job(?:id:)? (\d+)|^Trying to restart job (\d+)/.exec(text) ?? [];
+    const [, finished, restarted] = /^Finished job(?:id:)? (\d+)|^Trying to restart job ([\w-]+)/.exec(text) ?? [];
     const [, done, total, planned] = /^(\d+) of (\d+) steps|^total +(\d+)/.exec(text) ?? [];
     const [, submitted, external = '', log] = SUBMITTED.exec(text) ?? [];
     if (finished) jobs.complete(finished);
-    else if (restarted) jobs.retry(restarted);
+    else if (restarted) jobs.restart(restarted);
     else if (submitted) jobs.submit(submitted, external, log);
     else if (planned) steps.total ||= Number(planned);
     else if (done) this.steps = { done: Number(done), total: Number(total) };
@@ -163,6 +163,7 @@ class RunInProgress {
     else if (GIVING_UP.test(text)) this.end('failed', line);
     else if (STOP.test(text) && !jobs.hasFailure) this.end('stopped', line);
     this.wasSignalled ||= STOP.test(text);
+    jobs.isRemote ||= /^Provided (?:cluster|remote) nodes/.test(text);
     run.isIdle ||= text.startsWith('Nothing to be done');
     this.ranNothing ||= text.startsWith('Unlock');
     this.isOver ||= text.startsWith('Complete log');

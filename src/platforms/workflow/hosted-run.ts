@@ -45,7 +45,7 @@ export async function diagnoseHosted(
 function earlierRuns({ earlier, run }: RunLog): Fact[] {
   const failed = earlier.filter(({ ending }) => ending === 'failed').length;
   const value = `This is the log's last run, from line ${run.firstLine}. Of ${plural(earlier.length, 'run')} before it, ${failed} failed.`;
-  return earlier.length > 0 ? [{ label: 'Other runs', value }] : [];
+  return earlier.length > 0 && !run.isTask ? [{ label: 'Other runs', value }] : [];
 }
 
 function followedFact(names: readonly string[]): Fact[] {

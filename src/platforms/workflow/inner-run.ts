@@ -28,7 +28,7 @@ export async function readInnerRuns(
     failure = { ...failure, exit, error, frame, quoted: [...inner.quoted, ...failure.quoted] };
     const isOutside = (line: number | null): boolean => (line ?? 0) < run.firstLine || (line ?? 0) > run.lastLine;
     const events = log.events.filter(({ force, citation }) => force === 'verdict' || isOutside(citation.line));
-    logs.push({ ...log, events, tail: log.tail.filter(({ line }) => (line ?? 0) > run.lastLine), success: undefined });
+    logs.push({ ...log, events, tail: log.tail.filter(({ line }) => (line ?? 0) > run.lastLine), landmarks: [] });
   }
   return { failure, logs };
 }
