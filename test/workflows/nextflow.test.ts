@@ -31,10 +31,10 @@ describe('.nextflow.log', () => {
   });
 
   test('a task with no known error is unknown, with its last words and the way to run it alone', async () => {
-    const { cause, next } = await reportOn({
+    const { cause, next, lastWords } = await reportOn({
       '.nextflow.log': nf.opening() + failing('QC (s1)', { stderr: ['Tidying up'] }),
     });
-    expect([cause.category, cause.evidence.at(-1).text]).toEqual(['unknown', 'Tidying up']);
+    expect([cause.category, lastWords.at(-1).text]).toEqual(['unknown', 'Tidying up']);
     expect(next.command).toBe(`cd ${nf.WORK}/${nf.folderOf('QC (s1)')} && bash .command.run`);
   });
 

@@ -191,9 +191,9 @@ describe("inside a job's log", () => {
     expect(groupsOf(await reportOn({ 'job.out': nested }))).toEqual([['align', 'unknown', ['sample=s1']]]);
     const locked = `${PLAN + start(1)}Building DAG of jobs...\nLockException:\nError: Directory cannot be locked. Please make sure\n`;
     const report = await reportOn({ 'job.out': locked });
-    expect([report.next.command, factOf(report, 'Other runs')]).toEqual([
+    expect([report.next.command, report.otherRuns]).toEqual([
       'snakemake --unlock',
-      expect.stringContaining('1 run before'),
+      [{ label: 'Snakemake run from job.out:1', outcome: 'unknown', category: null }],
     ]);
   });
 });

@@ -13,6 +13,7 @@ const GIVING_UP = /^Execution cancelled -- |Pipeline completed with errors/;
 /** These come after the run's fate is settled, and do not change it. */
 const AFTERWORD = /^Failed to invoke `workflow\.on|^Pipeline failed\. Please refer/;
 const TOTAL = /^(Succeeded|Cached) +: ([\d',]+)$/;
+const SUMMARY = /^(?:Duration|CPU hours|Succeeded|Cached|Ignored|Failed) +: /;
 /** A row of the animated console's table, which is drawn again at each change. */
 const ROW = /^\[(?:[0-9a-f]{2}\/[0-9a-f]{6}|- +|skipp\w+ *)\] /;
 
@@ -131,7 +132,7 @@ class RunInProgress {
     if (named) run.key = run.name = named[1] ?? named[2];
     const folder = /^Work-dir: (.*?)(?: \[[^\]]*\])?$/.exec(message)?.[1];
     if (folder) run.workFolder = folder;
-    return Boolean(count || named);
+    return Boolean(named) || SUMMARY.test(message);
   }
 }
 

@@ -13,8 +13,6 @@ import type { Project, TaskFiles } from './project.js';
 import type { TaskFailure } from './run.js';
 import { taskUnit } from './task-unit.js';
 
-const LAST_WORDS = 2;
-
 export interface Sources {
   manager: Manager;
   project: Project;
@@ -68,22 +66,20 @@ function folderFact({ workFolder }: TaskFailure): Fact[] {
 }
 
 /** What is known of a failure whose cause is not. Tasks that end alike are one group. */
-function describeSilence(failure: TaskFailure, { logs }: Analysis, manager: Manager): Partial<Cause> {
+function describeSilence(failure: TaskFailure, { logs, report }: Analysis, manager: Manager): Partial<Cause> {
   const { exit, notice } = failure;
-  const last = logs
-    .flatMap(({ tail }) => tail.filter(({ text }) => text.trim()).slice(-LAST_WORDS))
-    .slice(0, LAST_WORDS);
+  const hasOutput = logs.some(({ tail }) => tail.length > 0);
   const ending = failure.isRefused
     ? 'was refused by the scheduler'
     : exit
       ? `exited with status ${exit.code}`
       : 'failed';
-  const why = last.length > 0 ? 'its output holds no error that is known' : 'none of its output is here';
-  const evidence = uniqueBy([notice, ...(exit ? [exit.citation] : []), ...last], ({ file, line }) => `${file}:${line}`);
+  const why = hasOutput ? 'its output holds no error that is known' : 'none of its output is here';
+  const evidence = uniqueBy([notice, ...(exit ? [exit.citation] : [])], ({ file, line }) => `${file}:${line}`);
   return {
     summary: `The ${manager.nouns.task} ${ending}, and ${why}.`,
     evidence: evidence.map((each) => ({ ...each, text: maskedSlice(each.text, 0, 1000) })),
-    signature: `${ending} ${signatureOf(last.at(-1)?.text ?? '')}`,
+    signature: `${ending} ${signatureOf(report.lastWords?.at(-1)?.text ?? '')}`,
   };
 }
 

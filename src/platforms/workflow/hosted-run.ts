@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Analysis } from '../../diagnosis/analysis.js';
 import { plural } from '../../model/format.js';
-import type { Fact } from '../../model/report.js';
+import type { Fact, OtherRun } from '../../model/report.js';
 import type { Driver } from '../platform.js';
 import { BatchJobs } from './batch-jobs.js';
 import { joinWithHost } from './host.js';
@@ -12,6 +12,8 @@ import type { RunLog } from './read-runs.js';
 import { diagnoseRun, factsOf, retriesOf } from './report.js';
 
 const MOST_FOLLOWED_SHOWN = 2;
+const MOST_OTHER_RUNS = 20;
+const OUTCOMES = { finished: 'succeeded', failed: 'failed', stopped: 'failed', unseen: 'unknown' } as const;
 
 /** The report of a log's last run. `host` is the diagnosis of that log, or of the job that wrote it. */
 export async function diagnoseHosted(
@@ -36,16 +38,23 @@ export async function diagnoseHosted(
 
   const { report } = analysis;
   const isOver = host.submission !== undefined || report.cause !== null;
-  report.facts.push(...factsOf(run, manager, isOver), ...earlierRuns(log), ...followedFact(followed));
+  report.facts.push(...factsOf(run, manager, isOver), ...followedFact(followed));
+  report.otherRuns = log.earlier.length > 0 && !run.isTask ? earlierRuns(log, manager) : host.report.otherRuns;
   report.ruledOut.push(...retriesOf(run));
   context.identify('name', run.name);
   return analysis;
 }
 
-function earlierRuns({ earlier, run }: RunLog): Fact[] {
-  const failed = earlier.filter(({ ending }) => ending === 'failed').length;
-  const value = `This is the log's last run, from line ${run.firstLine}. Of ${plural(earlier.length, 'run')} before it, ${failed} failed.`;
-  return earlier.length > 0 && !run.isTask ? [{ label: 'Other runs', value }] : [];
+/** Their tasks' logs may have been written again, so only their endings are told. */
+function earlierRuns({ earlier, file }: RunLog, manager: Manager): OtherRun[] {
+  return earlier
+    .slice(-MOST_OTHER_RUNS)
+    .reverse()
+    .map(({ name, firstLine, ending, failures }) => ({
+      label: `${manager.name} run${name ? ` ${name}` : ''} from ${file.name}:${firstLine}`,
+      outcome: failures.length > 0 ? 'failed' : OUTCOMES[ending],
+      category: null,
+    }));
 }
 
 function followedFact(names: readonly string[]): Fact[] {

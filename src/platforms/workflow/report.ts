@@ -32,7 +32,8 @@ export async function diagnoseRun(run: WorkflowRun, sources: Sources): Promise<A
       done: parts.length,
       total: run.failures.length,
     });
-    context.identify('sample', failure.sample);
+    // Snakemake's wildcards are `name=value` pairs.
+    for (const part of failure.sample?.split(', ') ?? []) context.identify('sample', part.replace(/^\w+=/, ''));
     parts.push(await diagnoseTask(failure, sources));
   }
   // What ended the run comes before what it went on past, and a known cause before tasks of which nothing was seen.
@@ -49,6 +50,11 @@ export async function diagnoseRun(run: WorkflowRun, sources: Sources): Promise<A
   // Only the failed tasks are known by name.
   report.details.grid = [];
   for (const { group, example } of grouped) group.facts = example.report.facts;
+  // The report's own last words are the first group's.
+  for (const { group, example } of grouped.slice(1)) {
+    if (group.category === 'unknown')
+      group.evidence = [...(example.report.lastWords ?? []).slice(-1), ...group.evidence];
+  }
   report.facts = [];
   return analysis;
 }
