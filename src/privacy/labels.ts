@@ -46,7 +46,7 @@ export function readLabelled({
   const kind = KINDS.get(word.toLowerCase().replace(/[ -]/g, '_'));
   const before = input.slice(Math.max(0, index - 32), index);
   const startsWord = /^[A-Z][a-z]/.test(word) || !/[a-z]$/i.test(before) || /(?:\bPG|wandb)$/i.test(before);
-  const isFlag = /(?:^|[\s"'])--[\w-]*$/.test(before);
+  const isFlag = /(?:^|[\s"'])-[\w.-]*$/.test(before);
   if (!kind || !startsWord || (/^ $|,/.test(tie) && !isFlag)) return undefined;
   // Two columns, as `qacct` and `qstat -j` print them.
   if (/^ {2,}$/.test(tie) && (index > 0 || /\s/.test(input.slice(all.length).trim()))) return undefined;
