@@ -1,6 +1,5 @@
 import type { Landmark, LogDigest, Remark } from '../model/event.js';
 import type { Rulebook } from '../rules/rulebook.js';
-import { maskedSlice } from '../secrets/find.js';
 import { cite, type Line } from './lines/line.js';
 
 /** The usual first words of a loop's heading, so that a large log's items are all seen. */
@@ -25,7 +24,7 @@ const MOST_HEADINGS = 8000;
 export const SEQUEL_LINES = 60;
 
 export function withoutDetailsOfTheDay(text: string): string {
-  return maskedSlice(text, 0, LONGEST_HEADING).replace(OF_THE_DAY, '').replace(/\s+/g, ' ').trim();
+  return text.slice(0, LONGEST_HEADING).replace(OF_THE_DAY, '').replace(/\s+/g, ' ').trim();
 }
 
 /** A log's outline: where runs and a loop's items may begin, where work is said to end, and its last unusual lines. */
