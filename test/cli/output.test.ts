@@ -87,6 +87,7 @@ describe('our own reports', () => {
     const swept = await sweep(`${cwd}/d`, { ...offline, workers: 1 });
     for (const format of ['text', 'json', 'markdown', 'html', 'csv', 'jsonl'])
       texts.push(await renderSweep(swept, { format }));
+    texts.push((await firstfault(['list', `${cwd}/d`, '--offline'])).stdout);
     const verified = await verify(`${cwd}/d/a.log`, `${cwd}/d/b.log`, offline);
     for (const format of ['text', 'json']) texts.push(renderVerification(verified, { format }));
     expect(texts.filter((text) => !isOwnReport(text.slice(0, 8192)))).toEqual([]);

@@ -16,6 +16,7 @@ const STARTS = [
   new RegExp(`^${COLUMNS.join(',')},`),
   new RegExp(`^\\{${COLUMNS.map((column) => `"${column}":(?:"(?:[^"\\\\]|\\\\.)*"|[^",]*),`).join('')}`),
   SWEEP,
+  /^.+: [\d,]+ jobs?, \d+ failed\n\nJOB {2}/,
 ];
 
 export class OwnReportError extends FirstfaultError {
