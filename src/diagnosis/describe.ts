@@ -13,7 +13,8 @@ import type { Cause, Citation } from '../model/report.js';
 import { word } from '../model/rule.js';
 import type { Stage } from '../model/vocabulary.js';
 import type { Rulebook } from '../rules/rulebook.js';
-import { ownerOf, stageOfFrames, stageOfText } from './stage.js';
+import { ownerOf } from './owner.js';
+import { stageOfFrames, stageOfText } from './stage.js';
 
 /** The first fault, and the other faults that it led to, nearest first. */
 interface FirstFault {

@@ -1,26 +1,19 @@
 import type { Frame } from '../model/event.js';
-import type { Owner } from '../model/report.js';
-import type { Category, Layer, Stage } from '../model/vocabulary.js';
+import type { Stage } from '../model/vocabulary.js';
 import {
   ACTIVITIES,
-  CATEGORY_LAYERS,
-  FOUNDATIONS,
-  GENERAL_LIBRARIES,
   GENERAL_NAMING,
   INNER_STAGES,
-  LIBRARY_LAYERS,
   STAGE_LAYERS,
   STAGE_MARKERS,
   STAGE_TABLES,
   type StageRow,
   TRAINING_CODE,
-  TRANSPORT,
 } from '../rules/stages.js';
+import { isUsers } from './owner.js';
 
 const LONGEST_NAME = 200;
 const MARKER = /\b(?:stage|phase)[=:] ?["']?([a-z][\w-]*)|\bduring (?:Op\.([A-Z_]+)|(startup):)/;
-const INSTALLED = /\/(?:site|dist)-packages\//;
-const SAVED_STATE = /checkpoint|ckpt|weights|state_dict|pretrained|safetensors|serialization|restore|resume/i;
 
 /**
  * The innermost specific phase in some frames, outermost first. Everyday names such as `score` and `cleanup` count
@@ -78,59 +71,4 @@ function stageOfMarker(marker: string): Stage | null {
   if (Object.hasOwn(STAGE_LAYERS, name)) return name as Stage;
   if (Object.hasOwn(STAGE_MARKERS, name)) return STAGE_MARKERS[name] ?? null;
   return stageOfFrames([{ file: '', line: null, name }], true);
-}
-
-/** The layer in which a fix belongs, and the frame to open. `layer` is a rule's own claim. */
-export function ownerOf(
-  frames: readonly Frame[],
-  category: Category,
-  stage: Stage | null,
-  layer?: Layer,
-): Owner | null {
-  const candidates = frames.filter(({ file }) => !TRANSPORT.test(file) && !GENERAL_LIBRARIES.test(file));
-  const decisive = candidates.findLast(({ file }) => !FOUNDATIONS.test(file));
-  const owner = layer ?? CATEGORY_LAYERS[category] ?? inferLayer(frames, decisive, category, stage);
-  if (!owner) return null;
-  const isWorthOpening = (frame: Frame): boolean =>
-    isUsers(frame) || (libraryLayer(frame) === owner && !FOUNDATIONS.test(frame.file));
-  const frame =
-    (owner === 'user-code' ? candidates.findLast(isUsers) : candidates.findLast(isWorthOpening)) ?? decisive;
-  return { layer: owner, frame: frame ? describeFrame(frame) : null };
-}
-
-function inferLayer(
-  frames: readonly Frame[],
-  decisive: Frame | undefined,
-  category: Category,
-  stage: Stage | null,
-): Layer | undefined {
-  const loadsState = stage === 'config-load' && frames.some(({ file, name }) => SAVED_STATE.test(`${file} ${name}`));
-  const ofStage = loadsState ? 'checkpoint' : stage ? STAGE_LAYERS[stage] : undefined;
-  if (category === 'input-data' || category === 'missing-file') {
-    if (stage === 'config-load' || stage === 'save') return ofStage;
-    return category === 'input-data' || stage === 'data' ? 'data' : decisive && 'config';
-  }
-  if (category === 'gpu-oom' || loadsState || !decisive) return ofStage;
-  if (isUsers(decisive)) return 'user-code';
-  const ofLibrary = libraryLayer(decisive);
-  // A model's code serves every phase, so the phase says whose call it was.
-  return ofLibrary === 'training-engine' && stage !== 'reward' ? (ofStage ?? ofLibrary) : (ofLibrary ?? ofStage);
-}
-
-function libraryLayer({ file }: Frame): Layer | undefined {
-  return LIBRARY_LAYERS.find(([, pattern]) => pattern.test(file))?.[0];
-}
-
-/** Not part of Python, of an installed package or of a framework's checkout. */
-export function isUsers(frame: Frame): boolean {
-  const { file } = frame;
-  const isLibrary = [INSTALLED, GENERAL_LIBRARIES, FOUNDATIONS, TRANSPORT].some((pattern) => pattern.test(file));
-  return !isLibrary && libraryLayer(frame) === undefined;
-}
-
-/** `train.py:63 in score`; a library's file keeps its path within the package. */
-export function describeFrame({ file, line, name }: Frame): string {
-  const [, inPackage] = file.split(INSTALLED);
-  const place = inPackage ?? file.slice(file.lastIndexOf('/') + 1);
-  return `${place}${line === null ? '' : `:${line}`} in ${name}`;
 }

@@ -62,6 +62,7 @@ function isInDoubt({ fault, decision, culprits }: Judged): boolean {
     (ending.fate === 'passed' && ending.event.fromCommand === true && ending.event.force !== 'symptom') ||
     (event.force === 'symptom' && !speaksForItself(event, culprits)) ||
     isStopAtFinish(log, event) ||
+    log?.isRejoined === true ||
     isUnseen === true
   );
 }

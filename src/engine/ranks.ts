@@ -96,7 +96,9 @@ export function exitOf(fault: Sighting, sightings: readonly Sighting[], ranks: R
   const signalled = exits.filter(({ event }) => event.role === 'start');
   if (category === 'host-oom') return signalled.find(({ event }) => event.category === 'killed');
   const crashed = signalled.find(({ event }) => event.category !== 'killed');
-  if (category === 'native-crash' || (frames.length === 0 && crashed)) return crashed;
+  if (crashed && (category === 'native-crash' || frames.length === 0)) return crashed;
+  // A launcher may name the rank on one line and its signal on another.
+  if (category === 'native-crash' && fault.event.witness !== 'launcher') return undefined;
   // Among several failed exits, the untagged error could be any rank's.
   const victims = new Set(ranks.ofSightings(sightings.filter(isVictim)));
   const unexplained = exits.filter(({ event }) => ranks.ofEvent(event).some((rank) => !victims.has(rank)));

@@ -76,13 +76,14 @@ export class Context {
   /** Reads one log to its end. It rejects if the log cannot be opened; a later failure is the digest's `damage`. */
   async read(source: ByteSource, { sampling = 'full', cueMap }: Reading = {}): Promise<LogDigest> {
     const message = `Reading ${source.name}`;
-    return digestLog(source.name, await openText(source), {
+    const digest = await digestLog(source.name, await openText(source.own ?? source), {
       rulebook: this.rulebook,
       sampling: this.isBrief && sampling === 'full' ? 'brief' : sampling,
       cueMap,
       signal: this.options.signal,
       onBytes: (done) => this.progress({ message, done, total: source.size }),
     });
+    return source.isRejoined ? { ...digest, isRejoined: true } : digest;
   }
 
   run(query: Query): Promise<QueryResult> {

@@ -6,7 +6,10 @@ import type { Category } from './vocabulary.js';
 export interface Frame {
   file: string;
   line: number | null;
+  /** Empty where only the place is known. */
   name: string;
+  /** Its line of code, where the log quotes it. */
+  source?: string;
 }
 
 /** Where and when something was printed. */
@@ -141,6 +144,8 @@ export interface LogDigest {
   dropped: { from: number; to: number }[];
   /** Only its errors and its last lines were read, as it is one of many ranks' logs. */
   isSkimmed?: boolean;
+  /** Hard-wrapped lines were joined by guesswork. */
+  isRejoined?: boolean;
   /** For a rotated log that was joined, the lines that come before each of its files. */
   offsets?: Record<string, number>;
   /** The number of ordinary lines. */

@@ -12,6 +12,10 @@ export interface ByteSource {
   size?: number;
   /** Its first bytes were seen to need no unpacking or transcoding. */
   isPlain?: boolean;
+  /** Its lines seemed hard-wrapped and were joined, perhaps not as they were printed. */
+  isRejoined?: boolean;
+  /** What to diagnose, where the file also holds a scheduler's report or other jobs' output. It keeps the line numbers. */
+  own?: ByteSource;
   open(): Promise<ByteReader>;
 }
 

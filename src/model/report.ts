@@ -100,6 +100,10 @@ export interface Owner {
   layer: Layer;
   /** The frame to open: `train.py:63 in score`. */
   frame: string | null;
+  /** That frame's line of code, where the log quotes it. */
+  source?: string;
+  /** The frame further in that raised the error: an installed library's, or the program's own routine for errors. */
+  raisedIn?: string;
 }
 
 export interface Group {

@@ -96,7 +96,10 @@ export function describePlace({ rank, ranks, host, unit, stage }: Cause): string
 
 /** `user code: train.py:63 in score`; empty when nothing is known. */
 export function describeOwner({ owner }: Cause): string {
-  return owner ? [owner.layer.replace('-', ' '), owner.frame].filter(isDefined).join(': ') : '';
+  if (!owner) return '';
+  const { layer, frame, source, raisedIn } = owner;
+  const place = raisedIn ? `${raisedIn}, called from ${frame}` : frame;
+  return [layer.replace('-', ' '), place, source].filter(isDefined).join(': ');
 }
 
 export function locate({ file, line }: Pick<Citation, 'file' | 'line'>): string {

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { ownerOf, stageOfFrames, stageOfText } from '../../src/diagnosis/stage.js';
+import { ownerOf } from '../../src/diagnosis/owner.js';
+import { stageOfFrames, stageOfText } from '../../src/diagnosis/stage.js';
 
 /** `file:function` words, outermost first. `@` stands for site-packages and `%` for the standard library. */
 const frames = (stack) =>

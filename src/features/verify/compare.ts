@@ -146,12 +146,13 @@ function ruleOnFault(old: Cause, cause: Cause, { report }: Analysis, { isPast, w
 /** A message may quote other data each time, and one message may come from two places, so both message and place count. */
 function isSameFault(old: Cause, cause: Cause): boolean {
   if (old.category !== cause.category) return false;
-  const [oldPlace, place] = [old, cause].map(({ owner }) => owner?.frame?.replace(/:\d+ /, ' '));
+  const lines = [old, cause].map(({ owner }) => owner?.raisedIn ?? owner?.frame);
+  const [oldPlace, place] = lines.map((line) => line?.replace(/:\d+ /, ' '));
   const isSameMessage = groupKey(old) === groupKey(cause);
   if (WANDERING.includes(old.category)) return isSameMessage || old.category === 'numerical' || isSameRule(old, cause);
   if (old.category === 'hang') return isSameMessage || !old.stage || !cause.stage || old.stage === cause.stage;
   if (!oldPlace || !place) return isSameMessage;
-  const isSameLine = old.owner?.frame === cause.owner?.frame && kindOf(old) === kindOf(cause);
+  const isSameLine = lines[0] === lines[1] && kindOf(old) === kindOf(cause);
   return (isSameMessage && oldPlace === place) || (isSameLine && old.category !== 'environment');
 }
 

@@ -1,12 +1,13 @@
 import path from 'node:path';
 import { errorCode, FirstfaultError } from '../../model/errors.js';
-import type { ByteReader, ByteSource, EvidenceFile } from '../../model/evidence.js';
+import { type ByteReader, type ByteSource, type EvidenceFile, isRecord } from '../../model/evidence.js';
 import { plural } from '../../model/format.js';
 import type { MissingEvidence } from '../../model/report.js';
 import type { ArchiveMachine } from '../archives/archive-machine.js';
 import { ArchiveOpener, archiveFormatOf, isNamedLikeArchive } from '../archives/opener.js';
 import { chunkReader, readHead } from '../bytes.js';
 import type { FileFacts } from '../machine.js';
+import { looksPasted } from '../pasted/recognise.js';
 import { isPlain, openText } from '../text.js';
 import { DataSeries } from './data-series.js';
 import { HEAD_BYTES, kindOf, mayHoldLogs, type Recogniser } from './kinds.js';
@@ -163,7 +164,14 @@ class InventoryTaker {
     const isProgram = head.toString('latin1', 0, 4) === '\x7fELF';
     if (kind === 'binary' && mayHoldLogs(file) && !isProgram) this.noteUnread(describeUnusable(name, kind));
     const { uid: owner, modified } = facts ?? {};
-    this.files.push({ name, size, open, isPlain: plain, path: file, folder: place?.folder, kind, owner, modified });
+    const entry = { name, size, open, isPlain: plain, path: file, folder: place?.folder, kind, owner, modified };
+    const text = kind === 'log' || isRecord(kind) ? head.toString() : '';
+    if (!looksPasted(text)) this.files.push(entry);
+    else {
+      const pasted = await (await import('../pasted/unwrap.js')).unwrap(entry, text, this.options.platforms);
+      this.files.push(...pasted.files);
+      this.problems.push(...pasted.problems);
+    }
   }
 
   private async addArchive(

@@ -25,6 +25,8 @@ const PREFIXES = {
     String.raw`\[pod/(?<writer>[^\]\s]+)\] `,
   ],
   parenthesis: [String.raw`\((?<writer>[^()]{1,80}?)[ ,]+pid=(?<pid>\d+)(?:, ip=(?<host>[\d.]+))?\) ?`],
+  // BuildKit's step and its clock, and a CI runner's annotation.
+  hash: [String.raw`#\d{1,3} \d+\.\d{1,3}(?: |$)`, String.raw`##\[(?<level>error|warning)\]`],
   space: [SRUN_LABEL, ` ${bracketed(STAMPS.iso)}`],
   capital: [
     GLOG,
@@ -53,13 +55,13 @@ function startOf(code: number): Start | undefined {
   if (code >= 97) return code <= 122 ? 'letter' : undefined;
   if (code >= 65) return code <= 90 ? 'capital' : code === 91 ? 'bracket' : undefined;
   if (code >= 48) return code <= 57 ? 'digit' : undefined;
-  return code === 32 ? 'space' : code === 40 ? 'parenthesis' : undefined;
+  return code === 32 ? 'space' : code === 40 ? 'parenthesis' : code === 35 ? 'hash' : undefined;
 }
 
 const MOST_PREFIXES = 8;
 const MOST_HOSTS = 4096;
-/** pdsh's `host: `, which looks like a program's name until a known kind of line follows it. */
-const HOST_LABEL = /([a-z\d][\w.-]{0,60}):(?: |$)(?=(\[rank\d|\[20\d\d-|Traceback \()?)/y;
+/** pdsh's `host: ` and Compose's `service | `, which look like a program's words until a known kind of line follows it. */
+const HOST_LABEL = /([a-z\d][\w.-]{0,60})(:| +\|)(?: |$)(?=(\[rank\d|\[20\d\d-|Traceback \()?)/y;
 const LEVEL_WORD =
   /(?<![\w/=-]|\w\.)(TRACE|DEBUG|INFO|NOTICE|NOTE|(?<!NCCL )WARN(?:ING)?|ERROR|SEVERE|CRITICAL|FATAL)\b(?![./=-]\w)|\blevel=(\w+)|(?:^\W*|: |\] |[a-z])([Ww]arning)\b ?(?:[:\]!(#]|message|in |$)/;
 const INLINE_RANK =
@@ -102,11 +104,12 @@ export class Unwrapper {
 
   private stripHost(line: Line, at: number): number | undefined {
     HOST_LABEL.lastIndex = at;
-    const [label, host = '', telltale] = HOST_LABEL.exec(line.text) ?? [];
+    const [label, host = '', mark, telltale] = HOST_LABEL.exec(line.text) ?? [];
     if (label === undefined) return undefined;
-    if (telltale !== undefined && /\d/.test(host) && this.hosts.size < MOST_HOSTS) this.hosts.add(host);
+    const isHost = mark === ':';
+    if (telltale !== undefined && (!isHost || /\d/.test(host)) && this.hosts.size < MOST_HOSTS) this.hosts.add(host);
     if (!this.hosts.has(host)) return undefined;
-    line.host = host;
+    if (isHost) line.host = host;
     line.stream += `${host}|`;
     return at + label.length;
   }

@@ -73,7 +73,9 @@ export class LineSplitter {
 }
 
 const TORCHRUN_FILE = /(?:^|\/)attempt_\d+\/(\d+)\/[^/]+$/;
-const RANK_FILE = /(?:^|[^a-z])(?:rank|workerlog)[-_.]?(\d{1,6})(?!\d)[^/]*(?:\/[^/]+)?$|rsl\.(?:error|out)\.(\d+)$/i;
+/** `rank3.log`, `train-rank_3.err`, `rank.3/stdout`. Not a step called `get_rank`, nor an adapter's or a matrix's rank. */
+const RANK_FILE =
+  /(?:^|[^a-z])(?<!(?:lora|low|get|max|svd|cp|tt|tucker|matrix|gene)[-_.])(?:rank|workerlog)[-_.]?(\d{1,6})(?![\d]|[-_.](?:alpha|lr|bs|seed|dim))[^/]*(?:\/[^/]+)?$|rsl\.(?:error|out)\.(\d+)$/i;
 
 /** The rank that a per-rank file's path names. */
 export function ownerOfFile(file: string): Origin {

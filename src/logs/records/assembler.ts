@@ -1,8 +1,9 @@
-import type { WorkerExit } from '../../model/event.js';
+import type { Frame, WorkerExit } from '../../model/event.js';
 import type { Line } from '../lines/line.js';
 import type { Marker } from '../wording.js';
 import { FaultDump, startsFaultDump } from './faulthandler.js';
 import { Headline } from './headline.js';
+import { runtimeErrorPlace } from './native-frames.js';
 import { PythonTraceback, startsTraceback } from './python.js';
 import type { ErrorRecord, OpenRecord } from './record.js';
 import { startsSummary, TorchrunSummary } from './torchrun-summary.js';
@@ -28,6 +29,7 @@ export class RecordAssembler {
   readonly exits: WorkerExit[] = [];
   private readonly streams = new Map<string, Stream>();
   private lines = 0;
+  private place?: Frame;
 
   constructor(
     private readonly emit: (record: ErrorRecord) => void,
@@ -37,6 +39,7 @@ export class RecordAssembler {
   /** Whether a record takes the line, or starts with it. */
   claim(line: Line): boolean {
     if (++this.lines % LONGEST_SILENCE === 0) this.closeAll(this.lines - LONGEST_SILENCE);
+    this.place = runtimeErrorPlace(line.text) ?? this.place;
     const stream = this.streams.get(line.stream);
     if (stream) stream.heardAt = this.lines;
     return (stream !== undefined && this.offer(stream, line)) || this.startStack(line, stream);
@@ -44,7 +47,9 @@ export class RecordAssembler {
 
   /** Starts a record with a line that no other took. */
   startHeadline(line: Line, marker: Marker | undefined): void {
-    this.add(line, new Headline(line, marker, this.standsAlone));
+    const place = line.text.includes('Fortran runtime') ? this.place : undefined;
+    if (place) this.place = undefined;
+    this.add(line, new Headline(line, marker, this.standsAlone, place));
   }
 
   /** Notes a line that may introduce a traceback, such as a logger's warning. */

@@ -1,5 +1,7 @@
+import type { Frame } from '../../model/event.js';
 import type { Line } from '../lines/line.js';
 import type { Marker } from '../wording.js';
+import { assertionPlace, NativeStack } from './native-frames.js';
 import { addFrame, type ErrorRecord, type Link, linkOf, type OpenRecord } from './record.js';
 
 /** A headline that says only that something failed, and where: the message is on the lines below. */
@@ -25,6 +27,8 @@ export class Headline implements OpenRecord {
   private readonly links: Link[];
   private latest: Link;
   private isBare: boolean;
+  private readonly native = new NativeStack();
+  private readonly isError: boolean;
   private strangers = 0;
   private warnings = 0;
 
@@ -33,19 +37,25 @@ export class Headline implements OpenRecord {
     private marker: Marker | undefined,
     /** Whether a line starts an error of its own, and so cannot continue this one. */
     private readonly standsAlone: (line: Line) => boolean,
+    /** Where it was raised, if the line before it or the message itself says. */
+    private readonly place: Frame | undefined = assertionPlace(head.text),
   ) {
     this.latest = linkOf(head);
     this.links = [this.latest];
+    this.isError = standsAlone(head);
     this.isBare = marker !== undefined && marker !== 'hint' && BARE.test(this.latest.message.slice(-300));
     if (UNCAUGHT.test(this.latest.message)) this.marker = 'fatal';
   }
 
   offer(line: Line): 'mine' | 'other' | 'over' {
     const { text } = line;
-    if (ENDING.test(text) && this.marker !== 'hint') {
-      this.marker = 'fatal';
-      return 'over';
+    const isEnding = ENDING.test(text) && this.marker !== 'hint';
+    if (isEnding) this.marker = 'fatal';
+    if (this.isError && this.native.read(text)) {
+      this.isBare = false;
+      return 'mine';
     }
+    if (isEnding) return 'over';
     if (R_FILLER.test(text)) {
       this.isBare = false;
       return 'mine';
@@ -88,6 +98,9 @@ export class Headline implements OpenRecord {
   }
 
   close(): ErrorRecord {
+    const { latest, native, place } = this;
+    if (latest.frames.length === 0)
+      latest.frames = native.frames.some(({ line }) => line) || !place ? native.frames : [place];
     for (const link of this.links) link.frames.reverse();
     return { links: this.links.reverse(), marker: this.marker };
   }

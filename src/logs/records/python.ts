@@ -4,7 +4,11 @@ import { addFrame, type ErrorRecord, type Link, type OpenRecord } from './record
 
 const HEADER = /(?:Exception Group |Original |Server )?Traceback \(most recent call last\)/;
 /** Unanchored, as untagged ranks mix their frames within a line. */
-const FRAME = /File "([^"]+)", line (\d+)(?:, in ([\w<>.]+))?|^(?:│ |File )?([/~]\S+\.py):(\d+),? in ([\w<>.]+)/;
+const FRAME =
+  /File "([^"]+)", line (\d+)(?:, in ([\w<>.]+))?|^(?:│ |File )?([/~]\S+\.py):(\d+),? in ([\w<>.]+)|^(Cell In ?\[\d+\]),? line (\d+)(?:, in (\w+))?/;
+/** The line below a frame, or the one that IPython or Rich points at. */
+const SOURCE = { below: /^ {4,}(?![\s^~])(.+)/, marked: /^(?:-*> |│ ❱ +)\d+ [ │]*(.*?)[ │]*$/ };
+const LONGEST_SOURCE = 160;
 const EXCEPTION = /^((?:[A-Za-z_][\w<>]*\.)*_?[A-Za-z]\w*)(?:\([\w.]+\))?(?::(?: |$)|$)/;
 const EXCEPTION_NAME =
   /Error|Exception|Exit$|Interrupt|Fail|Timeout|Warning$|Empty$|StopIteration|NotFound|\.[A-Z]\w+$|\.(?:gai)?error$|\.timeout$/;
@@ -36,6 +40,7 @@ export class PythonTraceback implements OpenRecord {
   private chain?: 'cause' | 'context';
   private isGroup: boolean;
   private strangers = 0;
+  private awaitsSource = false;
   /** A logger's header that is repeated on each line. */
   private readonly margin?: RegExp;
 
@@ -73,18 +78,24 @@ export class PythonTraceback implements OpenRecord {
     const frame = FRAME.exec(text);
     if (frame) {
       addFrame(frames, {
-        file: frame[1] ?? frame[4] ?? '',
-        line: Number(frame[2] ?? frame[5]),
-        name: frame[3] ?? frame[6] ?? '<module>',
+        file: frame[1] ?? frame[4] ?? frame[7] ?? '',
+        line: Number(frame[2] ?? frame[5] ?? frame[8]),
+        name: frame[3] ?? frame[6] ?? frame[9] ?? '<module>',
       });
-    }
+    } else this.readSource(text, frames.at(-1));
+    this.awaitsSource = frame?.[1] !== undefined && frame.index + frame[0].length === text.length;
     const message = this.exceptionIn(text, frames.length > 0);
-    if (message === undefined) return frame !== null || /^[\s^~│╰]/.test(text) || HEADER.test(text);
+    if (message === undefined) return frame !== null || /^[\s^~│╰]|^-*> \d/.test(text) || HEADER.test(text);
     this.latest = { head: line, message, body: [], frames, isIncidental: this.chain === 'context' };
     if (this.links.length < MOST_LINKS) this.links.splice(this.insertAt, 0, this.latest);
     this.frames = undefined;
     this.chain = undefined;
     return true;
+  }
+
+  private readSource(text: string, frame: Frame | undefined): void {
+    const source = (SOURCE.marked.exec(text) ?? (this.awaitsSource ? SOURCE.below.exec(text) : null))?.[1];
+    if (frame && source && source.length <= LONGEST_SOURCE && !source.includes('File "')) frame.source ??= source;
   }
 
   private exceptionIn(text: string, hasFrames: boolean): string | undefined {

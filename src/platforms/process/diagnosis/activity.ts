@@ -1,4 +1,4 @@
-import { isUsers } from '../../../diagnosis/stage.js';
+import { isUsers } from '../../../diagnosis/owner.js';
 import type { Frame } from '../../../model/event.js';
 import { FOUNDATIONS, GENERAL_LIBRARIES, LIBRARY_LAYERS } from '../../../rules/stages.js';
 import { type Activity, NATIVE_RUNTIME, STANDARD_MODULE, TASKS, WAITS } from '../../../rules/waits.js';

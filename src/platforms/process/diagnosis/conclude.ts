@@ -1,5 +1,6 @@
 import type { Analysis } from '../../../diagnosis/analysis.js';
-import { ownerOf, stageOfFrames } from '../../../diagnosis/stage.js';
+import { ownerOf } from '../../../diagnosis/owner.js';
+import { stageOfFrames } from '../../../diagnosis/stage.js';
 import { uniqueBy } from '../../../model/collections.js';
 import { sortedSet } from '../../../model/format.js';
 import type { Cause, Clue } from '../../../model/report.js';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { describeFrame, isUsers } from '../../../diagnosis/stage.js';
+import { describeFrame, isUsers } from '../../../diagnosis/owner.js';
 import { groupBy, maxBy, uniqueBy } from '../../../model/collections.js';
 import type { Frame } from '../../../model/event.js';
 import { clip, plural } from '../../../model/format.js';

@@ -1,4 +1,4 @@
-import { describeFrame, isUsers } from '../../../diagnosis/stage.js';
+import { describeFrame, isUsers } from '../../../diagnosis/owner.js';
 import { groupBy, maxBy } from '../../../model/collections.js';
 import { capitalise, clip, plural } from '../../../model/format.js';
 import { recordEvent } from '../../../model/record-event.js';

@@ -1,4 +1,4 @@
-import { isUsers } from '../../../diagnosis/stage.js';
+import { isUsers } from '../../../diagnosis/owner.js';
 import { groupBy, maxBy } from '../../../model/collections.js';
 import type { Activity } from '../../../rules/waits.js';
 import { ranksOf, type Worker } from './workers.js';

@@ -1,5 +1,5 @@
 import type { Pace } from '../../../diagnosis/analysis.js';
-import { describeFrame } from '../../../diagnosis/stage.js';
+import { describeFrame } from '../../../diagnosis/owner.js';
 import { uniqueBy } from '../../../model/collections.js';
 import { capitalise, formatDuration, plural } from '../../../model/format.js';
 import { recordEvent } from '../../../model/record-event.js';

@@ -1,4 +1,4 @@
-import { describeFrame } from '../../../diagnosis/stage.js';
+import { describeFrame } from '../../../diagnosis/owner.js';
 import { plural } from '../../../model/format.js';
 import type { NextStep } from '../../../model/report.js';
 import type { Activity } from '../../../rules/waits.js';

@@ -1,4 +1,4 @@
-import { describeFrame } from '../../../diagnosis/stage.js';
+import { describeFrame } from '../../../diagnosis/owner.js';
 import { groupBy, sum } from '../../../model/collections.js';
 import { clip, formatBytes, formatDuration, plural } from '../../../model/format.js';
 import type { Fact, MissingEvidence } from '../../../model/report.js';

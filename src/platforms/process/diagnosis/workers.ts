@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { isUsers } from '../../../diagnosis/stage.js';
+import { isUsers } from '../../../diagnosis/owner.js';
 import { groupBy, isDefined, maxBy, uniqueBy } from '../../../model/collections.js';
 import { sortedSet } from '../../../model/format.js';
 import { type Activity, COMPILER_COMMAND, HELPER, LAUNCHER, LAUNCHER_COMMAND, SIDECAR } from '../../../rules/waits.js';

@@ -136,11 +136,29 @@ export const fortranRules: Rule[] = [
     matches: ['forrtl: severe (41): insufficient virtual memory'],
   },
   {
+    id: 'fortran/aborted',
+    role: 'start',
+    category: 'application',
+    force: 'symptom',
+    cues: ['forrtl'],
+    pattern: /forrtl: error \(76\).*/,
+    summary: 'The program, or a library in it, aborted itself.',
+    caveat: "Its reason may have gone to the program's own log, or been lost in a buffer.",
+    advice: {
+      kind: 'check',
+      action:
+        "Read the condition that leads to the abort in the traceback's frames, and the end of the program's own log. FORT_BUFFERED=false keeps its last message.",
+      expect: 'It names the check that failed.',
+    },
+    source: 'Intel Fortran',
+    matches: ['forrtl: error (76): Abort trap signal'],
+  },
+  {
     id: 'fortran/stopped',
     role: 'follow',
     cues: ['forrtl', 'error termination. back', 'backtrace for this', 'received signal sigabrt'],
     pattern:
-      /forrtl: error \((?:78|69|76|79)\).*|Error termination\. Backtrace|Backtrace for this error|Program received signal SIGABRT.*/,
+      /forrtl: error \((?:78|69|79)\).*|Error termination\. Backtrace|Backtrace for this error|Program received signal SIGABRT.*/,
     summary: 'The Fortran runtime reports that the process was stopped.',
     fetch: { what: "The output of the rank that failed first, and the scheduler's record of the job." },
     source: 'Intel Fortran, gfortran',

@@ -6,9 +6,10 @@ export const mpichRules: Rule[] = [
   {
     id: 'mpich/bad-termination',
     role: 'follow',
-    cues: ['bad termination', 'running at', 'cleaning up remaining', 'ignore the below cleanup'],
+    cues: ['mpt error', 'bad termination', 'running at', 'cleaning up remaining', 'ignore the below cleanup'],
     pattern: firstOf(
       /(?:RANK (?<rank>\d+) )?PID (?<pid>\d+) RUNNING AT (?<host>\S+)/,
+      /MPT ERROR: MPI_COMM_WORLD rank (?<rank>\d+) has terminated without calling.*/,
       /BAD TERMINATION OF ONE OF YOUR APPLICATION PROCESSES|CLEANING UP REMAINING PROCESSES|YOU CAN IGNORE THE BELOW CLEANUP/,
     ),
     summary: ({ rank, host }) =>
@@ -31,6 +32,7 @@ export const mpichRules: Rule[] = [
       'exit signal',
       'exit status of rank',
       'mpt error',
+      'mpt: received',
     ],
     pattern: firstOf(
       /KILLED BY SIGNAL: (?<signal>\d+).*/,
@@ -42,6 +44,7 @@ export const mpichRules: Rule[] = [
       /MPI process \(rank: (?<rank>\d+), pid: (?<pid>\d+)\) (?:terminated with signal (?<signal>\d+)|exited with status (?<code>\d+))/,
       /exit status of rank (?<rank>\d+): (?:killed by signal (?<signal>\d+)|return code (?<code>\d+))/,
       /MPT ERROR: Rank (?<rank>\d+)\(g:\d+\) received signal \w+\((?<signal>\d+)\)/,
+      /^MPT: Received signal (?<signal>\d+)/,
       /PE RANK (?<rank>\d+) exit signal/,
     ),
     summary: ({ rank, signal, code }) =>
@@ -61,7 +64,7 @@ export const mpichRules: Rule[] = [
     pattern: firstOf(
       /(?:Abort\(-?\d+\) on node \d+ \(rank \d+ in comm -?\d+\): )?application called MPI_Abort\([^)]*\) - process (?<rank>\d+)/,
       /MPT ERROR: Rank (?<rank>\d+)\(g:\d+\) is aborting.*/,
-      /application called MPI_Abort|MPT ERROR: MPI_COMM_WORLD rank \d+ has terminated without calling|^aborting job:$|internal ABORT - process|Exiting: Called CmiAbort/,
+      /application called MPI_Abort|^aborting job:$|internal ABORT - process|Exiting: Called CmiAbort/,
     ),
     summary: ({ rank }) => `${rank ? `Rank ${rank}` : 'A rank'} stopped the whole run.`,
     fetch: RANK_OUTPUT,
