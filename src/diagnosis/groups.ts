@@ -34,7 +34,12 @@ export function groupParts(parts: readonly Part[]): GroupedParts[] {
     const cause = part.analysis?.report.cause;
     return part.analysis && cause ? [{ part, cause, analysis: part.analysis }] : [];
   });
-  const alike = groupBy(failed, ({ part, cause }) => `${part.task} ${groupKey(cause)}`);
+  // A guess at such a cause is kept apart from the members that show it.
+  const alike = groupBy(
+    failed,
+    ({ part, cause }) =>
+      `${part.task} ${groupKey(cause)} ${cause.confidence === 'possible' && ONE_REMEDY.includes(cause.category)}`,
+  );
   return [...alike.values()]
     .sort((a, b) => b.length - a.length)
     .map((members) => {

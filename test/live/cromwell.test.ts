@@ -6,10 +6,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { firstfault, scratchFolder } from '../support/cli.js';
 import { startStandIn, uuid } from '../support/terra-stand-in.mjs';
+import { startSlurmLab } from './support/slurm-lab.js';
 
 const CANNOT_HOST = 77;
 const PORT = process.env.CROMWELL_PORT ?? '8000';
 const SERVER = `http://127.0.0.1:${PORT}`;
+const PREFIX = process.env.CROMWELL_PREFIX ?? '/opt/lab-cromwell';
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'firstfault-cromwell-'));
 const lab = { env: { ...process.env, CROMWELL_DIR: folder, CROMWELL_PORT: PORT }, encoding: 'utf8' };
 
@@ -64,6 +66,36 @@ async function runWorkflow(source) {
   }
 }
 
+const JAVA = [`${PREFIX}/bin/java`, '-Xmx700m', '-XX:TieredStopAtLevel=1', '-Dconfig.file=run.conf'];
+const RUN = [...JAVA, '-jar', `${PREFIX}/share/cromwell/cromwell.jar`, 'run', 'main.wdl', '-o', 'options.json'];
+
+/** The files of a project. Like the server, the run looks up no image and fetches no import. */
+const project = (wdl, backend) => ({
+  'main.wdl': wdl,
+  'options.json': '{"workflow_failure_mode":"ContinueWhilePossible"}',
+  'run.conf': `include required(classpath("application"))
+docker.hash-lookup.enabled = false
+languages.WDL.http-allow-list { enabled = true, allowed-http-hosts = [] }
+engine.filesystems.http.enabled = false
+backend.providers.Local.config { script-epilogue = "", submit-docker = null, kill-docker = null }
+${backend}`,
+});
+
+const ON_SLURM = `backend.providers.Local.config {
+  run-in-background = false
+  exit-code-timeout-seconds = 5
+  runtime-attributes = "Int memory_mb = 64"
+  submit = "sbatch -J \${job_name} -D \${cwd} -o \${out} -e \${err} --mem=\${memory_mb} --wrap '/bin/bash \${script}'"
+  kill = "scancel \${job_id}"
+  check-alive = "squeue -h -j \${job_id} | grep -q ."
+  job-id-regex = "Submitted batch job (\\\\d+).*"
+}`;
+
+const HUNGRY = `version 1.0
+workflow Cohort { scatter (size in [1, 400]) { call Load { input: size = size } } }
+${task('Load', 'Int size', 'set -e\nhead -c ~{size}M /dev/zero | tail > /dev/null').replace('2 GB', '64 MB')}`;
+
+const slurm = startSlurmLab();
 const standIn = await startStandIn();
 const started = spawnSync('bash', ['labs/cromwell-up.sh'], lab);
 if (started.status === CANNOT_HOST) process.stderr.write(`\n!!! LIVE CROMWELL TESTS ARE SKIPPED: ${started.stderr}\n`);
@@ -121,4 +153,43 @@ describe.skipIf(started.status === CANNOT_HOST)('on a real Cromwell', () => {
     expect((await report('--cromwell', SERVER)).outcome).toBe('failed');
     expect(standIn.requests).toEqual([]);
   });
+
+  test('`cromwell run` gives the same groups from its project, its folders and its console', async () => {
+    const cwd = scratchFolder(project(SCATTER, ''));
+    const { stdout } = spawnSync(RUN[0], RUN.slice(1), { cwd });
+    fs.writeFileSync(`${cwd}/run.out`, stdout);
+    const alone = `${scratchFolder({ 'run.out': stdout })}/run.out`;
+    const groupsOf = async (...args) =>
+      (await report(...args)).groups.map(({ category, members }) => [
+        category,
+        members.map(({ id, sample }) => `${id} ${sample}`),
+      ]);
+    const expected = await groupsOf('--cromwell', SERVER, ids.scatter);
+    for (const target of [cwd, `${cwd}/cromwell-executions`, alone]) expect(await groupsOf(target)).toEqual(expected);
+    await run('collect', cwd, '-o', `${cwd}-evidence`);
+    expect(await groupsOf(`${cwd}-evidence`, '--offline')).toEqual(expected);
+    fs.rmSync(`${cwd}-evidence`, { recursive: true });
+  }, 400_000);
+
+  test.skipIf(!slurm)(
+    "a call that Slurm ran is diagnosed with its job's records, and the job knows its call",
+    async () => {
+      const cwd = slurm.folder(project(HUNGRY, ON_SLURM));
+      const { stdout } = await slurm.run(RUN, { cwd });
+      const id = /Load:1:1\]: job id: (\d+)/.exec(stdout)?.[1];
+      expect(id, stdout).toBeDefined();
+      await slurm.waitFor(id);
+      const ask = async (target) => JSON.parse((await slurm.firstfault([target, '--json'], { cwd })).stdout);
+      const [workflow, job] = [await ask('.'), await ask(id)];
+      expect(workflow.facts).toContainEqual({ label: 'Job', value: expect.stringContaining(id) });
+      expect(job.facts[0].value).toContain('Load shard 1');
+      for (const { cause, next } of [workflow, job]) {
+        expect(cause.category).toBe('host-oom');
+        expect(cause.confidence).not.toBe('possible');
+        expect(next).toEqual(expect.not.objectContaining({ command: expect.anything() }));
+        expect(next.action).toMatch(/^In Load, .*`memory`/);
+      }
+    },
+    400_000,
+  );
 });

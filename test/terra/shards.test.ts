@@ -16,7 +16,7 @@ describe("the fix uses the task's own values", () => {
     runtime: { docker },
   });
   test.each([
-    ['killed', KILLED, 'change `memory: "4 GB"` to `memory: "8 GB"`'],
+    ['host-oom', KILLED, 'change `memory: "4 GB"` to `memory: "8 GB"`'],
     [
       'host-oom',
       { ...ENDINGS.heap(), commandLine: 'java -Xmx512m -jar a.jar' },
@@ -27,7 +27,7 @@ describe("the fix uses the task's own values", () => {
       { ...ENDINGS.heap(), commandLine: 'java -Xmx3g -jar a.jar' },
       '`memory: "8 GB"` and change `-Xmx3g` to `-Xmx6g`',
     ],
-    ['killed', { ...KILLED, commandLine: 'java -Xmx4g -jar a.jar' }, '`-Xmx4g` lets the JVM outgrow 4G'],
+    ['host-oom', { ...KILLED, commandLine: 'java -Xmx4g -jar a.jar' }, '`-Xmx4g` lets the JVM outgrow 4G'],
     ['disk-full', ENDINGS.diskFull(), 'change `disks: "local-disk 100 HDD"` to `disks: "local-disk 200 HDD"`'],
     [
       'disk-full',

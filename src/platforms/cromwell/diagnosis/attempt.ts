@@ -86,7 +86,12 @@ export function verdictOf(evidence: AttemptEvidence, rulebook: Rulebook): Verdic
   const inferred = inferFault(events, evidence);
   if (events.length === 0)
     events.push(followEvent({ file, line: null, text: 'Failed' }, 'The records say that it failed, but not why.'));
-  return { outcome: 'failed', events: inferred ? [inferred, ...events] : events };
+  if (!inferred) return { outcome: 'failed', events };
+  // The signal or the lost VM that it accounts for is then only a notice.
+  return {
+    outcome: 'failed',
+    events: [inferred, ...events.map(({ citation }) => followEvent(citation, 'Cromwell failed the call.'))],
+  };
 }
 
 function followEvent(citation: Citation, summary: string, captures = {}): Observation {
@@ -143,10 +148,13 @@ export function describeAttempt(analysis: Analysis, evidence: AttemptEvidence, r
   const { exit, batch, job, unwritten, missing } = evidence;
   const events = verdictOf(evidence, rulebook)?.events ?? [];
   if (!fault && report.cause) {
-    const words = (evidence.logs ?? []).flatMap(({ lastActivity }) => lastActivity.at(-1)?.citation ?? []).reverse();
+    const words = (evidence.logs ?? []).flatMap(({ lastActivity }) => lastActivity.at(-1)?.citation ?? []);
     const { cause } = report;
     cause.summary = describeSilence(evidence, events);
-    cause.evidence = uniqueBy([...words, ...cause.evidence], ({ text }) => text).slice(0, MOST_CITATIONS);
+    cause.evidence = uniqueBy(
+      [...(report.lastWords?.slice(-1) ?? []), ...words, ...cause.evidence],
+      ({ text }) => text,
+    ).slice(0, MOST_CITATIONS);
     const said = words.map(({ text }) => signatureOf(text)).join(' ');
     cause.signature = `${exit ? `status ${exit.code} ` : ''}${said || cause.signature}`;
   }

@@ -26,7 +26,7 @@ export interface ShardFailure {
 export function maySufferFromUpstream(shard: Shard, { report: { cause }, fault }: Analysis): boolean {
   if (!cause || !FROM_BAD_INPUT.includes(cause.category)) return false;
   const [lead] = cause.evidence;
-  if (!lead || (fault ? MISTAKE_IN_CODE.test(lead.text) : lastAttempt(shard).returnCode === undefined)) return false;
+  if (!lead || (fault ? MISTAKE_IN_CODE.test(lead.text) : shard.exitCode === undefined)) return false;
   const named = inputFiles(lastAttempt(shard)).filter((file) => isNamedIn([lead], file));
   if (named.length > 0) return named.some(isIntermediate);
   return cause.category !== 'missing-file' || !fault?.captures.path;

@@ -66,3 +66,10 @@ function fromKill({ exit, logs = [], isAborted }: AttemptEvidence): Observation 
   const summary = 'The command was killed, and no preemption or abort is recorded: it probably ran out of memory.';
   return citation && recordEvent({ ...GUESS, category: 'host-oom', citation, related: [exit.citation], summary });
 }
+
+/** The shell's notice of a kill is in the verdict, with its meaning, so it is not also a fault of the log's. */
+export function logsOf(evidence: AttemptEvidence): LogDigest[] {
+  const { logs = [] } = evidence;
+  if (logs.some(hasPlainError) || !fromKill(evidence)) return logs;
+  return logs.map((log) => ({ ...log, events: log.events.filter(({ rule }) => rule !== 'exit/killed') }));
+}

@@ -37,8 +37,8 @@ export function nextStep(
     stepFor(culprit, cause) ??
     commandStep(culprit, analysis) ??
     withoutLocalCommand(analysis.report.next, culprit);
-  const { commandLine = '', returnCode } = lastAttempt(culprit);
-  const ranOn = culprit !== shard || (returnCode === 0 && analysis.fault?.witness === 'application');
+  const { commandLine = '' } = lastAttempt(culprit);
+  const ranOn = culprit !== shard || (shard.exitCode === 0 && analysis.fault?.witness === 'application');
   if (!step || !ranOn || /pipefail/.test(commandLine)) return step;
   const strict = `Start ${shortName(culprit.task ?? '')}'s command with \`set -euo pipefail\`, so that it fails where the fault is.`;
   return { ...step, action: `${step.action} ${strict}` };
@@ -98,20 +98,20 @@ function searchStep(shard: Shard, { logs, report }: Analysis): NextStep | undefi
   }
   const command = report.missing.find((missing) => missing.command)?.command;
   if (command) return { ...fetch, action: "Get the task's log, and give it to firstfault.", command };
-  if (call.returnCode && call.returnCode !== 141 && logs.some(({ output }) => output > 0)) {
+  if (shard.exitCode && shard.exitCode !== 141 && logs.some(({ output }) => output > 0)) {
     return check(
       `If the last line quoted is a verdict on the data, act on it. If not, add \`set -x\` at the top of ${task}'s command, and rerun one.`,
       'The last line traced is the step that fails.',
     );
   }
-  if (call.returnCode && logs.length > 0) {
-    const why = call.returnCode === 141 ? 'a pipe that `head` closed early' : 'a `grep` with no match or a failed test';
+  if (shard.exitCode && logs.length > 0) {
+    const why = shard.exitCode === 141 ? 'a pipe that `head` closed early' : 'a `grep` with no match or a failed test';
     return check(
       `Add \`set -x\` at the top of ${task}'s command, and rerun one that failed.`,
       `The last line traced is the step that fails without a word, such as ${why}.`,
     );
   }
-  if (parseBatchJobId(call.jobId) && !call.returnCode) {
+  if (parseBatchJobId(call.jobId) && !shard.exitCode) {
     return check(
       `Check that the image (${call.runtimeAttributes?.docker ?? 'docker'}) exists and has bash, and that the task's account can read its inputs. Then rerun one that failed.`,
       'A rerun that passes means a fault of the VM; one that fails alike, of the image or inputs.',

@@ -30,7 +30,7 @@ const OUTCOMES: [RegExp, Outcome][] = [
   [/^(Submitt|On Hold|Queued|Launching|Accepted|Evaluating)/, 'pending'],
 ];
 
-function outcomeOf(status = ''): Outcome {
+export function outcomeOf(status = ''): Outcome {
   return OUTCOMES.find(([pattern]) => pattern.test(status))?.[1] ?? 'unknown';
 }
 

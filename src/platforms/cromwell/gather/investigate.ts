@@ -33,7 +33,11 @@ export const investigator: Investigator = {
       const source = driver.context.logSources.get(file);
       return source ? [{ path: file, kind: 'log', ...source }] : [];
     });
-    return (await import('./unrecorded.js')).investigateUnrecorded({ folders: [], files, logs }, driver, host);
+    return (await import('./unrecorded.js')).investigateUnrecorded(
+      { folders: [], files: [...logs, ...files.filter(({ kind }) => kind !== 'log')] },
+      driver,
+      host,
+    );
   },
   openLog: async (name, context) =>
     name.startsWith('gs://') ? (await cloudOf(context)).storage.source(name) : undefined,

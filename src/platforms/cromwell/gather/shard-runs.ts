@@ -15,6 +15,7 @@ import {
 } from '../diagnosis/attempt.js';
 import { lastAttempt, logPlaces, type Shard, shardName } from '../diagnosis/calls.js';
 import { blameUpstream, maySufferFromUpstream, type ShardFailure, sharpen } from '../diagnosis/failure.js';
+import { logsOf } from '../diagnosis/inferences.js';
 import { Producers } from '../diagnosis/producers.js';
 import { type Call, parseBatchJobId, type Workflow } from '../workflow.js';
 import { AttemptReader } from './attempt-reader.js';
@@ -80,9 +81,11 @@ export class ShardRuns {
       earlierAttempts: earlier.map((each, at) =>
         this.attempt(shard, each, at < earlier.length - EARLIER_LOGS ? 'records' : 'stderr'),
       ),
-      upstream: (own) => this.upstream(shard, own, trail),
+      upstream: (own) => {
+        shard.exitCode = run.evidence.exit?.code;
+        return this.upstream(shard, own, trail);
+      },
       advise: (decided, { earlierAttempts, upstream }) => {
-        call.returnCode ??= run.evidence.exit?.code;
         const own = { shard, culprit: shard, analysis: run.advise(decided) };
         if (upstream && trail.culprit) return sharpen(blameUpstream(own, trail.culprit, upstream), []);
         return sharpen(own, earlierAttempts);
@@ -98,7 +101,7 @@ export class ShardRuns {
     const leadOf = (read: () => Promise<unknown>): Lead => ({
       read: async () => {
         await read();
-        return { logs: evidence.logs, verdict: verdictOf(evidence, rulebook) };
+        return { logs: logsOf(evidence), verdict: verdictOf(evidence, rulebook) };
       },
     });
     const steps = this.readingOrder(call, evidence, depth);

@@ -1,0 +1,85 @@
+import path from 'node:path';
+import type { Context } from '../../../gather/context.js';
+import { readEnds } from '../../../gather/ends.js';
+import { maxBy } from '../../../model/collections.js';
+import type { EvidenceFile } from '../../../model/evidence.js';
+import { readThrough } from '../../workflow/read-runs.js';
+import { rootIn } from '../diagnosis/reconstruct.js';
+import { ConsoleReader, type ConsoleRun } from '../records/console.js';
+import { isCromwellLog } from '../records/recognise.js';
+import { type FoundRun, findRuns } from './find-runs.js';
+
+const MOST_FILES_BESIDE = 200;
+
+/** A run, and the log that tells of it. */
+export interface Logged {
+  run: ConsoleRun;
+  log: EvidenceFile;
+}
+
+/** What is left of a run: its folder, a log, or both. */
+export interface Remains {
+  id: string;
+  found?: FoundRun;
+  told?: Logged;
+}
+
+/** The runs in a folder, or else in some logs. The one to report comes first, then the rest, newest first. */
+export async function runsIn(
+  folder: string | undefined,
+  files: readonly EvidenceFile[],
+  context: Context,
+): Promise<Remains[]> {
+  const logged = await runsLoggedIn(await cromwellLogs(files), context);
+  const named = logged.findLast(({ log }) => log.folder === undefined);
+  const last = named ?? logged.at(-1);
+  const places = folder === undefined ? [last && path.dirname(last.log.path), last && rootIn(last.run)] : [folder];
+  const local = places.filter((each): each is string => each !== undefined && !each.includes('://'));
+  const folders = (await Promise.all(local.map((each) => findRuns(each, context)))).flat();
+  const listed = folder === undefined ? [] : folders;
+  // A run that Cromwell refused has a log and no folder.
+  const isRefusedSince = last?.run.jobs.size === 0 && (last.log.modified ?? 0) > (listed[0]?.modified ?? 0);
+  const first = last && (named || isRefusedSince) ? [last.run] : [];
+  const ids = [...first, ...listed, ...logged.map(({ run }) => run).reverse()].map(({ id }) => id);
+  return [...new Set(ids)].map((id) => ({
+    id,
+    found: folders.find((run) => run.id === id),
+    // The console tells more than a workflow's own log.
+    told: maxBy(
+      logged.filter(({ run }) => run.id === id),
+      ({ run }) => Number(run.status !== undefined) + run.failures.length,
+    ),
+  }));
+}
+
+/** The files at the top of a project, and the logs that Cromwell leaves of runs that did not end. */
+export async function filesBeside(folder: string, context: Context): Promise<EvidenceFile[]> {
+  const listings = [folder, path.join(folder, 'cromwell-workflow-logs')].map(async (each) =>
+    (await context.machine.list(each).catch(() => []))
+      .filter(
+        ({ name, type }) => type === 'file' && /^[^.]*$|\.(?:log|out|err|txt|json|[oe]\d+)(?:\.gz)?$|^std/.test(name),
+      )
+      .slice(0, MOST_FILES_BESIDE)
+      .map(({ name }) => path.join(each, name)),
+  );
+  const taken = (await Promise.all(listings)).flat().map(async (file) => {
+    const { files = [] } = await context.inventory([file]).catch(() => ({ files: [] }));
+    return files.map((each) => ({ ...each, name: path.relative(folder, each.path), folder }));
+  });
+  return (await Promise.all(taken)).flat();
+}
+
+async function cromwellLogs(files: readonly EvidenceFile[]): Promise<EvidenceFile[]> {
+  const logs: EvidenceFile[] = [];
+  for (const file of files) if (file.kind === 'log' && isCromwellLog(await readEnds(file))) logs.push(file);
+  return logs;
+}
+
+/** Oldest first. */
+async function runsLoggedIn(logs: readonly EvidenceFile[], context: Context): Promise<Logged[]> {
+  const logged: Logged[] = [];
+  for (const log of logs.toSorted((a, b) => (a.modified ?? 0) - (b.modified ?? 0))) {
+    for (const run of await readThrough(log, new ConsoleReader(), context)) logged.push({ run, log });
+  }
+  return logged;
+}
