@@ -25,12 +25,15 @@ interface Read {
   sampling: Sampling;
 }
 
+export const mayBeMetrics = ({ name, kind }: EvidenceFile): boolean =>
+  METRICS_KINDS.includes(kind) && METRICS_NAME.test(name);
+
 /** Digests the logs among some files, and a training run's metrics. One that cannot be read is missing evidence. */
 export async function readLogs(
   files: readonly EvidenceFile[],
   context: Context,
 ): Promise<{ logs: LogDigest[]; metrics?: MetricsFile[]; missing: MissingEvidence[] }> {
-  const candidates = files.filter(({ name, kind }) => METRICS_KINDS.includes(kind) && METRICS_NAME.test(name));
+  const candidates = files.filter(mayBeMetrics);
   if (candidates.length === 0) return digestEach(files, context);
   const { findMetrics, readMetrics } = await import('./read-metrics.js');
   const found = await findMetrics(candidates);

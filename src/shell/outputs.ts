@@ -15,7 +15,7 @@ const LOG_NAME =
   /[._-](?:log|out|err|stdout|stderr|output)(?:\.txt|\.\d+)?$|(?:^|\/)(?:log|stdout|stderr)[^/]*$|(?:^|\/)logs?\/[^.]*(?:\.txt)?$/i;
 /** What these print is data or the script's own words, whatever the file is called. */
 const PRINTS_DATA =
-  /^(?:echo|printf|z?cat|[ez]?grep|g?awk|sed|sort|uniq|cut|paste|head|tail|diff|wc|date|env|printenv|ls|find|ps|top|free|nvidia-smi|scontrol|sacct|squeue|:)$/;
+  /^(?:echo|printf|z?cat|[ez]?grep|g?awk|sed|sort|uniq|cut|paste|head|tail|diff|wc|date|env|printenv|ls|find|ps|top|free|nvidia-smi|:)$/;
 
 export const programOf = ({ words }: ShellCommand): string => path.posix.basename(words[0] ?? '');
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { slurmDumpCommand } from '../../src/platforms/process/diagnosis/dump-command.js';
+import { slurmDumpCommand } from '../../src/platforms/slurm/diagnosis/dump-command.js';
 import { startSlurmLab } from './support/slurm-lab.js';
 import { hasTorchLab, TORCH_BIN, TRAIN_PY, torchrun } from './support/torch-lab.js';
 

@@ -205,6 +205,18 @@ describe('choosing', () => {
     expect(details.checklist.filter(({ label }) => label === 'Log')).toHaveLength(1);
   });
 
+  test("reads the metrics beside a job's log, unless other jobs share the folder", async () => {
+    const rows = Array.from({ length: 200 }, (_, step) => `${step},${step < 150 ? 2 - step / 100 : 'nan'}\n`);
+    const files = {
+      'sacct.txt': sacct(COMPLETED),
+      'slurm-700.out': 'start\n',
+      'metrics.csv': `step,loss\n${rows.join('')}`,
+    };
+    const judge = (more) => diagnose(['700', scratchFolder({ ...files, ...more })], { offline: true });
+    expect((await judge({})).cause.category).toBe('numerical');
+    expect((await judge({ 'slurm-699.out': 'start\n' })).cause).toBeNull();
+  });
+
   test('with no target, takes a later job that ran on past its fault', async () => {
     const later = (JobID, End) => ({ JobID, End: `2025-06-01T${End}`, ...COMPLETED });
     cluster(

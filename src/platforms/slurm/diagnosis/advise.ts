@@ -41,7 +41,10 @@ export function advise(found: Case, { isInArray = false } = {}): Analysis {
   const isAdvised = own.some(({ next }) => next);
   const findings = [...own, attemptFindings(found), endingFindings(found), isAdvised ? {} : rerunFindings(found)];
   const report = findings.reduceRight(withFindings, analysis.report);
-  const used = { hasSucceeded: outcome === 'succeeded', omitMemory: cause?.category === 'host-oom' };
+  const used = {
+    hasSucceeded: outcome === 'succeeded',
+    omitMemory: cause?.category === 'host-oom' || cause?.category === 'killed',
+  };
   const [when, use] = isInArray ? [] : [whenFact([job]), usedFact([job], script, used)];
   const facts = [when, ...report.facts, followedFact(followed), use].filter(isDefined);
   const edited = `${script?.name} as the job ran it: the file was changed after the job was submitted.`;

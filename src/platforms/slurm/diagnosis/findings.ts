@@ -1,4 +1,5 @@
 import type { Analysis } from '../../../diagnosis/analysis.js';
+import type { MetricsFile } from '../../../model/curve.js';
 import type { LogDigest } from '../../../model/event.js';
 import { told } from '../../../model/format.js';
 import type { Fact, Hypothesis, MissingEvidence, NextStep } from '../../../model/report.js';
@@ -8,6 +9,7 @@ import type { BatchScript, Job, OwnLog, Surroundings } from '../job.js';
 export interface JobEvidence {
   job: Job;
   logs: LogDigest[];
+  metrics?: MetricsFile[];
   around: Surroundings;
   missing?: MissingEvidence[];
   script?: BatchScript;

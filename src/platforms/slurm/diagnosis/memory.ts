@@ -172,7 +172,8 @@ export function killedFindings({ job, analysis }: Case): Findings {
       fact(
         'Memory',
         share !== undefined && describePeak(job),
-        share !== undefined && `That speaks ${share >= NEAR_LIMIT ? 'for' : 'against'} memory as the reason.`,
+        share !== undefined &&
+          `That speaks ${share >= NEAR_LIMIT ? 'for memory' : 'against memory, though a sample can miss a spike'}.`,
       ),
     ],
     next: job.sources.length > 0 ? next : undefined,

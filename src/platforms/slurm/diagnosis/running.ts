@@ -8,7 +8,7 @@ import type { NextStep } from '../../../model/report.js';
 import type { Verdict } from '../../../model/unit.js';
 import { mainSeries } from '../../../training/work.js';
 import { describeUsage, roundUpTime } from '../../batch/resources.js';
-import { slurmDumpCommand } from '../../process/diagnosis/dump-command.js';
+import { slurmDumpCommand } from './dump-command.js';
 import { type Case, type Findings, fact, type JobEvidence } from './findings.js';
 import { formatLimit } from './limits.js';
 import { checkpointFact, describeProgress, MARGIN } from './time.js';

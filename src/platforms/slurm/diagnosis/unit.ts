@@ -17,7 +17,7 @@ export function subjectOf(
 
 /** What the engine decides on. A requeued job that only waits its turn is explained by the attempt that was stopped. */
 export function unitOf(evidence: JobEvidence): { unit: Unit; ruledOut: Clue[] } {
-  const { job, missing } = evidence;
+  const { job, metrics, missing } = evidence;
   const subject = subjectOf(isWaiting(job) || neverStarted(job) ? { ...job, elapsedSeconds: undefined } : job);
   const attempt = isWaiting(job) && !obstacleEvent(evidence) ? stoppedAttempt(job) : undefined;
   const judged = { ...evidence, job: attempt ?? job };
@@ -26,7 +26,7 @@ export function unitOf(evidence: JobEvidence): { unit: Unit; ruledOut: Clue[] } 
   if (attempt) verdict.outcome = 'pending';
   const stall = isActive(job) && stallEvent(evidence, verdict);
   if (stall) Object.assign(verdict, { outcome: 'hung', events: [...verdict.events, stall] });
-  return { unit: { subject, logs, missing, verdict }, ruledOut };
+  return { unit: { subject, logs, metrics, missing, verdict }, ruledOut };
 }
 
 function stoppedAttempt(job: Job): Job | undefined {

@@ -31,9 +31,6 @@ const RULINGS: Record<string, [Category, string]> = {
   CANCELLED: ['cancelled', 'The job was cancelled.'],
 };
 
-/** Any program may exit with these, and sacct may show 255 as 127, so they tell a cause only where no log does. */
-const SHELLS_OWN = ['126', '127'];
-
 const TIME_WARNING: [Category, string] = [
   'time-limit',
   'The job died of the signal that --signal sends ahead of the time limit, which it does not handle.',
@@ -68,10 +65,7 @@ function eventsOf(evidence: JobEvidence, dead: readonly Step[]): Observation[] {
   const events = ofSteps.map(stepEvent);
   const repeatsStep = ranOutOfMemory(job) && dead.some(ranOutOfMemory);
   const ending = repeatsStep ? undefined : jobEvent(evidence);
-  const isExplained = evidence.logs.some((log) => log.events.some(({ role }) => role === 'start'));
-  return [...events, ...(ending ? [ending] : [])].map((event) =>
-    isExplained && SHELLS_OWN.includes(event.captures.code ?? '') ? { ...event, captures: {} } : event,
-  );
+  return ending ? [...events, ending] : events;
 }
 
 function stepEvent(step: Step): Observation {

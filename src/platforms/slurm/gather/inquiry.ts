@@ -1,6 +1,6 @@
 import type { Analysis } from '../../../diagnosis/analysis.js';
 import type { Context } from '../../../gather/context.js';
-import { readLogs } from '../../../gather/read-logs.js';
+import { mayBeMetrics, readLogs } from '../../../gather/read-logs.js';
 import type { EvidenceFile } from '../../../model/evidence.js';
 import { plural, told } from '../../../model/format.js';
 import type { MissingEvidence } from '../../../model/report.js';
@@ -26,6 +26,8 @@ import { type Saved, savedScript } from './saved.js';
 /** Past this many tasks, each log is sampled more thinly, and tasks that Slurm calls healthy are taken at its word. */
 const MANY_TASKS = 64;
 
+const isLog = ({ kind }: EvidenceFile): boolean => kind === 'log' || kind === 'empty';
+
 type Gathered = JobEvidence & { reader?: JobLogReader };
 
 /** Gathers the run of one job or one array, from saved files and, where there is one, the live cluster. */
@@ -40,7 +42,7 @@ export class Inquiry {
     private readonly cluster: Cluster | undefined,
   ) {
     this.finder = new LogFinder(context.machine, context.site.logs);
-    this.givenLogs = saved.files.filter(({ kind }) => kind === 'log' || kind === 'empty');
+    this.givenLogs = saved.files.filter(isLog);
   }
 
   /** `isUpstream` for a job that the one asked about depends on, which has no claim on what the user gave. */
@@ -71,7 +73,18 @@ export class Inquiry {
     const own = owners.ofJob(job, others, (file) => !isUpstream && this.isTimely(file, job));
     // A log that the user names beside an id is that job's, whatever it is called.
     const named = cluster && !isUpstream ? this.givenLogs.filter(({ folder }) => folder === undefined) : [];
-    const [evidence] = (await this.gather([job], script, () => [...new Set([...own, ...named])])) as [Gathered];
+    // Metrics lie among the data. In a folder with other jobs' logs, they could be any job's.
+    const isAlone = own.length === this.givenLogs.length;
+    const data = this.saved.files.filter(
+      (file) =>
+        !isLog(file) &&
+        mayBeMetrics(file) &&
+        !isUpstream &&
+        (file.folder === undefined || (isAlone && this.isTimely(file, job))),
+    );
+    const [evidence] = (await this.gather([job], script, () => [...new Set([...own, ...named, ...data])])) as [
+      Gathered,
+    ];
     const finish = async (found: Case): Promise<Analysis> => advise({ ...found, around: await this.learn([found]) });
     const upstream = await this.openUpstream(evidence);
     return { ...jobRun(evidence, { reader: evidence.reader, finish }), upstream: () => upstream };
@@ -134,8 +147,9 @@ export class Inquiry {
       context.options.signal?.throwIfAborted();
       if (jobs.length > 1)
         context.progress({ message: 'Reading the logs of the tasks', done: gathered.length, total: jobs.length });
-      const skip = filesOf(job);
-      const given = await readLogs(skip, context);
+      const files = filesOf(job);
+      const given = await readLogs(files, context);
+      const skip = files.filter(isLog);
       const reader = cluster && new JobLogReader(job, finder, context, { brief, script, zoneMinutes, skip });
       const { logs, missing, followed, lastWritten } = (await reader?.read()) ?? noSavedLog(job, skip);
       if (isActive(job) && lastWritten) quiet.push(`${job.id}|${Math.round((Date.now() - lastWritten) / 1000)}\n`);
@@ -144,6 +158,7 @@ export class Inquiry {
         script,
         reader,
         followed,
+        metrics: given.metrics,
         logs: [...given.logs, ...logs],
         missing: [...given.missing, ...missing],
       });

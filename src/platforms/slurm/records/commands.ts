@@ -6,6 +6,8 @@ import { UNKNOWN_PART } from './log-names.js';
 import { optionOf, submissionOf } from './script.js';
 import { NO_TASK } from './values.js';
 
+/** What these print is a record, not a log. */
+const QUERIES = ['sacct', 'scontrol', 'seff', 'sinfo', 'squeue', 'sstat'];
 const parsed = new WeakMap<BatchScript, ShellScript>();
 /** What a task of no real index would write, which is what every task does. */
 const sharedOutputs = new WeakMap<BatchScript, ScriptOutput[]>();
@@ -39,7 +41,7 @@ export function commandsOf(job: Job, script: BatchScript | undefined): ShellComm
 /** The files that the script sends this job's messages to. One that all of an array's tasks write is no task's own. */
 export function scriptOutputsOf(job: Job, script: BatchScript | undefined): ScriptOutput[] {
   const outputs = outputsOf(commandsOf(job, script)).filter(
-    ({ command }) => !command.mayFail || job.state !== 'COMPLETED',
+    ({ command }) => !QUERIES.includes(programOf(command)) && (!command.mayFail || job.state !== 'COMPLETED'),
   );
   if (!script || job.task === undefined || outputs.length === 0) return outputs;
   const shared =
