@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { mistakesIn } from '../scripts/ruler/labels.mjs';
 import { diagnose } from '../src/index.js';
 import { corpusCases } from './support/corpus.js';
-import { mistakesIn } from './support/labels.js';
 
 /** A known miss is better than a special case. Each says why it stays. */
 const KNOWN_MISSES = {};

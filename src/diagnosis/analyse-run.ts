@@ -53,7 +53,7 @@ export function analyseRun(unit: Unit, rulebook: Rulebook, inherited?: Sighting)
   else if ((decision.fault && !isUnderWay) || scene.recorded === 'failed' || scene.recorded === 'hung') {
     const { cause, missing, next } = describeUnknown(decision, scene);
     Object.assign(report, { cause, next });
-    report.missing.push(missing);
+    report.missing.push(...missing);
   }
   report.outcome = outcomeOf(report.cause, scene);
   const lastWords = report.outcome === 'succeeded' || report.outcome === 'pending' ? [] : lastWordsOf(decision, scene);

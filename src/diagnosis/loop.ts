@@ -17,10 +17,10 @@ export function withLoop({ analysis, scene, decision }: DecidedRun, rulebook: Ru
   const analyseItem = ({ name, heading, log: own }: Item): Part => {
     const unit = { subject: report.subject, logs: [own] };
     const item = own.events.some(endsItem) ? analyseRun(unit, rulebook).analysis : undefined;
-    if (!item?.report.cause) return { id: name, sample: name, status: 'finished' };
+    if (!item?.report.cause) return { id: name, status: 'finished' };
     const { evidence } = item.report.cause;
     item.report.cause.evidence = uniqueBy([...evidence.slice(0, 1), heading.citation, ...evidence], ({ line }) => line);
-    return { id: name, sample: name, status: 'failed', analysis: item };
+    return { id: name, status: 'failed', analysis: item };
   };
   const parts = items.map(analyseItem);
   const last = parts.at(-1) as Part;
@@ -45,6 +45,6 @@ export function withLoop({ analysis, scene, decision }: DecidedRun, rulebook: Ru
   const whole = combineParts(report.subject, outcome, { noun: 'item', parts, grouped: groupParts(parts) });
   const isOutside = ({ evidence }: Clue): boolean => (evidence?.line ?? 0) < (items[0]?.heading.citation.line ?? 0);
   const ruledOut = [...whole.report.ruledOut, ...report.ruledOut.filter(isOutside)];
-  const facts = [fact, ...whole.report.facts];
+  const facts = log.hasAllHeadings ? whole.report.facts : [fact, ...whole.report.facts];
   return { ...whole, pace: analysis.pace, report: { ...whole.report, facts, ruledOut, missing: report.missing } };
 }

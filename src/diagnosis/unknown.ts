@@ -4,7 +4,9 @@ import { lastWordsBefore } from '../engine/last-words.js';
 import { isVictim } from '../engine/ranks.js';
 import type { Scene } from '../engine/scene.js';
 import { earliest, isDeath, type Sighting, stands } from '../engine/sighting.js';
+import { THRESHOLDS } from '../engine/thresholds.js';
 import { maxBy, uniqueBy } from '../model/collections.js';
+import { formatRanges } from '../model/format.js';
 import type { Cause, Citation, MissingEvidence, NextStep } from '../model/report.js';
 import { word } from '../model/rule.js';
 import { SIGTERM } from '../model/signals.js';
@@ -19,7 +21,7 @@ export function lastWordsOf({ fault }: Decision, { logs }: Scene): Citation[] {
   if (before.length > 0 || (first?.log && logs.length === 1)) return before;
   const log = maxBy(logs, ({ output }) => output);
   const last = log?.lastActivity.at(-1)?.citation;
-  const unusual = log?.lastWords.filter(({ outputBefore }) => log.output - outputBefore <= 12) ?? [];
+  const unusual = log?.lastWords.filter(({ outputBefore }) => log.output - outputBefore <= THRESHOLDS.nearby) ?? [];
   return uniqueBy([...unusual.map(({ citation }) => citation), ...(last ? [last] : [])], ({ text }) => text).slice(-3);
 }
 
@@ -27,7 +29,7 @@ export function lastWordsOf({ fault }: Decision, { logs }: Scene): Citation[] {
 export function describeUnknown(
   decision: Decision,
   scene: Scene,
-): { cause: Cause; missing: MissingEvidence; next: NextStep } {
+): { cause: Cause; missing: MissingEvidence[]; next: NextStep } {
   const { ranks, rulebook, sightings } = scene;
   const isReport = (each: Sighting): boolean =>
     each.event.role === 'follow' &&
@@ -42,7 +44,7 @@ export function describeUnknown(
   const exited = first && exits.includes(first) ? ranks.ofSightings([first]) : [];
   const unexplained = exited.filter((rank) => !ranks.ofSightings(victims).includes(rank));
   const left = unexplained.length > 0 ? [] : ranks.silentAmong(victims);
-  const suspects = [...unexplained, ...left];
+  const suspects = [unexplained, left, ranks.notStopped(fallout)].find((some) => some.length > 0) ?? [];
   const asks = [...(suspects.length > 0 ? [] : victims), first, ...fallout].flatMap((sighting) => {
     const rule = rulebook.get(sighting?.event.rule);
     if (!sighting || rule?.role !== 'follow' || !rule.fetch) return [];
@@ -59,28 +61,53 @@ export function describeUnknown(
   const { what, command } = asks.find(({ isGeneral }) => !isGeneral) ?? asks[0] ?? { what: ANY_OUTPUT };
   const quoted = uniqueBy([...(first ? [first] : []), ...fallout], ({ event }) => event.signature);
   const wanted = what.replace(/\.$/, '');
+  const departure = left.length > 0 ? describeDeparture(left, scene) : undefined;
   return {
     cause: {
       category: 'unknown',
       confidence: 'possible',
-      summary: 'The diagnosis is incomplete: the evidence shows that the job failed, but holds no first error.',
+      summary: departure?.summary ?? 'The job failed, but the evidence holds only what followed, and no first error.',
       rank: suspects.length === 1 ? (suspects[0] as number) : null,
       ranks: suspects,
       stage: null,
-      evidence: [...quoted.slice(0, 2).map(({ event }) => event.citation), ...lastWordsOf(decision, scene).slice(-1)],
+      evidence: [
+        ...(departure?.evidence ?? []),
+        ...quoted.slice(0, 2).map(({ event }) => event.citation),
+        ...lastWordsOf(decision, scene).slice(-1),
+      ],
       rule: null,
       signature: first?.event.signature ?? 'no error',
       host: first?.event.host ?? null,
       unit: fallout.find(({ event }) => event.unit)?.event.unit ?? null,
       owner: null,
     },
-    missing: { what: wanted, command },
-    next: {
+    missing: departure ? [] : [{ what: wanted, command }],
+    next: departure?.next ?? {
       kind: 'fetch',
       action: `Get ${wanted.replace(/^[A-Z](?![A-Z])/, (initial) => initial.toLowerCase())}, and run firstfault on that too.`,
       command,
       expect: 'It holds the error that came before this exit.',
       cost: 'No rerun, if that output was kept.',
+    },
+  };
+}
+
+/** A rank that ended with no error, while its peers still needed it. */
+function describeDeparture(
+  left: number[],
+  { ranks }: Scene,
+): { summary: string; evidence: Citation[]; next: NextStep } {
+  const who = `${left.length === 1 ? 'rank' : 'ranks'} ${formatRanges(left)}`;
+  const last = ranks.lastLines().get(left[0] as number)?.citation;
+  return {
+    summary: `The other ranks lost ${who}, which printed no error and is not among the launcher's failures: it seems to have left the loop early.`,
+    evidence: last ? [last] : [],
+    next: {
+      kind: 'check',
+      action: `Find what ends the loop on ${who} alone: a shorter share of the data, or a \`break\`, \`return\` or \`sys.exit\` that only it takes.`,
+      expect:
+        'With the number of batches printed on each rank, its number is smaller, or it takes a branch that the others do not.',
+      cost: 'One rerun as far as the failure.',
     },
   };
 }

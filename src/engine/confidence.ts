@@ -8,6 +8,7 @@ import { isStopAtFinish } from './episodes.js';
 import { signalOf } from './exits.js';
 import type { Scene } from './scene.js';
 import { isDeath, isFault, isKnown, type Sighting } from './sighting.js';
+import { THRESHOLDS } from './thresholds.js';
 import { lineIn } from './work.js';
 
 /** The share of the probability that the cause's kind must hold. */
@@ -56,7 +57,7 @@ function isInDoubt({ fault, decision, culprits }: Judged): boolean {
       isDeath(ending.event) ||
       event.lasting ||
       (isKnown(event) && fault.linesToEnd === 0) ||
-      event.frames.length > 0
+      (event.frames.length > 0 && fault.linesToEnd <= THRESHOLDS.adjacent)
     ) ||
     // The script went on, so the job may have done without that command.
     (ending.fate === 'passed' && ending.event.fromCommand === true && ending.event.force !== 'symptom') ||

@@ -1,4 +1,4 @@
-import { groupBy, maxBy } from '../model/collections.js';
+import { groupBy, maxBy, uniqueBy } from '../model/collections.js';
 import type { TimedCitation } from '../model/event.js';
 import { formatRanges, sortedSet } from '../model/format.js';
 import type { Citation } from '../model/report.js';
@@ -27,6 +27,7 @@ export function findCulprits(sightings: readonly Sighting[], ranks: Ranks): Culp
     named(waits) ??
     inOtherCollective(waits, ranks) ??
     behind(live, ranks) ??
+    inOtherCode(live, waits, ranks) ??
     silent(live, waits, ranks) ??
     lagging(ranks);
   return found ? { ...found, lastLine: ranks.lastLines().get(found.ranks[0] as number) } : { ranks: [] };
@@ -51,6 +52,24 @@ function inOtherCollective(waits: readonly Sighting[], ranks: Ranks): Culprits |
   const culprits = sortedSet(odd.map(({ rank }) => rank));
   const reason = `${name(culprits)} waited in ${describe(odd[0])}, the others in ${describe(usual)}.`;
   return { ranks: culprits, reason, citation: odd[0].event.citation };
+}
+
+/** A rank that leaves the loop early waits at the next barrier, while the rest are still in their step. */
+function inOtherCode(live: readonly Sighting[], waits: readonly Sighting[], ranks: Ranks): Culprits | undefined {
+  const stacks = [...waits, ...live.filter(isVictim)].flatMap(({ event }) =>
+    event.frames.length > 0 ? ranks.ofEvent(event).map((rank) => ({ rank, event })) : [],
+  );
+  const each = uniqueBy(stacks, ({ rank }) => rank);
+  const odd = each.length < ranks.all.length ? [] : oddOnesOut(each, ({ event }) => event.frames.at(-1)?.name);
+  const usual = each.find((stack) => !odd.includes(stack));
+  if (!odd[0] || !usual) return undefined;
+  const culprits = sortedSet(odd.map(({ rank }) => rank));
+  const [own, others] = [odd[0], usual].map(({ event }) => event.frames.at(-1)?.name);
+  return {
+    ranks: culprits,
+    reason: `${name(culprits)} was in ${own}, while the others were in ${others}.`,
+    citation: odd[0].event.citation,
+  };
 }
 
 /** By the last collective that each rank enqueued, within the process group that most of them report. */

@@ -2,7 +2,7 @@
 import type { LogDigest, Observation } from '../model/event.js';
 import { formatDuration } from '../model/format.js';
 import { secondsBetween } from '../model/time.js';
-import { type Episode, type Fate, isDeath, type Sighting } from './sighting.js';
+import { type Episode, type Fate, isDeath, isFault, isKnown, type Sighting } from './sighting.js';
 import { THRESHOLDS } from './thresholds.js';
 import {
   between,
@@ -79,7 +79,11 @@ function stretchesOf(log: LogDigest, events: readonly Observation[]): Stretch[] 
     // A state, or a warning that keeps coming, spans the work rather than interrupts it.
     const until = event.lasting || event.role === 'noise' ? startOf(log, event) : endOf(log, event);
     if (until.line > stretch.until.line)
-      stretch.until = { ...until, output: event.lasting ? stretch.until.output : until.output };
+      stretch.until = {
+        ...until,
+        time: until.time ?? stretch.until.time,
+        output: event.lasting ? stretch.until.output : until.output,
+      };
   }
   return stretches;
 }
@@ -132,8 +136,14 @@ export function isStopAtFinish(log: LogDigest | undefined, event: Observation): 
   );
 }
 
-function afterError(log: LogDigest, { until }: Stretch, nextDeath: Place | undefined): Judgement {
+function afterError(log: LogDigest, { until, events }: Stretch, nextDeath: Place | undefined): Judgement {
   const finish = finishOf(log);
+  // A script runs on past a failed command, so a few more lines do not make it good.
+  const isRanPast =
+    log.output - until.output <= THRESHOLDS.nearby &&
+    events.some((event) => isFault(event) && isKnown(event) && event.fromCommand);
+  if (isRanPast && !nextDeath && !finish?.isEarned && stepsIn(between(log, log.progress, until.line)) < 2)
+    return { fate: 'final' };
   if (nextDeath || workedBetween(log, until, logEnd(log))) return wentOn(log, until);
   const hasFinished =
     finish &&

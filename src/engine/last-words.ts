@@ -21,6 +21,8 @@ export function lastWordsAsErrors(log: LogDigest, rulebook: Rulebook): Observati
     const { text, citation } = words;
     if (log.events.some((event) => event.citation.line === citation.line)) return [];
     const match = rulebook.classify(text);
+    // A figure is a measurement, where a reason is a sentence.
+    if (!match && /[:=] *[-+]?\d/.test(text)) return [];
     return recordEvent({
       rule: match?.rule.id,
       vague: match !== undefined,

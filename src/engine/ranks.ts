@@ -70,6 +70,13 @@ export class Ranks {
     return exited.size > 0 && silent.length <= lost.size ? sortedSet(silent) : [];
   }
 
+  /** The few that are not among those that a launcher stopped, and so had already gone. */
+  notStopped(sightings: readonly Sighting[]): number[] {
+    const stopped = new Set(this.ofSightings(sightings.filter(({ event }) => signalOf(event) === SIGTERM)));
+    const rest = this.world().filter((rank) => !stopped.has(rank));
+    return 4 * rest.length <= stopped.size ? rest : [];
+  }
+
   /** Each rank's last ordinary line. */
   lastLines(): Map<number, TimedCitation> {
     const lines = this.logs.flatMap((log) => log.lastActivity);

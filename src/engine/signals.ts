@@ -1,6 +1,7 @@
 // What speaks for and against each candidate. The weights are set by hand, in units of log-odds.
+import type { Observation } from '../model/event.js';
 import type { Scene } from './scene.js';
-import { isDeath, isFault, isKnown, precedes, type Sighting } from './sighting.js';
+import { distance, isDeath, isFault, isKnown, precedes, type Sighting } from './sighting.js';
 import { THRESHOLDS } from './thresholds.js';
 import { lineIn } from './work.js';
 
@@ -16,6 +17,12 @@ export const NO_FAULT = 4.25;
 
 const isPlainError = ({ event }: Sighting): boolean =>
   !isDeath(event) && !event.lasting && event.force !== 'omen' && !event.tentative;
+
+/** One message, or one place in the code that raises with ever-changing text. */
+function isAlike(a: Observation, b: Observation): boolean {
+  const [first, second] = [a.frames.at(-1), b.frames.at(-1)];
+  return a.signature === b.signature || (!!first && first.file === second?.file && first.line === second.line);
+}
 
 /** It is the last thing in the only log that shows anything. */
 function isLastLine({ event, log }: Sighting, { logs }: Scene): boolean {
@@ -44,10 +51,10 @@ export const ENDING_SIGNALS: Signal[] = [
   },
   {
     name: 'at-the-end',
-    says: 'next to nothing was printed after it',
+    says: 'little was printed after it',
     weight: 1,
     of: ({ event, fate, linesToEnd }) =>
-      fate === 'final' && !isDeath(event) && linesToEnd <= (event.tentative ? 0 : THRESHOLDS.adjacent),
+      fate === 'final' && !isDeath(event) && linesToEnd <= (event.tentative ? 0 : THRESHOLDS.nearby),
   },
   {
     name: 'outlived',
@@ -69,7 +76,11 @@ export const ENDING_SIGNALS: Signal[] = [
       fate === 'final' &&
       !isDeath(event) &&
       distinct.some(
-        (other) => other.fate === 'outlived' && other.log === log && other.event.signature === event.signature,
+        (other) =>
+          other.log === log &&
+          isAlike(other.event, event) &&
+          (other.fate === 'outlived' ||
+            (event.outputBefore ?? 0) - (other.event.outputBefore ?? 0) > THRESHOLDS.longOutput),
       ),
   },
   {
@@ -87,6 +98,7 @@ export const ENDING_SIGNALS: Signal[] = [
       if (event.lasting || (isDeath(event) && !event.isHearsay && !(event.fromCommand && event.force === 'fatal')))
         return false;
       return [...finishes].some(([other, finish]) => {
+        if (event.tentative) return true;
         if (other === log)
           return (
             (finish.isEarned || (event.isHearsay && finish.marks === 'claim')) &&
@@ -117,6 +129,17 @@ export const ENDING_SIGNALS: Signal[] = [
 const statesReason = ({ event }: Sighting): boolean => isFault(event) && event.force !== 'symptom';
 const isWeighty = ({ event }: Sighting): boolean => isFault(event) && (isDeath(event) || event.frames.length > 0);
 
+function isAsGrave(other: Sighting, candidate: Sighting): boolean {
+  const [first, second] = [other.event, candidate.event];
+  if (other.fate !== candidate.fate || !isFault(first) || first.force !== second.force) return false;
+  if (first.fromCommand && !second.fromCommand) return false;
+  if (!isWeighty(candidate))
+    return distance(other, candidate) <= THRESHOLDS.nearby / 2 && (isKnown(first) || !isKnown(second));
+  return (
+    isWeighty(other) && (other.episode === candidate.episode || (other.log !== candidate.log && other.fate === 'final'))
+  );
+}
+
 /** How well its own line says why. */
 export const LINE_SIGNALS: Signal[] = [
   { name: 'reason', says: 'it states a reason', weight: 0.4, of: statesReason },
@@ -142,16 +165,7 @@ export const LINE_SIGNALS: Signal[] = [
     says: 'a fault as grave came before it',
     weight: -1.6,
     of: (candidate, { distinct }) =>
-      isWeighty(candidate) &&
-      distinct.some(
-        (other) =>
-          (other.episode === candidate.episode || (other.log !== candidate.log && other.fate === 'final')) &&
-          other.fate === candidate.fate &&
-          isWeighty(other) &&
-          other.event.force === candidate.event.force &&
-          !(other.event.fromCommand && !candidate.event.fromCommand) &&
-          precedes(other, candidate),
-      ),
+      isFault(candidate.event) && distinct.some((other) => isAsGrave(other, candidate) && precedes(other, candidate)),
   },
   {
     name: 'blamed',

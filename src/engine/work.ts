@@ -121,7 +121,10 @@ export function workedAfterDeath(log: LogDigest, death: Observation, from: Place
   const marks = between(log, log.progress, from.line, to.line);
   if (marks.length < 3) return false;
   const before = marksBefore(log, from.line);
-  return stepsIn(marks.filter(({ shape }) => !before.has(shape))) >= 3 || isBeyondBuffer(log, death, marks);
+  // With no steps before a launcher's report, all of stdout was still in the buffer.
+  const isBuffered = before.size === 0 && death.role === 'follow';
+  const otherWork = isBuffered ? [] : marks.filter(({ shape }) => !before.has(shape));
+  return stepsIn(otherWork) >= 3 || isBeyondBuffer(log, death, marks);
 }
 
 /** The log's last word that the work is done, unless more work began after it. */

@@ -6,6 +6,7 @@ import { signatureOf } from '../model/signature.js';
 import { choreOf } from '../rules/chores.js';
 import type { Rulebook, RuleMatch } from '../rules/rulebook.js';
 import { maskedPart, maskedSlice } from '../secrets/find.js';
+import { inEnglish } from './errno.js';
 import { cite, type Line, originOf } from './lines/line.js';
 import { findTime } from './lines/timestamps.js';
 import type { ErrorRecord, Link } from './records/record.js';
@@ -42,7 +43,7 @@ export function interpret(
   recognise: (line: Line, text: string) => RuleMatch | undefined,
 ): Observation {
   const readings = record.links.map((link) => read(link, recognise));
-  const chosen = chooseCause(readings);
+  const chosen = clearerThan(chooseCause(readings), readings, rulebook);
   const { link, line } = chosen;
   const message = maskedPart(wholeMessage(chosen), line.text);
   const match = chosen.match ?? classify([chosen, ...readings], rulebook);
@@ -125,6 +126,13 @@ function chooseCause(readings: Reading[]): Reading {
   return explained.find((reading) => isStart(reading) && (isExact(reading.match) || !innermost.match)) ?? innermost;
 }
 
+/** A library that catches an obscure error often raises one that says what is wrong. */
+function clearerThan(inner: Reading, readings: Reading[], rulebook: Rulebook): Reading {
+  const outer = readings[readings.indexOf(inner) + 1];
+  if (inner.match || !outer?.link.isIncidental || outer.match || classify([inner], rulebook)) return inner;
+  return classify([outer], rulebook) ? outer : inner;
+}
+
 function isProbe({ link }: Reading, outer: Reading | undefined): boolean {
   if (!outer || !PROBE.test(link.message) || link.frames.length > PROBE_FRAMES) return false;
   const { match } = outer;
@@ -145,7 +153,11 @@ function classify(readings: Reading[], rulebook: Rulebook): RuleMatch | undefine
     const message = wholeMessage(reading);
     // A long path may hold two words of a phrase too far apart.
     const shortened = message.replace(LONG_PATH, '/path');
-    const match = rulebook.classify(message) ?? (shortened === message ? undefined : rulebook.classify(shortened));
+    const english = inEnglish(message);
+    const match =
+      (english === undefined ? undefined : rulebook.recognise(english)) ??
+      rulebook.classify(message) ??
+      (shortened === message ? undefined : rulebook.classify(shortened));
     if (match) return match;
   }
   return undefined;

@@ -9,12 +9,12 @@ export type Marker = 'fatal' | 'error' | 'hint';
 export const WORDING_CUES = [
   ...['error', 'fatal', 'fail', 'exception', 'abort', 'panic', 'assert', 'critical', 'severe', 'terminate called'],
   ...['cannot', "can't", 'could not', "couldn't", 'unable to', 'not found', 'does not exist', 'invalid'],
-  ...['stopping', 'exiting', 'quitting', 'giving up'],
+  ...['stopping', 'exiting', 'quitting', 'giving up', 'errno ', 'os error'],
   ...['pl line', 'pm line', 'retrying', 'trying to restart', 'falling back', 'fall back', 'fallback', "won't convert"],
 ];
 
 const ALARMING =
-  /terminate|err|fatal|fail|exception|abort|panic|assert|critical|severe|not|n't|unable|invalid|stop|died|e::|exiting|missing|unexpected|unrecogni|unknown|illegal|must|exceed|insufficient|too (?:many|few|large|small|long)| line \d+\.$/i;
+  /terminate|err|fatal|fail|exception|abort|panic|assert|critical|severe|not|n't|unable|invalid|stop|died|e::|exiting|quitting|giving up|unsucc|missing|unexpected|unrecogni|unknown|illegal|must|exceed|insufficient|too (?:many|few|large|small|long)| line \d+\.$/i;
 
 /** "Error" as a quantity, a count of none, or a setting. */
 const HARMLESS = new RegExp(
@@ -33,9 +33,9 @@ const FATAL =
 const ERROR =
   /^\W*errors?\b|(?:[:\]>)*!-]|\.\.\.) +(?:\w+ )?error(?:\[\w+\]| \w{1,12}| #? *\d+)? ?(?::|!|-|\(\d|$)|\] error\b|\berror (?:code )?-?[1-9]\d* (?:in|at|from|on) |\berror (?:has )?occurred\b|^\S+ error\b ?(?::|in |at |on )|^\W*\[E::|^E: /i;
 const EXCEPTION =
-  /(?:^\W*|[:\]] |Exception in thread "[^"]*" )(?:[a-z_]\w*(?:\.|::))*(?:[A-Z][\w$]*)?(?:Error|Exception)(?::|$|\()/;
+  /(?:^\W*|[:\]] |Exception in thread "[^"]*" )(?:[a-z_]\w*(?:\.|::))*(?:[A-Z][\w$]*)?(?:Error|Exception)(?: ?:|$|\()/;
 const HINT =
-  /\b(?:fail(?:ed|ure|s)|cannot|can not|can't|could not|couldn't|unable to|not found|do(?:es)?(?: not|n't) (?:exist|match|contain|support)|invalid|illegal|unrecogni[sz]ed|unexpected|unknown \w+|is missing|missing \w+|must (?:be|have)|exceed(?:s|ed)|insufficient|not enough|too (?:many|few|large|small|long)|not converge\w*|abort(?:ed|ing)|died|errors?|exception)\b/i;
+  /\b(?:fail(?:ed|ure|s)|cannot|can not|can't|could not|couldn't|unable to|not found|do(?:es)?(?: not|n't) (?:exist|match|contain|support)|invalid|illegal|unrecogni[sz]ed|unexpected|unknown \w+|is missing|missing \w+|must (?:be|have)|exceed(?:s|ed)|insufficient|not enough|too (?:many|few|large|small|long)|not (?:complete|finish|succeed)\b|unsuccessful\w*|not converge\w*|abort(?:ed|ing)|died|errors?|exception)\b/i;
 /** Perl's `die` and `warn` print alike, so its usual warnings are told by their words. */
 const PERL_MESSAGE = / at \S+ line \d+(?:, <\S*> \w+ \d+)?\.$/;
 const PERL_WARNING =
@@ -43,8 +43,12 @@ const PERL_WARNING =
 /** `cp: …`, `job.sh: line 9: …`, `samtools sort: …`. */
 const COMMAND = /^(?:\S{1,200}: (?:line )?\d+|(?!error|fatal|warning)[a-z/.][\w./+-]{0,200}(?: \(?[a-z]+\)?)?): /;
 
+/** These print under their own name only when they fail, so their language does not matter. */
+const QUIET_TOOL = /^(?:cp|mv|cat|sort): (?!warning|overwrite|preserving|-r not)\S/;
+
 export function markerOf({ text, level }: Line): Marker | undefined {
   if (level === 'info' || level === 'warning') return undefined;
+  if (level === undefined && QUIET_TOOL.test(text)) return 'error';
   if (level === undefined && (!ALARMING.test(text) || STACK_FRAME.test(text))) return undefined;
   const words = text.slice(0, 600).replace(HARMLESS, '');
   if (FATAL.test(words)) return 'fatal';

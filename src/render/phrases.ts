@@ -73,9 +73,11 @@ export function memberNoun({ members }: Subject): string {
 
 /** `17 COMPLETED, 4 FAILED`. */
 export function describeStatuses({ members }: Subject): string {
-  return Object.entries(members?.byStatus ?? {})
+  const counts = Object.entries(members?.byStatus ?? {});
+  const ofAll = ` of ${formatCount(sum(counts.map(([, count]) => count)))}`;
+  return counts
     .sort(([, a], [, b]) => b - a)
-    .map(([status, count]) => `${formatCount(count)} ${status}`)
+    .map(([status, count]) => `${formatCount(count)}${status === 'finished' ? ofAll : ''} ${status}`)
     .join(', ');
 }
 

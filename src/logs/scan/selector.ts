@@ -44,6 +44,8 @@ export class LineSelector {
   private looks = 0;
   /** How many more lines of a record that is being passed over are looked at. */
   private unread = 0;
+  /** How many more are decoded whatever the budget, as that record turned out to be new. */
+  private owed = 0;
   private end = 0;
   private mapped?: Search;
 
@@ -108,7 +110,9 @@ export class LineSelector {
     const start = this.at;
     this.end = segmentEnd(this.bytes, start, this.filled);
     const repeats = this.budget.repeatsOf(shapeOf(this.bytes, this.at, this.end), this.hashCues);
-    if (this.budget.admits(repeats, this.line, this.end - this.at)) {
+    if (this.isFollowing && this.owed-- > 0) this.take(repeats);
+    else if (this.budget.admits(repeats, this.line, this.end - this.at)) {
+      if (repeats.decoded === 1 && this.unread > 0) this.owed = RECORD_LINES;
       if (repeats.decoded === 1) this.lookBehind();
       this.take(repeats);
       this.unread = 0;

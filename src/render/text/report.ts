@@ -150,7 +150,7 @@ class TextReport {
     const isWanted = limits === NO_LIMITS || (report.cause?.category ?? 'unknown') === 'unknown';
     const words = isWanted ? unquotedLastWords(report).slice(-Math.max(1, limits.quotes)) : [];
     return words.length > 0
-      ? [...layout.row('Last words', 'The last unusual lines:', 'dim'), ...layout.quotes(words)]
+      ? [...layout.row('Last words', 'What it printed last, routine lines aside:', 'dim'), ...layout.quotes(words)]
       : [];
   }
 

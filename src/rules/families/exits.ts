@@ -4,6 +4,11 @@ import { firstOf } from './system/patterns.js';
 
 /** bash's report of a child's death, alone or after `script: line 7: 32462`. */
 const SHELL_REPORT = String.raw`(?:^|: line \d+: +(?<pid>\d+) |^\[\d+\][+-]? +|^\s*\d+ )`;
+/** The same in any language: `run.sh: Zeile 12: 4242 Getötet   python train.py`. */
+const notice = (words: string): RegExp =>
+  new RegExp(String.raw`^\S+ ?: \S{1,12} \d+ ?: +(?<pid>\d+) (?:${words})(?:\s{2,}\S| +\()`);
+/** "Line" in the languages that bash speaks most. */
+const LINE_CUES = ['zeile ', 'ligne ', 'riga ', 'linha ', 'regel ', 'linia '];
 const CRASHES =
   'Segmentation fault|Bus error|Floating[ -]point exception|Illegal instruction|Aborted|Trace/breakpoint trap';
 
@@ -14,8 +19,11 @@ export const exitRules: Rule[] = [
     role: 'start',
     category: 'killed',
     force: 'symptom',
-    cues: ['killed'],
-    pattern: new RegExp(String.raw`${SHELL_REPORT}Killed(?:$|\s{2,}\S|: 9)`),
+    cues: ['killed', ...LINE_CUES],
+    pattern: firstOf(
+      new RegExp(String.raw`${SHELL_REPORT}Killed(?:$|\s{2,}\S|: 9)`),
+      notice(String.raw`Getötet|Processus arrêté|Terminado \(killed\)|Ucciso|Morto`),
+    ),
     summary: 'Something outside the process killed it with SIGKILL.',
     caveat: 'The out-of-memory killer sends SIGKILL, but so do people, watchdogs and schedulers.',
     advice: {
@@ -160,6 +168,17 @@ export const exitRules: Rule[] = [
       'job.sh: line 4: 911 Terminated              ./solver',
       'Received the TERM signal, stopping within 80 steps',
     ],
+  },
+  {
+    id: 'exit/notice',
+    role: 'follow',
+    precision: 'broad',
+    cues: LINE_CUES,
+    pattern: notice("[A-Za-zÀ-ž][A-Za-zÀ-ž '’-]{3,40}?"),
+    summary: 'The shell saw a command die of a signal.',
+    fetch: { what: "The scheduler's record of the job, which gives the signal by its number" },
+    source: 'bash, in other languages than English',
+    matches: ['run.sh: Zeile 7: 4242 Speicherzugriffsfehler  (Speicherabzug geschrieben)  ./model'],
   },
   {
     id: 'exit/signal',

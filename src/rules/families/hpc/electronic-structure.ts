@@ -216,12 +216,12 @@ export const electronicStructureRules: Rule[] = [
     id: 'scf/terminated',
     role: 'follow',
     reasonAbove: true,
-    cues: ['error termination', 'i refuse to continue', 'aborting the run'],
+    cues: ['error termination', 'i refuse to continue', 'aborting the run', 'current input line'],
     pattern:
-      /Error termination (?:via Lnk1e|request processed by link)|ORCA finished by error termination|I REFUSE TO CONTINUE WITH THIS SICK JOB|\.\.\.\. aborting the run/,
+      /Error termination (?:via Lnk1e|request processed by link)|ORCA finished by error termination|I REFUSE TO CONTINUE WITH THIS SICK JOB|\.\.\.\. aborting the run|^current input line :/,
     summary: 'The program stopped at an error.',
     fetch: { what: "The lines just above this one in the program's own output file." },
-    source: 'Gaussian, ORCA, VASP',
+    source: 'Gaussian, ORCA, VASP, NWChem',
     matches: [' Error termination via Lnk1e in /apps/g16/l502.exe at Mon Mar  4 03:41:19 2024.'],
   },
 ];

@@ -154,7 +154,7 @@ export const pythonRules: Rule[] = [
     category: 'cancelled',
     force: 'symptom',
     cues: ['keyboardinterrupt'],
-    pattern: /(?<!except |except \()\bKeyboardInterrupt:?\s*$/,
+    pattern: /(?<!except |except \()\bKeyboardInterrupt:?\s*$|^KeyboardInterrupt: /,
     summary: 'Python was interrupted by SIGINT.',
     caveat: 'Launchers also send SIGINT to stop the survivors of another failure.',
     advice: {

@@ -45,13 +45,13 @@ export const inputWordingRules: StartRule[] = [
     category: 'config',
     cues: words(`option, flag, missing, input, param, keyword, setting, config, namelist, directive, command, subcommand, argument, key,
       must, mutually, expected one, invalid, unknown, unsupported, unrecogni, required, should, has to,
-      needs to, not, number of, no. of, specified, given, provided, cannot be, before, earlier`),
+      needs to, not, number of, no. of, specified, given, provided, cannot be, before, earlier, fatal io`),
     pattern: anyOf(
       String.raw`\b(?:invalid|unknown|unrecogni[sz]ed|unsupported|illegal|unexpected|bad|missing|required|conflicting|incompatible|inconsistent|duplicate|no such|wrong) (?:(?:value|type) (?:\S+ )?(?:for|of|in) )?(?:\S+ ){0,2}?${SETTING}\b(?! argument)`,
       String.raw`\b(?:unknown|unrecogni[sz]ed|unsupported|missing(?: required)?|required) (?:arguments?|keys?)\b`,
       String.raw`\b${SETTING}\b.{0,80}?\b(?:is required|is missing|is invalid|must (?:be|have)|requires|not (?:be )?(?:valid|recogni[sz]ed|supported|allowed|set|specified|defined)|(?<!optimal parameters )not found|out of range|undefined|should be|cannot be)`,
       String.raw`\b(?:config(?:uration)?|parameter|control|settings) file (?:does(?: not|n't) (?:have|contain|define|specify)|has no|lacks)|\b(?:units?|keyword) (?:is |are )?missing|\b(?:error|problem) in (?:the )?input (?:file|deck|script|line)`,
-      String.raw`\bconfig(?:uration)? ?(?:error|exception)|(?:error|problem) (?:in|reading|parsing) (?:the )?(?:config|namelist|parameter|setting)`,
+      String.raw`\bconfig(?:uration)? ?(?:error|exception)|\breading (?:\w+ )?namelist|\b(?:expected|expects|requires?) (?:an? )?(?:\w+ ){0,6}config(?:uration)?\b|FATAL IO ERROR|(?:error|problem) (?:in|reading|parsing) (?:the )?(?:config|namelist|parameter|setting)`,
       String.raw`\s--[a-z][\w-]*.{0,60}?\b(?:required|must|invalid)|\b(?:invalid|must|required)\b.{0,60}?\s['"]?--[a-z]`,
       String.raw`\bmust (?:be (?:one of|specified|set|provided|given|(?:evenly )?divisible|a multiple)|specify|provide)|mutually exclusive|expected one of`,
       String.raw`\b(?:unknown|unsupported|invalid|unrecogni[sz]ed) (?:\w+ )?(?:mode|method|solver|scheme|model|algorithm|backend|optimizer|preset|profile|choice|style)\b`,
@@ -77,7 +77,7 @@ export const inputWordingRules: StartRule[] = [
       duplicate, inconsistent, expected, unsorted, missing, wrong, unknown, unrecogni, unsupported,
       incomplete, decode, incorrect, too few, too many, number of, no valid, no usable, no objects, has no, have no, contain, found, left, remain,
       absent, exist, length, dimension, size,
-      short read, read, ran out, degenerate, inverted, manifold, nonmanifold, array with`),
+      locus, snp, variant, sample, individual, sequence, contig, atom, residue, short read, read, ran out, degenerate, inverted, manifold, nonmanifold, array with`),
     pattern: withAnyPath(
       anyOf(
         String.raw`\bis \S+, but must be (?:strictly )?(?:positive|non-?negative|greater than|less than|in the|finite)|\b(?:zero|low|no) variance|\b(?:2|two) or more levels|\bmissing values?\b`,
@@ -92,7 +92,7 @@ export const inputWordingRules: StartRule[] = [
         String.raw`\b(?:too (?:few|many)|(?:wrong|incorrect|unequal|different) number of) ${UNITS}|\b(?:has|have|contains?) no ${UNITS}|\bno (?:valid|usable) (?:\w+ )?${UNITS}|\bno ${UNITS} (?:were )?(?:found|left|remain)`,
         String.raw`\b(?:number of ${UNITS}|dimensions?|lengths?|sizes?)\b.{0,60}?\b(?:file|record|input|table)\b.{0,80}?(?:not|n't) (?:match|agree)|\blengths? differs?`,
         String.raw`\b(?:variable|field|column|dimension|attribute|key|sample|contig|chromosome) \S+ (?:(?:was |is )?not (?:found|present) in|(?:is )?missing from|does not exist in) .{0,80}?(?:file|dataset|table|header|\.\w{2,5}\b)`,
-        String.raw`\bshort read(?=:| from| on)|\b(?:end[- ]of[- ]file|EOF) (?:\w+ )?(?:while|during|when) read|ran out of input|${CANNOT} read (?:the )?(?:\w+ )?(?:header|record|line|row|block)|error reading (?:\w+ )?(?:header|record|line|row|block)`,
+        String.raw`\bshort read(?=:| from| on)|\b(?:end[- ]of[- ]file|EOF) (?:\w+ )?(?:while|during|when) read|ran out of input|${CANNOT} read (?:the )?(?:\w+ )?(?:header|record|line|row|block)|${CANNOT} read (?:\w+ ){1,3}from\b|error reading (?:\S+ ){0,3}(?:header|record|line|row|block|stream)|\b(?:locus|snp|variant|sample|individual|read|sequence|contig|atom|residue) \S+ (?:has|is|contains|does not)\b`,
         String.raw`\binvalid (?:UTF-?8|literal for (?:int|float))|\b(?:degenerate|inverted|non-?manifold) (?:elements?|cells?|faces?|mesh)|no objects to concatenate|array with 0 sample`,
       ),
     ),

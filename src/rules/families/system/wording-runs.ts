@@ -13,7 +13,7 @@ export const runWordingRules: StartRule[] = [
     cues: words(`nan, nans, inf, infs, infinit, finite, diverg, converge, singular, positive, ill-cond, unstable,
       instabilit, blow, blew, negative, cfl, courant, floating, overflow, zero pivot, too small,
       nonfinite, nonconverge, unphysical, nonphysical, physical, out of, too, conserv, balance, ridging,
-      iterations, optimal, failed, underflow, math, domainerror`),
+      iterations, maximum, optimal, failed, underflow, math, domainerror`),
     pattern: anyOf(
       String.raw`\b(?:nans?|infs?|infinity|non-?finite|not finite|infinite (?:values?|energy|loss|force))\b`,
       String.raw`\bdiverg(?:ed|es|ence|ing)|(?:not|n't|failed to|fails to|unable to|no|non)[ -]?converge|convergence (?:fail|not|was not|error|problem)`,
@@ -23,12 +23,27 @@ export const runWordingRules: StartRule[] = [
       String.raw`\b(?:cfl|courant)\b|floating[- ]?point ?(?:error|overflow|invalid)|(?:time ?step|step size|\bdt)\b.{0,40}?too small`,
       String.raw`\b(?:un|non-?)physical|\bnegative (?:\w+ ){0,3}(?:mixing ratio|concentration|mass|humidity|salinity|eigenvalue|variance)|\b(?:density|pressure|temperature|volume|jacobian|determinant|thickness) (?:\w+ )?(?:is|became|went) negative`,
       String.raw`\b(?:temperature|pressure|density|velocity|salinity|energy|wind speed)\b.{0,30}?(?:out of (?:range|bounds)|too (?:high|large|low))|\b(?:conservation|(?:energy|water|mass|carbon|nitrogen) balance) (?:check )?(?:error|fail|violat)|\b(?:energy|mass) (?:is )?not conserved|ridging error`,
-      String.raw`\bmax(?:imum)? (?:number of )?(?:\w+ )?iterations\b.{0,30}?(?:reached|exceeded)|\btoo many (?:\w+ )?iterations|\b(?:exceeded|reached) (?:the )?max(?:imum)? (?:number of )?(?:\w+ )?iterations|optimal parameters not found`,
+      String.raw`\bmax(?:imum)? (?:number of )?(?:\w+ )?(?:iterations|cycles|steps)\b.{0,30}?(?:reached|excee?ded)|\btoo many (?:\w+ )?iterations|\b(?:exceeded|reached) (?:the )?max(?:imum)? (?:number of )?(?:\w+ )?iterations|optimal parameters not found`,
       String.raw`\b(?:inversion|decomposition|factori[sz]ation|diagonali[sz]ation|line search|(?:linear|nonlinear|newton) solver?) (?:has )?failed(?<!domain decomposition failed)|\b(?:step|size|point|numeric(?:al)?|arithmetic) (?:under|over)flow|math (?:range|domain) error|\bDomainError\b`,
     ),
     summary: 'The calculation gave non-finite values or did not converge.',
     advice: CHECK_NUMERICS,
     matches: ['ERROR: solver did not converge in 500 iterations', 'FATAL: NaN in field u at step 4410'],
+  },
+  {
+    ...VAGUE,
+    id: 'wording/shapes',
+    category: 'application',
+    cues: words('shape, dimension, dim, size, broadcast, subscripts'),
+    pattern:
+      /^(?:[\w.]+\.)?(?:Runtime|Value|Index|Type)Error: (?!.{0,300}\b(?:file|column|header|config\w*|state_dict)\b).{0,200}?\b(?:shapes?|dimensions?|broadcast|subscripts|size of tensor)\b.*/,
+    summary: 'Arrays or tensors of the wrong shape met in one operation.',
+    advice: {
+      kind: 'check',
+      action: 'Print the shapes of the operands at the line that failed, and find which one is not as intended.',
+      expect: 'One has an axis too many or too few, or a size that a setting should have changed.',
+    },
+    matches: ['ValueError: could not broadcast input array from shape (3,) into shape (4,)'],
   },
   {
     ...VAGUE,

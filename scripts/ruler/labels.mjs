@@ -2,20 +2,28 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { stripVTControlCharacters as plain } from 'node:util';
 
-/** How a report differs from a case's label. The rules are in docs/accuracy.md. */
+const failed = (checks) => Object.keys(checks).filter((mistake) => !checks[mistake]);
+
+/** How a report's cause differs from a case's label. The rules are in docs/accuracy.md. */
+export function causeMistakesIn({ cause }, expected, folder) {
+  const category = cause?.category ?? 'none';
+  return failed({
+    [`category is ${category}`]: expected.category.includes(category),
+    [`cites ${cause?.evidence[0]?.text}`]:
+      ['none', 'unknown'].includes(category) || citesCause(cause, expected, folder),
+  });
+}
+
+/** The same, for every field that the label has. */
 export function mistakesIn(report, expected, folder) {
   const { cause } = report;
-  const category = cause?.category ?? 'none';
-  const checks = {
-    [`category is ${category}`]: expected.category.includes(category),
+  const details = failed({
     [`outcome is ${report.outcome}`]: acceptsOutcome(expected, report.outcome, folder),
     [`rank is ${cause?.rank}`]: expected.allRanks ? cause?.rank === null : matches(expected.rank, cause?.rank),
     [`stage is ${cause?.stage}`]: matches(expected.stage, cause?.stage),
     'a group has the wrong size': (expected.groups ?? []).every((group) => sizeOf(report, group) === group.count),
-    [`cites ${cause?.evidence[0]?.text}`]:
-      ['none', 'unknown'].includes(category) || citesCause(cause, expected, folder),
-  };
-  return Object.keys(checks).filter((mistake) => !checks[mistake]);
+  });
+  return [...causeMistakesIn(report, expected, folder), ...details];
 }
 
 const matches = (label, value) => label === undefined || label === null || label === value;

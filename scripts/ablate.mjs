@@ -1,0 +1,61 @@
+// What each boundary, link, signal and threshold is worth: the cases that change when it is switched off, halved or
+// doubled. npm run ablate -- [CLONES]; without clones, it uses the corpus alone.
+import { build } from 'esbuild';
+import { SHARED_OPTIONS } from './bundle.mjs';
+import { realCases, setNames } from './ruler/real-cases.mjs';
+import { judge } from './ruler/tally.mjs';
+
+const [clones] = process.argv.slice(2);
+const parts = ['index', 'engine/runs', 'engine/links/index', 'engine/signals', 'engine/thresholds'];
+const modules = [...parts.map((part) => `src/${part}`), 'test/support/corpus'];
+const contents = modules.map((module) => `export * from './${module}.ts';`).join('');
+const banner = { js: `import{createRequire}from'node:module';const require=createRequire(import.meta.url);` };
+await build({
+  ...SHARED_OPTIONS,
+  stdin: { contents, resolveDir: '.' },
+  format: 'esm',
+  banner,
+  outfile: 'dist/ablate/engine.mjs',
+});
+const { diagnose, corpusCases, BOUNDARIES, LINKS, ENDING_SIGNALS, LINE_SIGNALS, THRESHOLDS } = await import(
+  '../dist/ablate/engine.mjs'
+);
+
+const real = clones === undefined ? [] : setNames().flatMap((set) => realCases(set, clones).cases);
+const cases = [...corpusCases(), ...real];
+const whole = await judge(cases, diagnose);
+
+async function compare(name) {
+  const results = await judge(cases, diagnose);
+  const changed = (from) =>
+    results.filter(
+      ({ mistakes }, index) => (whole[index].mistakes.length === 0) === from && (mistakes.length === 0) !== from,
+    );
+  const [lost, gained] = [changed(true), changed(false)];
+  console.log(
+    `${name.padEnd(32)} loses ${String(lost.length).padStart(3)}, gains ${gained.length}  ${gained[0]?.name ?? ''}`,
+  );
+}
+
+console.log(
+  `${whole.filter(({ mistakes }) => mistakes.length === 0).length} of ${cases.length} cases have every field right`,
+);
+for (const [kind, list] of Object.entries({
+  boundary: BOUNDARIES,
+  link: LINKS,
+  ending: ENDING_SIGNALS,
+  line: LINE_SIGNALS,
+})) {
+  for (const [index, part] of [...list].entries()) {
+    list.splice(index, 1);
+    await compare(`${kind} ${part.name}`);
+    list.splice(index, 0, part);
+  }
+}
+for (const [name, value] of Object.entries(THRESHOLDS)) {
+  for (const factor of [0.5, 2]) {
+    THRESHOLDS[name] = value * factor;
+    await compare(`${name} × ${factor}`);
+  }
+  THRESHOLDS[name] = value;
+}
