@@ -68,6 +68,8 @@ export function isSecretField(name: string, text: string): boolean {
 
 /** A report's `signature` is a message, and its `key` an id. */
 const OWN_FIELD = /^(?:signature|key)$/;
+/** No name reaches across this line. */
+const BETWEEN_FIELDS = '.';
 
 /** A copy of a string, or of any JSON-like data, with its secrets masked. */
 export function maskSecrets<Value>(value: Value, masker = new SecretMasker()): Value {
@@ -81,7 +83,7 @@ export function maskSecrets<Value>(value: Value, masker = new SecretMasker()): V
     return text;
   });
   // One field's strings are read as the lines of one text, since a quoted line may name a secret on the next.
-  const texts = [...fields.values()].flat();
+  const texts = [...fields.values()].flatMap((lines) => [...lines, BETWEEN_FIELDS]);
   const all = texts.join('\n');
   const masked = masker.mask(all);
   if (masked === all && masks.size === 0) return value;

@@ -20,7 +20,7 @@ const QUOTE = String.raw`(?:\\{0,7}["'\x60]|&quot;)`;
 const NAME_END = String.raw`(?:${QUOTE}[\])]{0,2}|\[\d{0,3}\]|\]|\*\*)?${COLOUR}`;
 const SPACE = String.raw`[ \t\xa0]{0,80}${COLOUR}`;
 /** A line break, and any prefix that a launcher put after it. */
-const NEXT_LINE = String.raw`(?:\r?\n|\\n)(?:\[[^\]\n]{1,60}\]:? ?|(?:\([^)\n]{1,60}\)|\d[\d:.,TZ+-]{0,32}|[A-Z]{4,8}:?) ){0,6}`;
+const NEXT_LINE = String.raw`(?:\r?\n|\\n)(?:\[[^\]\n]{1,60}\]:? ?|(?:\([^)\n]{1,60}\)|\d[\d:.,TZ+-]{0,32}|(?:INFO|DEBUG|WARN(?:ING)?|ERROR):?) ){0,6}`;
 
 const NAME_START = /(?<=([\w.-]{0,80}))/y;
 const NAME_REST = /[\w-]{0,80}(?:\.\w[\w-]{0,40}){0,4}/y;
@@ -39,7 +39,7 @@ const NEXT_ARGUMENT = sticky(
 const NEXT_CELL = sticky(String.raw`${NAME_END}(?:${SPACE}[|│┃]${SPACE}|\t${SPACE}| {2,80}|[,;](?=\S))`);
 /** `{"name": "API_KEY", "value": …}`, in JSON, YAML or XML. */
 const VALUE_FIELD = sticky(
-  String.raw`${QUOTE}?(?:<\/\w{1,20}>)?[,;]?(?:${NEXT_LINE})?\s{0,80}(?:${QUOTE}|<|--)?\w{0,12}value${QUOTE}?(?: ?[:=>] ?| )`,
+  String.raw`${QUOTE}?(?:<\/\w{1,20}>)?[,;]?(?:${NEXT_LINE})?\s{0,80}(?:${QUOTE}|<|--)?\w{0,12}value${QUOTE}?(?: ?[:=>] ?|(?<=--value) )`,
 );
 /** The same with the value first. Its group reaches from the value to the name. */
 const VALUE_FIELD_BEFORE = /value["']: ?(["'][^"']{1,200}["'], ?["'](?:name|key)["']: ?["'])$/i;

@@ -130,6 +130,7 @@ describe('masking secrets', () => {
     'SSH_AUTH_SOCK=/tmp/ssh-x1/agent.7 XDG_SESSION_ID=4821 OLDPWD=/ TOKENIZERS_PARALLELISM=false',
     'Parsing error at unrecognized key: SlurmctldParameters',
     "columns: ['user', 'password', 'created_at']",
+    'Main.db_password\nExpected single value for workflow input',
     'HF_TOKEN is not set; the API key must be given',
     "max_tokens=4096 eos_token='<|endoftext|>' pad_token_id: 0 tokenizer=Qwen2Tokenizer",
     "syntax error near unexpected token `('",
