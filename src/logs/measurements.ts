@@ -1,7 +1,8 @@
 import type { StageMarker } from '../model/curve.js';
 import type { LogDigest, ProgressMark } from '../model/event.js';
+import type { Citation } from '../model/report.js';
 import { CurveBook } from './curves.js';
-import { cite, type Line } from './lines/line.js';
+import { cite, type Line, LONGEST_QUOTE } from './lines/line.js';
 import { NON_FINITE_CUES, NonFiniteTracker } from './non-finite.js';
 import { readFigures } from './progress.js';
 import { numberOf } from './quantities.js';
@@ -47,13 +48,25 @@ export class Measurements {
     const rank = line.rank ?? line.localRank ?? line.task;
     for (const { name, value, at } of measures) {
       const recorder = this.curves.recorderOf(line.file, name, counter, rank);
-      recorder?.add({ step, value, time: line.time, citation: cite(line, at) });
+      recorder?.add({ step, value, time: line.time, citation: citeLater(line, at) });
     }
   }
 
   finish(): Pick<LogDigest, 'nonFinite' | 'curves' | 'marker'> {
     return { nonFinite: this.nonFinite.finish(), curves: this.curves.finish(), marker: this.marker };
   }
+}
+
+/** To cut a long line takes masking all of it, and few points are ever quoted. */
+function citeLater(line: Line, at: number): Citation {
+  if (line.raw.length <= LONGEST_QUOTE) return cite(line);
+  return {
+    file: line.file,
+    line: line.number,
+    get text() {
+      return cite(line, at).text;
+    },
+  };
 }
 
 function measuresIn(text: string): { name: string; value: number; at: number }[] {

@@ -50,10 +50,11 @@ export async function keepProvenance({ logs, report }: Analysis, context: Contex
   const log = context.logSources.get(logs[0]?.file ?? '');
   const printed = PRINTED_CONFIGURATION.test(await headOf(log).catch(() => '')) ? `printed in ${log?.name}` : null;
   const recorded = report.details.checklist.find(({ label }) => label === 'Command')?.value;
+  const script = context.artifacts.find(({ path: saved }) => saved === 'job.sh') && 'the batch script, job.sh';
   return {
     command:
       stated('command') ??
-      (wandb?.program ? [wandb.program, ...wandb.args].map(shellQuote).join(' ') : (recorded ?? null)),
+      (wandb?.program ? [wandb.program, ...wandb.args].map(shellQuote).join(' ') : (recorded ?? script ?? null)),
     commit: stated('commit') ?? wandb?.git?.commit ?? null,
     configuration: configurations.map(({ name }) => name).join(', ') || printed,
   };

@@ -25,7 +25,7 @@ export interface Line extends Origin {
   lastWords?: readonly Remark[];
 }
 
-const LONGEST_QUOTE = 1000;
+export const LONGEST_QUOTE = 1000;
 const LEAD_IN = 200;
 
 /** Quotes a line. Of a very long one, it quotes the part around `focus`, an index into its `text`. */

@@ -1,5 +1,6 @@
 import type { Citation } from '../../model/report.js';
 import { maskedSlice } from '../../secrets/find.js';
+import { LONGEST_QUOTE } from '../lines/line.js';
 import { meaningOf, numberOf } from '../quantities.js';
 import type { Recording } from './recording.js';
 
@@ -18,7 +19,6 @@ const UNIX_TIME = { from: 1e9, to: 1e10 };
 const NUMERIC = /^\s*[-+]?(?:\.?\d|nan\s*$|inf)/i;
 /** Python writes these, though JSON does not allow them. The first branch passes over strings. */
 const BARE_WORD = /"(?:[^"\\]|\\.)*"|(NaN|-?Infinity)/g;
-const LONGEST_QUOTE = 1000;
 const DEEPEST = 3;
 
 /** Whether columns of these names hold a step, and a loss or a reward. */
