@@ -28,6 +28,7 @@ const PUBLIC_LABEL =
   /(?:sha\d*|md5|crc32c?|hash|checksum|digest|etag|fingerprint|integrity|commit|symbol|ssh-\w+|nonce|(?:\b|[_-])id|Id)\W{0,6}$/i;
 const PUBLIC_START =
   /^(?:_+Z|sha\d+-|(?:req|msg|chatcmpl|cmpl|call|run|tmp)[_-])|^\/?(?:[a-z_-]{3,}\d{0,2}\/)|_Z[NLTS\d]/;
+const SHORTEST_TOKEN = 24;
 const LONGEST_TOKEN = 1024;
 
 /** The secrets that show by their own shape. */
@@ -72,7 +73,9 @@ function generatedTokens(text: string): Span[] {
     if (text[start - 1] === '\\') start++;
     at += matchAt(TOKEN_REST, text, at)?.[0].length ?? RUN;
     const token = text.slice(start, at);
-    if (token.length < 24 || token.length > LONGEST_TOKEN || !isGenerated(token)) continue;
+    // A word before it does not count: `raysubmit_` starts a job's id.
+    if (token.replace(/^[a-z]+[_-]/, '').length < SHORTEST_TOKEN || token.length > LONGEST_TOKEN || !isGenerated(token))
+      continue;
     const isFileOrAddress =
       /^\.[a-z]/.test(text.slice(at, at + 2)) || (/[.:~]/.test(text.charAt(start - 1)) && token.includes('/'));
     if (isFileOrAddress || PUBLIC_START.test(token) || PUBLIC_LABEL.test(lineBefore(text, start).slice(-24))) continue;
