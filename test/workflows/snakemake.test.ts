@@ -41,6 +41,17 @@ describe('errors in the workflow', () => {
     expect(cause.summary).toMatch(/^Rule sort needs a.bam, b.bam, which/);
   });
 
+  test("an input function's exception is told, and what the job's script prints after it is not", async () => {
+    const error = "InputFunctionException in line 9 of Snakefile:\nError:\n  KeyError: 's9'\nWildcards:\n  sample=s9\n";
+    const { cause } = await reportOn({
+      'run.out': `Building DAG of jobs...\n${error}Copying\ncp: cannot stat 'x': No such file or directory\n`,
+    });
+    expect([cause.category, cause.summary]).toEqual([
+      'config',
+      "Snakemake could not plan the workflow: KeyError: 's9'",
+    ]);
+  });
+
   test('a missing output is named, with its job', async () => {
     const error =
       'MissingOutputException in rule align in file "/p/Snakefile", line 4:\nJob 2 completed successfully, but some output files are missing. Missing files after 5 seconds:\nout/s2.bam (missing locally, parent dir contents: )\n';

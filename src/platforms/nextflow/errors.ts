@@ -62,12 +62,15 @@ export function readTaskReport(body: readonly Citation[]): Partial<TaskFailure> 
       current = [];
       sections.set(heading, current);
     } else if (line.text.startsWith(' ') && line.text !== '  (empty)') current.push(dedent(line, '  '));
+    // Java's stack follows the reason, and repeats it.
+    else if (line.text && current === sections.get('Caused by')) current = [];
   }
   const reason = (sections.get('Caused by') ?? []).filter(({ text }) => text.trim());
   const streams = ['error', 'log', 'wrapper', 'output'].map((name) => sections.get(`Command ${name}`) ?? []);
   return {
     ...readReason(reason[0]?.text ?? '', reason),
     quoted: streams.filter((lines) => lines.length > 0),
+    isSilent: sections.has('Command output') && streams.every((lines) => lines.length === 0),
     workFolder: sections.get('Work dir')?.[0]?.text,
   };
 }

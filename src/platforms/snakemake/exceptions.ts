@@ -32,14 +32,27 @@ export function readException(all: readonly Citation[]): Thrown {
   const error: ManagerError =
     OWN_TYPE.test(type) && type !== 'RuleException'
       ? {
-          lines: [head, ...said],
+          lines: [head, ...ownLines(said)],
           message: ownMessage(type, said),
           category: 'config',
           frame,
           ...aboutFiles(type, head, said),
         }
-      : { lines: [first, head, ...said.slice(1)], message: pythonMessage(type, first.text), category: 'config', frame };
+      : {
+          lines: [first, head, ...ownLines(said).slice(1)],
+          message: pythonMessage(type, first.text),
+          category: 'config',
+          frame,
+        };
   return { rule, frame, error, jobNumber: /^Job (\d+) +completed successfully/.exec(first.text)?.[1] };
+}
+
+/** Nothing marks the end of an exception's text, and the job's script may print on after it. */
+function ownLines(said: readonly Citation[]): Citation[] {
+  // A line that ends in a colon introduces another program's output.
+  if (said.slice(0, 8).some(({ text }) => /^(?:Output|Failed to .*|Could not .*):$/.test(text))) return [...said];
+  const end = said.findIndex(({ text }, at) => at > 0 && !/^\s|^\w+Error: |^Wildcards:$|^\w+=/.test(text));
+  return said.slice(0, end < 0 ? undefined : end);
 }
 
 function ownMessage(type: string, said: readonly Citation[]): string {

@@ -94,7 +94,7 @@ export class JobBook {
     // The logs of a job that never ran are an earlier run's.
     const logs = isRefused ? [] : [...new Set([...told.logs, ...(job?.logs ?? [])])];
     const failure = known ?? this.add({ ...(job ?? told), task, notice: head, time, jobId, isRefused, logs }, script);
-    if (!known && message.length > 0) failure.quoted.push(message);
+    failure.remarks ??= message;
     if (kind !== 'rule') for (const number of listOf(block, 'jobid')) this.running.delete(number);
     this.lastFailure = failure;
     if (thrown) explain(failure, thrown);
@@ -173,5 +173,5 @@ function sameJob<Known extends Job>(jobs: ReadonlyMap<string, Known>, { id, outp
 
 /** The submit command's whole reply stands for the id: `Submitted batch job 8812`, `8812.head1`, `Job <8812> is…`. */
 function jobIdIn(reply: string | undefined): string | undefined {
-  return reply && (/\d+(?:_\d+)?/.exec(reply)?.[0] ?? reply);
+  return reply && (/\d+(?:_\d+|\.[a-z][\w.-]*)?/i.exec(reply)?.[0] ?? reply);
 }

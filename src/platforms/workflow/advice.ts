@@ -18,7 +18,7 @@ export function describeFrame({ file, line }: Frame): string {
 export function adviseOnTask(analysis: Analysis, advisee: Advisee, { name, words, nouns }: Manager): NextStep | null {
   // `RNASEQ:QC:FASTQC` is written, and selected, as FASTQC.
   const task = { ...advisee, task: advisee.task.replace(/.*:/, '') };
-  const { fault, report, logs } = analysis;
+  const { fault, report } = analysis;
   const { cause, next } = report;
   if (!cause) return next;
   const step = (kind: NextStep['kind'], { action, command }: Step, expect = GETS_THROUGH): NextStep => ({
@@ -48,7 +48,7 @@ export function adviseOnTask(analysis: Analysis, advisee: Advisee, { name, words
   if (TRANSIENT.includes(category)) return step('retry', words.retry(task));
   if (category === 'unknown') {
     const shows = 'It shows the error that the command ended with.';
-    const hasOutput = logs.some(({ tail }) => tail.length > 0);
+    const { hasOutput } = task;
     // Without an exit status, the scheduler may have ended it.
     if (!task.limits && /^\d[\d_]*$/.test(task.jobId ?? '') && !(hasOutput && task.exit)) {
       const { action } = words.findOutput(task);

@@ -34,6 +34,7 @@ export async function diagnoseTask(told: TaskFailure, { manager, project, jobs, 
   const ruling = job?.fault?.force === 'verdict' && job.fault.witness === 'scheduler' ? [job.fault] : [];
   const withExit = { ...told, exit: told.exit ?? files.exit };
   const { failure, logs } = await readInnerRuns(withExit, [...files.logs, ...jobLogs], manager, driver.context);
+  const hasOutput = logs.some(({ tail }) => tail.length > 0) || failure.quoted.some((lines) => lines.length > 0);
   const label = describeTask(failure, manager);
   const evidence = { logs, rulings: ruling };
   const analysis = await driver.diagnose({ unit: taskUnit(failure, label, evidence, driver.context.rulebook) });
@@ -45,12 +46,14 @@ export async function diagnoseTask(told: TaskFailure, { manager, project, jobs, 
       [failure.task && label, failure.jobId && `batch job ${failure.jobId}`].filter(Boolean).join(', ') || null;
     const frame = failure.error?.frame ?? failure.frame;
     if (frame && !cause.owner?.frame) cause.owner = { layer: 'user-code', frame: describeFrame(frame) };
-    if (cause.category === 'unknown') Object.assign(cause, describeSilence(failure, analysis, manager));
+    if (cause.category === 'unknown') Object.assign(cause, describeSilence(failure, analysis, hasOutput, manager));
   }
-  report.next = adviseOnTask(analysis, { ...failure, limits: job?.submission }, manager);
+  report.next = adviseOnTask(analysis, { ...failure, hasOutput, limits: job?.submission }, manager);
   report.missing = missingOf(failure, files, analysis);
+  // That the manager saw the task fail is no news.
+  const notices = [failure.exit?.citation, failure.notice, ...(failure.remarks ?? [])];
   report.fallout = report.fallout.filter(
-    ({ evidence }) => evidence?.line !== (failure.exit?.citation ?? failure.notice).line,
+    ({ evidence }) => !notices.some((each) => each?.line === evidence?.line && each?.file === evidence?.file),
   );
   report.facts = [
     ...(job?.report.facts.filter(({ label }) => JOB_FACTS.includes(label)) ?? []),
@@ -66,15 +69,23 @@ function folderFact({ workFolder }: TaskFailure): Fact[] {
 }
 
 /** What is known of a failure whose cause is not. Tasks that end alike are one group. */
-function describeSilence(failure: TaskFailure, { logs, report }: Analysis, manager: Manager): Partial<Cause> {
+function describeSilence(
+  failure: TaskFailure,
+  { report }: Analysis,
+  hasOutput: boolean,
+  manager: Manager,
+): Partial<Cause> {
   const { exit, notice } = failure;
-  const hasOutput = logs.some(({ tail }) => tail.length > 0);
   const ending = failure.isRefused
     ? 'was refused by the scheduler'
     : exit
       ? `exited with status ${exit.code}`
       : 'failed';
-  const why = hasOutput ? 'its output holds no error that is known' : 'none of its output is here';
+  const why = hasOutput
+    ? 'its output holds no error that is known'
+    : failure.isSilent
+      ? 'printed nothing'
+      : 'none of its output is here';
   const evidence = uniqueBy([notice, ...(exit ? [exit.citation] : [])], ({ file, line }) => `${file}:${line}`);
   return {
     summary: `The ${manager.nouns.task} ${ending}, and ${why}.`,

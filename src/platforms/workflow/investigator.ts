@@ -112,7 +112,14 @@ export class WorkflowInvestigator implements Investigator {
     const { manager } = this;
     const { report } = analysis;
     const job = host.submission;
-    const task = { task: '', logs: [], workFolder: job?.workDir, ...known, limits: job };
+    const task = {
+      task: '',
+      logs: [],
+      workFolder: job?.workDir,
+      ...known,
+      limits: job,
+      hasOutput: host.logs.length > 0,
+    };
     const whose = { label: 'Task of', value: `${manager.name} ran ${describeTask(task, manager)} in this job.` };
     const isHostsStep = report.outcome === 'failed' && host.report.cause !== null && analysis.fault === host.fault;
     const next = isHostsStep ? adviseOnTask(host, task, manager) : report.next;

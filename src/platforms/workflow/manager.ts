@@ -45,6 +45,8 @@ export interface Advisee
     TaskFailure,
     'task' | 'logs' | 'workFolder' | 'resources' | 'frame' | 'isLocal' | 'isRefused' | 'jobId' | 'exit'
   > {
+  /** Some of what it printed was seen. */
+  hasOutput?: boolean;
   limits?: Pick<Submission, 'memoryBytes' | 'timeLimitSeconds'>;
 }
 

@@ -90,9 +90,10 @@ export class Project {
 
   /** The scheduler's logs of a job, which as a rule have its id in their names. */
   private async jobLogs(jobId: string | undefined): Promise<string[][]> {
-    if (!jobId || !/^[\d_]{3,}$/.test(jobId)) return [];
+    const number = /^[\d_]{3,}/.exec(jobId ?? '')?.[0];
+    if (!number) return [];
     this.listing ??= this.list('', 0);
-    const hasId = new RegExp(`(?<!\\d)${jobId}(?!\\d)[^/]*$`);
+    const hasId = new RegExp(`(?<!\\d)${number}(?!\\d)[^/]*$`);
     const given = this.site.given.filter(({ kind }) => kind === 'log').map((file) => file.path);
     const among = (paths: string[]): string[] => paths.filter((each) => hasId.test(each));
     return (among(given).length > 0 ? among(given) : among(await this.listing)).slice(0, 4).map((each) => [each]);

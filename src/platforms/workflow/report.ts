@@ -33,7 +33,11 @@ export async function diagnoseRun(run: WorkflowRun, sources: Sources): Promise<A
       total: run.failures.length,
     });
     // Snakemake's wildcards are `name=value` pairs.
-    for (const part of failure.sample?.split(', ') ?? []) context.identify('sample', part.replace(/^\w+=/, ''));
+    for (const part of failure.sample?.split(', ') ?? []) {
+      const value = part.replace(/^\w+=/, '');
+      // A value with no letter is too like any number to be replaced by itself.
+      context.identify('sample', /[a-z]/i.test(value) ? value : part);
+    }
     parts.push(await diagnoseTask(failure, sources));
   }
   // What ended the run comes before what it went on past, and a known cause before tasks of which nothing was seen.

@@ -49,8 +49,12 @@ export interface TaskFailure {
   exit?: { code: number; citation: Citation };
   /** The manager's own reason, where it has more to say than an exit status. */
   error?: ManagerError;
+  /** What its executor said of it. */
+  remarks?: Citation[];
   /** What the manager's log quotes of the task's output, one list for each stream. */
   quoted: Citation[][];
+  /** The manager saw it print nothing. */
+  isSilent?: boolean;
   /** Other tasks were printing to the same place. */
   sharesOutput?: boolean;
   /** The paths of its logs, as the manager prints them. */

@@ -21,15 +21,15 @@ export interface TaskEvidence {
   rulings: Observation[];
 }
 
-/** A failed task as one piece of work. Its own log files stand in for the manager's quotation of them. */
+/** A failed task as one piece of work. Its own log files come before the manager's quotation of them. */
 export function taskUnit(failure: TaskFailure, label: string, found: TaskEvidence, rulebook: Rulebook): Unit {
   const { error, exit, notice, sharesOutput } = failure;
   const hasOwnError = found.logs.some(({ events }) =>
     events.some(({ role, tentative }) => role === 'start' && !tentative),
   );
-  const quoted = sharesOutput && hasOwnError ? [] : failure.quoted;
+  const quoted = [...(sharesOutput && hasOwnError ? [] : failure.quoted), failure.remarks ?? []];
   const quotes = quoted.flatMap((lines) => (lines[0] ? digestLines(lines[0].file, lines, rulebook) : []));
-  const told = error ? readError(error, rulebook) : { logs: [], events: [] };
+  const told = error ? [errorEvent(error, rulebook)] : [];
   const ending = recordEvent({
     role: 'follow',
     force: 'fatal',
@@ -41,33 +41,35 @@ export function taskUnit(failure: TaskFailure, label: string, found: TaskEvidenc
   });
   return {
     subject: { kind: 'workflow', label },
-    logs: withoutEchoes([...found.logs, ...quotes, ...told.logs]),
-    verdict: { outcome: 'failed', events: [...found.rulings, ...told.events, ...(error && !exit ? [] : [ending])] },
+    logs: withoutEchoes([...found.logs, ...quotes]),
+    verdict: { outcome: 'failed', events: [...found.rulings, ...told, ...(error && !exit ? [] : [ending])] },
   };
 }
 
 /** A run that the manager itself refused, or fell over in. */
 export function errorUnit(error: ManagerError, label: string, rulebook: Rulebook): Unit {
-  const { logs, events } = readError(error, rulebook);
-  return { subject: { kind: 'workflow', label }, logs, verdict: { outcome: 'failed', events } };
+  const events = [errorEvent(error, rulebook)];
+  return { subject: { kind: 'workflow', label }, logs: [], verdict: { outcome: 'failed', events } };
 }
 
-/** An error that only passes on another program's words is that program's log. Any other is one fatal event. */
-function readError(error: ManagerError, rulebook: Rulebook): { logs: LogDigest[]; events: Observation[] } {
+/** The manager's own error is fatal, whatever its words. Where it passes on a program's, those tell more. */
+function errorEvent(error: ManagerError, rulebook: Rulebook): Observation {
   const { lines, message, frame, summary } = error;
   const [first, ...rest] = lines.map(quotable) as [Citation, ...Citation[]];
-  if (!frame && !summary) {
-    const inOrder = lines.toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0));
-    const log = digestLines(first.file, inOrder, rulebook);
-    const isDeeper = (event: Observation): boolean =>
-      isKnownStart(event) && event.force !== 'omen' && !event.citation.text.includes(message);
-    if (log.events.some(isDeeper)) return { logs: [log], events: [] };
+  const fatal = { force: 'fatal', witness: 'launcher' } as const;
+  const deeper = (frame || summary ? [] : digestLines(first.file, rest, rulebook).events).find(
+    (event) => isKnownStart(event) && event.force !== 'omen' && !event.citation.text.includes(message),
+  );
+  if (deeper) {
+    const { category, citation, rule, captures } = deeper;
+    return recordEvent({ ...fatal, category, citation, rule, captures, summary: undefined, related: [first] });
   }
   const read = digestMessages(first.file, [message], rulebook).events.filter(({ role }) => role === 'start');
   // A slip in the workflow's script is no application's error.
   const known = read.find((event) => isKnownStart(event) && event.category !== 'application');
   const guessed = summary ? undefined : read.find(({ category }) => SURROUNDINGS.includes(category));
-  const event = recordEvent({
+  return recordEvent({
+    ...fatal,
     category: (known ?? guessed ?? error).category,
     citation: first,
     summary: summary ?? (known ? undefined : clip(message, LONGEST_SUMMARY)),
@@ -75,10 +77,8 @@ function readError(error: ManagerError, rulebook: Rulebook): { logs: LogDigest[]
     rule: known?.rule,
     captures: known?.captures ?? {},
     force: known?.force === 'symptom' ? 'symptom' : 'fatal',
-    witness: 'launcher',
     related: rest.slice(0, 2),
   });
-  return { logs: [], events: [event] };
 }
 
 function isKnownStart({ role, rule, vague }: Observation): boolean {
