@@ -54,7 +54,7 @@ describe("Debian's Snakemake, alone", { timeout: 120_000 }, () => {
       ['python', 'config', ['s=c']],
       ['unwritten', 'missing-file', ['s=b']],
     ]);
-    expect(subject.members.byStatus).toEqual({ finished: 5, failed: 7, 'not started': 1 });
+    expect(subject.members.byStatus).toEqual({ done: 5, failed: 7, 'not started': 1 });
   });
 
   test('a slip in the Snakefile, then a missing input, then a finished run', async () => {

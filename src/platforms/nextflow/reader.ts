@@ -1,5 +1,6 @@
 import type { Citation } from '../../model/report.js';
-import { blankRun, type RunReader, type WorkflowRun } from '../workflow/run.js';
+import { blankRun, type WorkflowRun } from '../workflow/run.js';
+import { RunSplitter } from '../workflow/run-splitter.js';
 import { type Entry, EntrySplitter } from './entries.js';
 import { readError } from './errors.js';
 import { TaskBook } from './tasks.js';
@@ -18,20 +19,8 @@ const SUMMARY = /^(?:Duration|CPU hours|Succeeded|Cached|Ignored|Failed) +: /;
 const ROW = /^\[(?:[0-9a-f]{2}\/[0-9a-f]{6}|- +|skipp\w+ *)\] /;
 
 /** Reads Nextflow's runs from `.nextflow.log` or from its console. */
-export class NextflowReader implements RunReader {
-  private readonly runs: WorkflowRun[] = [];
-  private readonly splitter = new EntrySplitter((entry) => this.readEntry(entry));
-  private current?: RunInProgress;
-
-  read(line: Citation & { line: number }): void {
-    this.splitter.read(line);
-  }
-
-  finish(): WorkflowRun[] {
-    this.splitter.close();
-    this.closeRun();
-    return this.runs;
-  }
+export class NextflowReader extends RunSplitter<RunInProgress> {
+  protected readonly messages = new EntrySplitter((entry) => this.readEntry(entry));
 
   private readEntry(entry: Entry): void {
     const { message, stamp, head } = entry;
@@ -41,11 +30,6 @@ export class NextflowReader implements RunReader {
     const isPiece = (entry.isError && message !== head.text) || message.includes(' process > ');
     if (isOpening || isPiece) this.current ??= new RunInProgress(head.line);
     this.current?.read(entry);
-  }
-
-  private closeRun(): void {
-    if (this.current) this.runs.push(this.current.finish());
-    this.current = undefined;
   }
 }
 

@@ -1,21 +1,12 @@
 import type { Rule } from '../../model/rule.js';
-import { FIND_PATH } from '../../rules/families/system/advice.js';
-import { firstOf } from '../../rules/families/system/patterns.js';
+import { startRules } from './start-rules.js';
 
 const TASK_LOG = {
   what: 'The files .command.err and .command.log, in the folder that Nextflow prints under "Work dir"',
 };
 
 export const nextflowRules: Rule[] = [
-  {
-    id: 'nextflow/started',
-    role: 'noise',
-    cues: ['n e x t f l o w', 'nextflow.cli.launcher - $>'],
-    pattern: /N E X T F L O W|\$> \S*nextflow /,
-    summary: 'Nextflow has started.',
-    source: 'Nextflow',
-    matches: ['N E X T F L O W  ~  version 24.10.4'],
-  },
+  ...startRules,
   {
     id: 'nextflow/task-exit',
     role: 'follow',
@@ -137,146 +128,5 @@ export const nextflowRules: Rule[] = [
     fetch: { what: 'The scheduler\'s reply, which Nextflow prints under "Command output"' },
     source: 'Nextflow',
     matches: ['  Failed to submit process to grid scheduler for execution'],
-  },
-  {
-    id: 'nextflow/bad-parameters',
-    role: 'start',
-    category: 'config',
-    layer: 'config',
-    cues: [
-      'validation of pipeline param',
-      'invalid input values have been',
-      'unknown configuration profile',
-      'unable to parse config file',
-      'config parsing failed',
-      'unknown config attribute',
-    ],
-    pattern:
-      /Validation of pipeline parameters failed|The following invalid input values have been detected|Unknown configuration profile|Unable to parse config file|Config parsing failed|Unknown config attribute `/,
-    summary: "Nextflow refused the pipeline's parameters or configuration.",
-    caveat: 'They may be right for another release of the pipeline or of Nextflow.',
-    advice: {
-      kind: 'fix',
-      action: 'Correct the parameter, profile or sample sheet row that it names.',
-      expect: 'The same command with -preview passes.',
-    },
-    source: 'Nextflow, nf-schema',
-    matches: ['ERROR ~ Validation of pipeline parameters failed!', "Unknown configuration profile: 'slurm'"],
-  },
-  {
-    id: 'nextflow/bad-sample-sheet',
-    role: 'start',
-    category: 'input-data',
-    layer: 'data',
-    cues: ['please check samplesheet', 'please check input samplesheet'],
-    pattern: /Please check (?:input )?samplesheet(?: header)? -> (?<problem>.{1,200})/,
-    summary: ({ problem }) => `The pipeline refused the sample sheet: ${problem}`,
-    caveat: 'The columns differ between releases of a pipeline.',
-    advice: {
-      kind: 'fix',
-      action: 'Correct that row or column of the sample sheet.',
-      expect: "The sheet passes the pipeline's check.",
-    },
-    source: 'nf-core pipelines',
-    matches: ['ERROR: Please check samplesheet -> Invalid number of columns (minimum = 3)!'],
-  },
-  {
-    id: 'nextflow/script-error',
-    role: 'start',
-    category: 'config',
-    layer: 'user-code',
-    cues: [
-      'on null object',
-      'compilation error',
-      'script compilation failed',
-      'no such variable: ',
-      'input file name collision',
-      'has been already used',
-      'not a valid path value',
-      'input channel',
-    ],
-    pattern:
-      /(?<said>(?:Script|Module) compilation (?:error|failed)|No such variable: \w+|input file name collision|Process '\w+' has been already used|Not a valid path value|declares \d+ input channels? but \d+ (?:was|were) specified|Cannot (?:invoke method \w+\(\)|get property \S+) on null object)/,
-    summary: ({ said }) => `Nextflow stopped at the pipeline's script: ${said}.`,
-    caveat: 'A script written for an older Nextflow can fail this way on a newer one.',
-    advice: {
-      kind: 'fix',
-      action:
-        'Correct the line or process that the message names, or set NXF_VER to the version that the pipeline was written for.',
-      expect: 'The same command with -stub-run passes.',
-    },
-    source: 'Nextflow',
-    matches: [
-      'ERROR ~ No such variable: reads_ch',
-      'Process `MULTIQC` input file name collision -- There are multiple input files for each of the following file names: a.zip',
-    ],
-  },
-  {
-    id: 'nextflow/no-input',
-    role: 'start',
-    category: 'missing-file',
-    cues: ['no files match pattern', "can't stage file"],
-    pattern: firstOf(
-      /No files match pattern `[^`]+` at path: (?<path>\S+)/,
-      /Can't stage file (?<path>\S+) -- file does not exist/,
-    ),
-    summary: ({ path }) => `Nextflow found no input at ${path}.`,
-    caveat: 'An unquoted glob is expanded by the shell before Nextflow sees it.',
-    advice: FIND_PATH,
-    source: 'Nextflow',
-    matches: ['ERROR ~ No files match pattern `*_{1,2}.fq.gz` at path: /data/reads/'],
-  },
-  {
-    id: 'nextflow/no-pipeline',
-    role: 'start',
-    category: 'missing-file',
-    force: 'fatal',
-    cues: ['cannot find script file', 'not a valid project name', 'make sure exists a'],
-    pattern: firstOf(
-      /(?:Cannot find script file|Not a valid project name): (?<path>\S+)/,
-      /Cannot find `(?<path>[^`]+)` -- Make sure exists a \w+ repository/,
-    ),
-    summary: ({ path }) => `Nextflow found no pipeline at ${path}.`,
-    caveat: 'A private repository looks the same as one that does not exist.',
-    advice: {
-      kind: 'fix',
-      action: "Give the script's path from the folder that Nextflow is started in, or a repository's full name.",
-      expect: 'Nextflow prints "Launching".',
-    },
-    source: 'Nextflow',
-    matches: ['Cannot find script file: main.nf'],
-  },
-  {
-    id: 'nextflow/session-locked',
-    role: 'start',
-    category: 'config',
-    cues: ['acquire lock on session', "can't open cache db"],
-    pattern: /Unable to acquire lock on session with ID|Can't open cache DB/,
-    summary: 'Nextflow could not lock its cache.',
-    caveat: 'Some shared file systems do not support the lock at all.',
-    advice: {
-      kind: 'check',
-      action:
-        'Check that no other run is using this launch folder. If none is, set NXF_CACHE_DIR to a file system with locks.',
-      expect: 'An earlier Nextflow process is still alive, or the run starts from the new folder.',
-    },
-    source: 'Nextflow',
-    matches: ['ERROR ~ Unable to acquire lock on session with ID 5d1e'],
-  },
-  {
-    id: 'nextflow/wrong-version',
-    role: 'start',
-    category: 'environment',
-    cues: ['workflow required version'],
-    pattern: /Nextflow version (?<have>\S+) does not match workflow required version: (?<need>\S+)/,
-    summary: ({ have, need }) => `The pipeline needs Nextflow ${need}, and this is ${have}.`,
-    caveat: 'Unless the pipeline insists, Nextflow only warns and carries on.',
-    advice: {
-      kind: 'fix',
-      action: 'Set NXF_VER to a version in that range.',
-      expect: 'The warning is gone, and the pipeline starts.',
-    },
-    source: 'Nextflow',
-    matches: ['Nextflow version 22.10.1 does not match workflow required version: >=23.04.0'],
   },
 ];

@@ -1,5 +1,6 @@
 import type { Citation } from '../../model/report.js';
-import { blankRun, type RunReader, type WorkflowRun } from '../workflow/run.js';
+import { blankRun, type WorkflowRun } from '../workflow/run.js';
+import { RunSplitter } from '../workflow/run-splitter.js';
 import { type Block, BlockSplitter, TIMESTAMP } from './blocks.js';
 import { readException, type Thrown } from './exceptions.js';
 import { explain, JobBook } from './jobs.js';
@@ -14,22 +15,10 @@ const GIVING_UP = /^(?:Exiting because a job|At least one job did not)/;
 const NO_WORK = /^(?:Nothing to be done|This was a dry-run)/;
 
 /** Reads Snakemake's runs from its own log or from its console. */
-export class SnakemakeReader implements RunReader {
-  private readonly runs: WorkflowRun[] = [];
-  private readonly splitter = new BlockSplitter((block) => this.readBlock(block));
-  private current?: RunInProgress;
+export class SnakemakeReader extends RunSplitter<RunInProgress> {
+  protected readonly messages = new BlockSplitter((block) => this.readBlock(block));
   /** A job with a `run:` block opens as a run does, on the same console. Only a new run goes on to show a plan. */
   private opening?: number;
-
-  read(line: Citation & { line: number }): void {
-    this.splitter.read(line);
-  }
-
-  finish(): WorkflowRun[] {
-    this.splitter.close();
-    this.closeRun();
-    return this.runs;
-  }
 
   private readBlock(block: Block): void {
     const { kind, head } = block;
@@ -48,11 +37,6 @@ export class SnakemakeReader implements RunReader {
       this.current ??= new RunInProgress(firstLine);
     this.current?.read(block);
   }
-
-  private closeRun(): void {
-    if (this.current && !this.current.ranNothing) this.runs.push(this.current.finish());
-    this.current = undefined;
-  }
 }
 
 class RunInProgress {
@@ -61,7 +45,7 @@ class RunInProgress {
   /** It has said its last. */
   isOver = false;
   /** It only took the lock off the folder. */
-  ranNothing = false;
+  private ranNothing = false;
   private readonly run: WorkflowRun;
   private readonly jobs = new JobBook();
   /** Snakemake 5 prints it after its job's `Error in rule`, and later releases before. */
@@ -106,7 +90,8 @@ class RunInProgress {
     run.lastLine = kind === 'exception' ? (body[0] ?? head).line : (body.at(-1) ?? head).line;
   }
 
-  finish(): WorkflowRun {
+  finish(): WorkflowRun | undefined {
+    if (this.ranNothing) return undefined;
     const { run, jobs, steps, startTime, time } = this;
     this.settle();
     const hasWaited = !jobs.hasFailure || (this.isOver && !this.wasSignalled);
@@ -116,7 +101,7 @@ class RunInProgress {
     if (!this.isPlanned) run.isTask = jobs.loneJob;
     for (const failure of run.isTask ? run.failures : []) failure.isLocal = false;
     const left = Math.max(0, steps.total - steps.done - run.failures.length - run.unfinished.length);
-    run.counts = { finished: steps.done, unfinished: run.unfinished.length, 'not started': left };
+    run.counts = { done: steps.done, unfinished: run.unfinished.length, 'not started': left };
     if (time && startTime) run.elapsedSeconds = (time - startTime) / 1000;
     return run;
   }

@@ -1,0 +1,27 @@
+import type { Citation } from '../../model/report.js';
+import type { RunReader, WorkflowRun } from './run.js';
+
+type Line = Citation & { line: number };
+
+/** A reader in two stages: lines are joined into messages, and each message goes to the run that is open. */
+export abstract class RunSplitter<Open extends { finish(): WorkflowRun | undefined }> implements RunReader {
+  protected abstract readonly messages: { read(line: Line): void; close(): void };
+  protected current?: Open;
+  private readonly runs: WorkflowRun[] = [];
+
+  read(line: Line): void {
+    this.messages.read(line);
+  }
+
+  finish(): WorkflowRun[] {
+    this.messages.close();
+    this.closeRun();
+    return this.runs;
+  }
+
+  protected closeRun(): void {
+    const run = this.current?.finish();
+    if (run) this.runs.push(run);
+    this.current = undefined;
+  }
+}
