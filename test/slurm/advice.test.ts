@@ -166,6 +166,10 @@ describe('interruptions', () => {
     expect(cause.summary).toContain(`by ${who}`);
   });
 
+  test('says who cancelled a job whose log has the banner', async () => {
+    expect((await corpus('cancelled-by-user')).cause.summary).toContain('by its owner, mchen');
+  });
+
   test("gives each attempt's fate", async () => {
     const report = await corpus('requeued-then-failed');
     expect(factOf(report, 'Attempts')).toMatch(/1: PREEMPTED after 15s on cn03\. 2: FAILED 1:0/);

@@ -123,10 +123,7 @@ export function cancellationFindings(found: Case): Findings {
     ? 'If you did not mean to cancel it, look for a script or workflow manager of yours that calls scancel, then submit it again.'
     : `Ask ${job.cancelledBy === '0' ? 'support' : by.who} why job ${job.id} was cancelled before you submit it again.`;
   return {
-    facts: [
-      fact('Cancelled', analysis.fault?.citation !== job.citation && `By ${by.who}.`),
-      analysis.pace.lastCheckpoint && checkpointFact(analysis.pace),
-    ],
+    facts: [analysis.pace.lastCheckpoint && checkpointFact(analysis.pace)],
     next: { kind: by.isOwner ? 'retry' : 'check', action, expect: 'Left alone, it runs to its end.', ...rerun(found) },
   };
 }

@@ -1,7 +1,9 @@
+import type { LogDigest, Observation } from '../../../model/event.js';
 import type { Clue, Subject } from '../../../model/report.js';
 import type { Unit } from '../../../model/unit.js';
 import { isActive, isWaiting, type Job } from '../job.js';
 import type { JobEvidence } from './findings.js';
+import { describeCancellation } from './interruptions.js';
 import { stallEvent } from './running.js';
 import { setAside } from './settled.js';
 import { neverStarted } from './steps.js';
@@ -26,7 +28,15 @@ export function unitOf(evidence: JobEvidence): { unit: Unit; ruledOut: Clue[] } 
   if (attempt) verdict.outcome = 'pending';
   const stall = isActive(job) && stallEvent(evidence, verdict);
   if (stall) Object.assign(verdict, { outcome: 'hung', events: [...verdict.events, stall] });
-  return { unit: { subject, logs, metrics, missing, verdict }, ruledOut };
+  return { unit: { subject, logs: namingCanceller(logs, judged), metrics, missing, verdict }, ruledOut };
+}
+
+/** The banner in the log does not say who cancelled the job, but the records do. */
+function namingCanceller(logs: LogDigest[], evidence: JobEvidence): LogDigest[] {
+  const summary = describeCancellation(evidence);
+  const named = (event: Observation): Observation =>
+    event.category === 'cancelled' && event.witness === 'scheduler' ? { ...event, summary } : event;
+  return summary ? logs.map((log) => ({ ...log, events: log.events.map(named) })) : logs;
 }
 
 function stoppedAttempt(job: Job): Job | undefined {
