@@ -24,7 +24,7 @@ const NO_NAME =
   /^(?:none|null|true|false|unknown|n\/a|localhost|masked|\d{1,6}|\d+\.\d+|[\d.]+e[+-]?\d+|\d+[a-z]{1,3})$/i;
 /** Even below a system's folder, these hold people's files. */
 const PEOPLES_FOLDER =
-  /\/(?:users?|home(?!\/conda)|people|groups?|labs?|projects?|scratch|work|mail|execute|shm|tmp)\//;
+  /\/(?:users?|home(?!\/conda)|people|groups?|labs?|projects?|scratch|work|mail|execute|shm(?!\/(?:nccl|torch|psm|sem|vader|ucx|cuda|mpich))|tmp)\//;
 const SYSTEM_PATH =
   /^\/(?:usr|lib\d*|s?bin|etc|dev|proc|sys|opt|var|run|apps?|sw|software|cm|cvmfs|spack|nix|home\/conda|api|v\d)\//;
 /** Below one of these, a path is a library's or Cromwell's own. */

@@ -145,6 +145,7 @@ describe('redaction by pattern', () => {
     'at htsjdk.variant.vcf.VCFCodec.read(VCFCodec.java:91) java.io.IOException java.net.URL',
     'Input/output error at step 12/100, shape[1] and sshd[4121], 12:30:45 0000:3b:00.0',
     'ubuntu@sha256:0123abcd',
+    'failed to extend /dev/shm/nccl-d631a1',
     "Can't locate Set/IntervalTree.pm in @INC",
   ])('leaves %s', (text) => {
     expect(redactor().text(text)).toBe(text);
