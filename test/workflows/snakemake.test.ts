@@ -192,6 +192,14 @@ describe("inside a job's log", () => {
     expect(cause.category).toBe('disk-full');
   });
 
+  test.each(['Building DAG of jobs...\nCreating report...\n', `${PLAN + start(1)}This was a dry-run (flag -n).\n`])(
+    'a report or a dry run after a failed run does not hide it',
+    async (after) => {
+      const run = `${PLAN + start(1)}cat: in/s1.fq: Permission denied\n${failure(1) + EXITING}Complete log: a.log\n`;
+      expect(groupsOf(await reportOn({ 'job.out': run + after }))).toEqual([['align', 'permission', ['sample=s1']]]);
+    },
+  );
+
   test("a tool's own closing line does not end the run", async () => {
     const report = await reportOn({ 'job.out': `${PLAN + start(1)}Job completed successfully\n` });
     expect([report.outcome, factOf(report, 'Under way')]).toEqual(['unknown', '1 of align.']);

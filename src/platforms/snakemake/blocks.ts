@@ -29,7 +29,7 @@ const NOTICE = anyStart(
   /Finished job(?:id:)? \d|\d+ of \d+ steps|Trying to restart job|Job failed, going on/,
   /Error executing rule \S+ on cluster|Removing (?:output files of failed|temporary output)/,
   /Shutting down, this|Exiting because a job|At least one job did not|BUG: Out of jobs|Complete log/,
-  /Nothing to be done|This was a dry-run|Unlock\w+ working directory/,
+  /Nothing to be done|This was a dry-run|Creating report\.\.\.|digraph snakemake_dag|Unlock\w+ working directory/,
   /Terminating processes on user|Will exit after finishing|Cancelling snakemake on/,
 );
 /** These are followed by a line of paths. */

@@ -12,7 +12,9 @@ const SUBMITTED =
   /^(?:Submitted (?:DRMAA |group )?job|Job) (\S+) .*?with (?:external|SLURM|LSF) jobid '?(.*?)'?(?: \(log: (.*)\))?\.?$/;
 const STOP = /^(?:Terminating processes on user|Will exit after finishing|Cancelling snakemake on)/;
 const GIVING_UP = /^(?:Exiting because a job|At least one job did not)/;
-const NO_WORK = /^(?:Nothing to be done|This was a dry-run)/;
+const NO_WORK = /^Nothing to be done/;
+/** These leave the project as the run before them left it. */
+const NO_RUN = /^(?:Unlock|This was a dry-run|Creating report|digraph snakemake_dag)/;
 
 /** Reads Snakemake's runs from its own log or from its console. */
 export class SnakemakeReader extends RunSplitter<RunInProgress> {
@@ -44,7 +46,7 @@ class RunInProgress {
   hasBegun = false;
   /** It has said its last. */
   isOver = false;
-  /** It only took the lock off the folder. */
+  /** It only unlocked the folder, or described the workflow. */
   private ranNothing = false;
   private readonly run: WorkflowRun;
   private readonly jobs = new JobBook();
@@ -91,9 +93,9 @@ class RunInProgress {
   }
 
   finish(): WorkflowRun | undefined {
-    if (this.ranNothing) return undefined;
-    const { run, jobs, steps, startTime, time } = this;
     this.settle();
+    if (this.ranNothing && !this.run.error && !this.jobs.hasFailure && !this.steps.done) return undefined;
+    const { run, jobs, steps, startTime, time } = this;
     const hasWaited = !jobs.hasFailure || (this.isOver && !this.wasSignalled);
     if (run.ending === 'failed' && run.end && !run.error && hasWaited) jobs.failRunning(run.end);
     if (run.ending === 'unseen' && run.error) run.ending = 'failed';
@@ -149,8 +151,8 @@ class RunInProgress {
     else if (STOP.test(text) && !jobs.hasFailure) this.end('stopped', line);
     this.wasSignalled ||= STOP.test(text);
     jobs.isRemote ||= /^Provided (?:cluster|remote) nodes/.test(text);
-    run.isIdle ||= text.startsWith('Nothing to be done');
-    this.ranNothing ||= text.startsWith('Unlock');
+    run.isIdle ||= NO_WORK.test(text);
+    this.ranNothing ||= NO_RUN.test(text) && this.run.ending === 'unseen';
     this.isOver ||= text.startsWith('Complete log');
     this.isPlanned ||= this.isOver || planned !== undefined;
     run.workFolder ??= /^Complete log.*?: (\/.*\.snakemake)\/log\//.exec(text)?.[1];
