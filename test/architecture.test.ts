@@ -26,22 +26,46 @@ const PURE = ['secrets', 'model', 'shell', 'rules', 'logs', 'training', 'engine'
 
 const IMPORT = /(?:(import type [^;']+)?from |import\()'([^']+)'/g;
 
-const imports = fs
-  .readdirSync('src', { recursive: true })
-  .filter((file) => file.endsWith('.ts'))
-  .flatMap((file) =>
-    [...fs.readFileSync(path.join('src', file), 'utf8').matchAll(IMPORT)].map(([, typeOnly, name]) => ({
-      file,
-      typeOnly,
-      layer: file.split(path.sep)[0],
-      name: name.startsWith('.') ? path.join(path.dirname(file), name) : name,
-    })),
-  );
+const FILES = fs.readdirSync('src', { recursive: true }).filter((file) => file.endsWith('.ts'));
+const textOf = (file) => fs.readFileSync(path.join('src', file), 'utf8');
+const partsOf = (file) => file.split(path.sep);
+
+const imports = FILES.flatMap((file) =>
+  [...textOf(file).matchAll(IMPORT)].map(([, typeOnly, name]) => ({
+    file,
+    typeOnly,
+    layer: partsOf(file)[0],
+    name: name.startsWith('.') ? path.join(path.dirname(file), name) : name,
+  })),
+);
+
+/** The folders with an `index.ts`. The others under `platforms/` hold what several of them share. */
+const PLATFORMS = FILES.flatMap((file) => /^platforms\/(\w+)\/index\.ts$/.exec(file)?.[1] ?? []);
+const platformOf = (file) => PLATFORMS.find((name) => file.startsWith(`platforms/${name}/`));
 
 test('a folder imports only from those before it', () => {
   const upward = imports.filter(({ layer, name }) => LAYERS.indexOf(name.split(path.sep)[0]) > LAYERS.indexOf(layer));
   expect(new Set(imports.map(({ layer }) => layer))).toEqual(new Set(LAYERS));
-  expect(upward).toEqual([]);
+  expect(upward.map(({ file, name }) => `${file} ${name}`).sort()).toEqual([
+    'gather/context.ts platforms/registry.js',
+    'rules/index.ts platforms/registry.js',
+  ]);
+});
+
+test("only the registry, and the MCP tools of a platform's own, import from its folder", () => {
+  const outside = imports.filter(({ file, name }) => platformOf(name) && platformOf(name) !== platformOf(file));
+  expect(outside.filter(({ file }) => !/^(platforms\/registry\.ts|mcp\/tools\/\w+\/)/.test(file))).toEqual([]);
+  expect(outside.filter(({ file }) => file === 'platforms/registry.ts')).toHaveLength(PLATFORMS.length);
+});
+
+test('the engine names no platform', () => {
+  const names = new RegExp(
+    `\\b(${[...PLATFORMS.filter((name) => name !== 'process'), 'terra', 'sacct', 'sbatch'].join('|')})\\b`,
+    'i',
+  );
+  const engine = FILES.filter((file) => partsOf(file)[0] === 'engine');
+  expect(engine).not.toEqual([]);
+  expect(engine.filter((file) => names.test(textOf(file)))).toEqual([]);
 });
 
 test('the folders that reason and render touch no file, process or socket', () => {

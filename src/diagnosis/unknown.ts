@@ -6,7 +6,7 @@ import type { Scene } from '../engine/scene.js';
 import { earliest, isDeath, type Sighting, stands } from '../engine/sighting.js';
 import { THRESHOLDS } from '../engine/thresholds.js';
 import { maxBy, uniqueBy } from '../model/collections.js';
-import { formatRanges } from '../model/format.js';
+import { fits, formatRanges } from '../model/format.js';
 import type { Cause, Citation, MissingEvidence, NextStep } from '../model/report.js';
 import { word } from '../model/rule.js';
 import { SIGTERM } from '../model/signals.js';
@@ -48,7 +48,9 @@ export function describeUnknown(
   const asks = [...(suspects.length > 0 ? [] : victims), first, ...fallout].flatMap((sighting) => {
     const rule = rulebook.get(sighting?.event.rule);
     if (!sighting || rule?.role !== 'follow' || !rule.fetch) return [];
-    const { what, command } = rule.fetch;
+    const { what, command, files = [] } = rule.fetch;
+    const wasRead = (pattern: string): boolean => scene.logs.some(({ file }) => fits(`/${file}`, `*/${pattern}`));
+    if (files.some(wasRead)) return [];
     const { captures } = sighting.event;
     return [
       {

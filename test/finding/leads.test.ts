@@ -67,6 +67,14 @@ describe('what a log points at', () => {
     expect([replay.cause.summary, replay.missing]).toEqual([report.cause.summary, []]);
   });
 
+  it('is not asked for once it has been read', async () => {
+    const stopped = { 'job.out': 'Mar 02 11:33:26 ...... FATAL ERROR, exiting\n' };
+    expect((await reportOn(datedFolder(stopped))).next.action).toContain('Log.out');
+    const report = await reportOn(datedFolder({ ...stopped, 's1_Log.out': 'loading the genome\n' }));
+    expect(followed(report)).toContain('s1_Log.out');
+    expect(report.next.action + missed(report)).not.toContain('Log.out');
+  });
+
   it('starts from the folder above logs/', async () => {
     const folder = datedFolder({ 'logs/job.out': failedSeeing('step.log'), 'step.log': KEY_ERROR });
     expect((await reportOn(folder, 'logs/job.out')).cause.category).toBe('application');

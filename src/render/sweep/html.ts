@@ -1,4 +1,4 @@
-import { costOf } from '../../features/sweep/summary/cost.js';
+import { costOf } from '../../model/cost.js';
 import { capitalise } from '../../model/format.js';
 import type { SweepGroup, SweepReport } from '../../model/sweep.js';
 import { CATEGORY_LABELS } from '../../model/vocabulary.js';

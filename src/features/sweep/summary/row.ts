@@ -1,8 +1,8 @@
 import { maxBy } from '../../../model/collections.js';
+import { costOf, hoursOf } from '../../../model/cost.js';
 import type { Report } from '../../../model/report.js';
 import { SITE_ADVICE } from '../../../model/site.js';
 import { BLANK_JOB, type SweepJob } from '../../../model/sweep.js';
-import { costOf, hoursOf } from './cost.js';
 
 /** The tasks of an array in one evidence folder are one row, with the hours of them all. */
 export function familyRow(id: string, rows: readonly SweepJob[]): SweepJob {

@@ -1,11 +1,12 @@
 import type { Machine } from '../../../io/machine.js';
 import type { Query, QueryResult } from '../../../io/programs/query.js';
+import { groupBy } from '../../../model/collections.js';
 import { FirstfaultError } from '../../../model/errors.js';
 import { formatMoment, HOUR_MS, type Period } from '../../../model/period.js';
 import type { AccountingFilter } from '../../../model/sweep.js';
 import type { Job } from '../job.js';
 import { parseJobs } from '../records/records.js';
-import { accountingFields, FIELDS_QUERY } from './queries.js';
+import { accountingFields, FIELDS_QUERY, relatedJobsQuery } from './queries.js';
 import { CLOCK_QUERY, endedJobsQuery, wholeJobsQuery } from './sweep-queries.js';
 
 const WINDOW_MS = { first: HOUR_MS, shortest: 60_000, longest: 24 * HOUR_MS };
@@ -46,6 +47,19 @@ export async function* endedJobs(
       length = longest;
     } else throw unanswered(result.problem);
   }
+}
+
+/** By family. Those that accounting cannot give are left out. */
+export async function jobsById(runner: Runner, ids: readonly string[], cluster?: string): Promise<Map<string, Job[]>> {
+  const distinct = [...new Set(ids)];
+  const jobs: Job[][] = [];
+  for (let at = 0; at < distinct.length; at += IDS_PER_QUERY) {
+    const { stdout } = await runner.run(
+      relatedJobsQuery([`--jobs=${distinct.slice(at, at + IDS_PER_QUERY).join(',')}`], cluster),
+    );
+    jobs.push(parseJobs(stdout, 'sacct', { isLive: true }));
+  }
+  return groupBy(jobs.flat(), ({ family }) => family);
 }
 
 /** sacct leaves out a step that ended before the window began, and that may be the one that died. */

@@ -17,6 +17,7 @@ import { recordRow } from '../records/sweep-row.js';
 import { Cluster } from './cluster.js';
 import { Inquiry } from './inquiry.js';
 import { readSaved, type Saved } from './saved.js';
+import { tellOfSubmitted } from './submitted.js';
 import { jobOfLogs, latestFailedJob, tasksOfLogs } from './targets.js';
 
 /** The job to diagnose, and the cluster if its records are live. */
@@ -35,7 +36,10 @@ export async function investigate({ ids, files }: Pick<Request, 'ids' | 'files'>
       `Give one job id at a time (got ${ids.join(', ')}), or use \`firstfault sweep\`.`,
     );
   const found = await findRun(ids[0], files, driver);
-  return found.run ? driver.diagnose(found.run) : withoutRecords(found.id, found.saved, found.missing, driver);
+  if (!found.run) return withoutRecords(found.id, found.saved, found.missing, driver);
+  const analysis = await driver.diagnose(found.run);
+  if (found.isLive) await tellOfSubmitted(analysis, driver);
+  return analysis;
 }
 
 export async function open({ id, files = [] }: RunLead, driver: Driver): Promise<Run | undefined> {
@@ -46,7 +50,7 @@ async function findRun(
   jobId: string | undefined,
   files: readonly EvidenceFile[],
   driver: Driver,
-): Promise<{ run?: Run; id?: string; saved: Saved; missing: MissingEvidence[] }> {
+): Promise<{ run?: Run; isLive?: boolean; id?: string; saved: Saved; missing: MissingEvidence[] }> {
   const { context } = driver;
   let saved = await readSaved(files, context);
   const { id, cluster, chosen } = await findTarget(jobId, files.length === 0, saved, driver);
@@ -73,7 +77,7 @@ async function findRun(
       submission: rest.length === 0 ? submissionOf(first, run) : undefined,
     };
   };
-  return { run: { ...run, advise }, saved, missing: [] };
+  return { run: { ...run, advise }, isLive: cluster !== undefined, saved, missing: [] };
 }
 
 function submissionOf(job: Job, { unit: { verdict } }: Run): Submission {

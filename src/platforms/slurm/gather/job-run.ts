@@ -44,8 +44,14 @@ export function jobRun(evidence: JobEvidence, { reader, finish = advise }: Extra
 }
 
 /** The run of one job among many, from its record and its files. It runs no command. */
-export async function quietRun(job: Job, finder: LogFinder, context: Context, reading: Reading): Promise<Run> {
+export async function quietRun(
+  job: Job,
+  finder: LogFinder,
+  context: Context,
+  reading: Reading,
+  awaited: Job[] = [],
+): Promise<Run> {
   const script = await readScriptFile(job, context, reading);
   const reader = new JobLogReader(job, finder, context, { ...reading, script });
-  return jobRun({ job, script, ...(await reader.read()), around: noSurroundings() }, { reader });
+  return jobRun({ job, script, ...(await reader.read()), around: { ...noSurroundings(), jobs: awaited } }, { reader });
 }

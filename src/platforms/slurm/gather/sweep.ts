@@ -1,9 +1,10 @@
-import type { SweepTask } from '../../../model/sweep.js';
+import { familyOf, type SweepTask } from '../../../model/sweep.js';
 import type { Accounting } from '../../platform.js';
+import { awaitedBy } from '../diagnosis/chain.js';
 import { hasEnded, type Job } from '../job.js';
 import { noSurroundings } from '../records/records.js';
 import { recordRow } from '../records/sweep-row.js';
-import { clusterTime, endedJobs } from './accounting.js';
+import { clusterTime, endedJobs, jobsById } from './accounting.js';
 import { jobRun, quietRun } from './job-run.js';
 import { LogFinder } from './log-finder.js';
 
@@ -13,6 +14,8 @@ interface Attempt {
   wasRerun: boolean;
   /** How far a remote cluster's clock is ahead of UTC. */
   zoneMinutes?: number;
+  /** The jobs that it waited for, if it never started. */
+  awaited: Job[];
 }
 
 export const accounting: Accounting<Attempt> = {
@@ -22,18 +25,21 @@ export const accounting: Accounting<Attempt> = {
     const zoneMinutes = context.options.ssh === undefined ? undefined : 15 * Math.round((now - Date.now()) / 900_000);
     const attempts = new Attempts(zoneMinutes);
     for await (const { jobs, share } of endedJobs(context, period, filter)) {
-      yield { tasks: jobs.flatMap((job) => attempts.tasksFor(job)), share };
+      const awaitedIds = (job: Job): string[] => awaitedBy({ job }).map(({ id }) => id);
+      const related = await jobsById(context, jobs.flatMap(awaitedIds), context.options.cluster);
+      const awaitedOf = (job: Job): Job[] => awaitedIds(job).flatMap((id) => related.get(familyOf(id)) ?? []);
+      yield { tasks: jobs.flatMap((job) => attempts.tasksFor(job, awaitedOf(job))), share };
     }
   },
   examiner({ machine, site }) {
     const finder = new LogFinder(machine, site.logs);
     return {
-      async examine({ job, wasRerun, zoneMinutes }, driver) {
+      async examine({ job, wasRerun, zoneMinutes, awaited }, driver) {
         const { context } = driver;
         context.identify('path', job.workDir);
         const run = wasRerun
           ? jobRun({ job, logs: [], around: noSurroundings() })
-          : await quietRun(job, finder, context, { brief: true, ownersOnly: true, zoneMinutes });
+          : await quietRun(job, finder, context, { brief: true, ownersOnly: true, zoneMinutes }, awaited);
         return { analysis: await driver.diagnose(run), unread: run.unit.missing?.[0]?.what };
       },
     };
@@ -47,23 +53,24 @@ class Attempts {
   constructor(private readonly zoneMinutes: number | undefined) {}
 
   /** Jobs must come newest first. */
-  tasksFor(latest: Job): SweepTask[] {
+  tasksFor(latest: Job, awaited: Job[]): SweepTask[] {
     const key = `${latest.cluster ?? ''} ${latest.id}`;
     const starts = this.startsById.get(key) ?? [];
     const tasks: SweepTask[] = [];
     for (const job of [latest, ...latest.earlier.toReversed()]) {
       if (starts.includes(job.start)) continue;
       const wasRerun = starts.push(job.start) > 1;
-      if (wasRerun || hasEnded(job) || job.state === 'REQUEUED') tasks.push(taskFor(job, wasRerun, this.zoneMinutes));
+      if (!wasRerun && !hasEnded(job) && job.state !== 'REQUEUED') continue;
+      const { zoneMinutes } = this;
+      const record: Attempt = {
+        job: { ...job, earlier: [] },
+        wasRerun: wasRerun || job.state === 'REQUEUED',
+        zoneMinutes,
+        awaited,
+      };
+      tasks.push({ id: job.id, row: recordRow(job), record });
     }
     this.startsById.set(key, starts);
     return tasks;
   }
-}
-
-function taskFor(job: Job, wasRerun: boolean, zoneMinutes: number | undefined): SweepTask {
-  const { id } = job;
-  const row = recordRow(job);
-  const record: Attempt = { job: { ...job, earlier: [] }, wasRerun: wasRerun || job.state === 'REQUEUED', zoneMinutes };
-  return { id, row, record };
 }

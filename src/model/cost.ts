@@ -1,4 +1,4 @@
-import { type Hours, roundHours, type SweepJob } from '../../../model/sweep.js';
+import { type Hours, roundHours, type SweepJob } from './sweep.js';
 
 /** A GPU node has about this many cores for each GPU. It puts both kinds of hour on one scale, for ranking only. */
 const CORES_PER_GPU = 16;
