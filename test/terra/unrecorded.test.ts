@@ -154,3 +154,18 @@ test('metadata finds its logs in a copy of the folder', async () => {
   for (const others of [files, copied])
     expect((await offline(scratchFolder({ 'metadata.json': metadata, ...others }))).cause.category).toBe('disk-full');
 });
+
+test("a workflow's folder copied from its bucket is read too", async () => {
+  const call = `${uuid(1)}/call-Sort`;
+  const folder = scratchFolder({
+    [`${call}/shard-0/rc`]: '0\n',
+    [`${call}/shard-1/Sort-1.log`]: 'localizing\n',
+    [`${call}/shard-1/attempt-2/rc`]: '1\n',
+    [`${call}/shard-1/attempt-2/stderr`]: '',
+    [`${call}/shard-1/attempt-2/Sort-1.log`]: FULL,
+    [`${call}/shard-1/attempt-2/pipelines-logs/output`]: '',
+  });
+  const { cause, subject } = await offline(`${folder}/${uuid(1)}`);
+  expect(cause).toMatchObject({ category: 'disk-full', unit: 'Sort shard 1, attempt 2' });
+  expect(subject.members.byStatus).toEqual({ Done: 1, Failed: 1 });
+});

@@ -3,6 +3,7 @@ import type { Context } from '../../../gather/context.js';
 import { readEnds } from '../../../gather/ends.js';
 import { maxBy } from '../../../model/collections.js';
 import type { EvidenceFile } from '../../../model/evidence.js';
+import type { Fact } from '../../../model/report.js';
 import { readThrough } from '../../workflow/read-runs.js';
 import { rootIn } from '../diagnosis/reconstruct.js';
 import { ConsoleReader, type ConsoleRun } from '../records/console.js';
@@ -10,6 +11,10 @@ import { isCromwellLog } from '../records/recognise.js';
 import { type FoundRun, findRuns } from './find-runs.js';
 
 const MOST_FILES_BESIDE = 200;
+/** Cromwell takes longer than this to start a run's first call. */
+const SAME_TIME_MS = 1000;
+/** A job's other stream ends at about the same time. */
+const MUCH_LATER_MS = 60_000;
 
 /** A run, and the log that tells of it. */
 export interface Logged {
@@ -50,6 +55,22 @@ export async function runsIn(
       ({ run }) => Number(run.status !== undefined) + run.failures.length,
     ),
   }));
+}
+
+/** Why the run that is reported may not be the one that the user has in mind. */
+export function doubtsAbout(
+  found: FoundRun,
+  told: Logged | undefined,
+  others: readonly Remains[],
+  files: readonly EvidenceFile[],
+): Fact[] {
+  const logs = files.filter(({ kind, name }) => kind === 'log' && /\.(?:log|out|err)$/.test(name));
+  const later = told && logs.find(({ modified = 0 }) => modified > (told.log.modified ?? 0) + MUCH_LATER_MS);
+  if (later) return [{ label: 'Newer', value: `${later.name} was written after this run; give it to diagnose it.` }];
+  const isTie = !told && Math.abs(found.modified - (others[0]?.found?.modified ?? 0)) < SAME_TIME_MS;
+  const value =
+    "Not certain: the runs' folders have the same time, as after a copy. Give one run's folder to choose it.";
+  return isTie ? [{ label: 'Newest', value }] : [];
 }
 
 /** The files at the top of a project, and the logs that Cromwell leaves of runs that did not end. */

@@ -3,7 +3,7 @@ import type { Context } from '../../../gather/context.js';
 import { isInside } from '../../../io/files/roots.js';
 import { readText } from '../../../io/text.js';
 import { groupBy } from '../../../model/collections.js';
-import { lastAttempt, type Shard, shardPath, shardsOf } from '../diagnosis/calls.js';
+import { lastAttempt, logPlaces, type Shard, shardPath, shardsOf } from '../diagnosis/calls.js';
 import { Layout } from '../records/layout.js';
 import { commandIn, imageIn, inputFolderOf, ownWord } from '../records/script.js';
 import type { Call } from '../workflow.js';
@@ -14,7 +14,8 @@ const SCRIPT_BYTES = 256 << 10;
 const MOST_DESCRIBED = 1000;
 /** How many shards must have written a file for its absence to be telling, and the most that are looked at. */
 const WITNESSES = { least: 2, most: 5 };
-/** A call's own folders. They may hold anything, even another run. */
+const NOT_OUTPUT = /^(?:attempt-|tmp\.|rc|std(?:err|out)|script|docker_)/;
+const CALL_FOLDER = /^(?:call|shard|attempt)-/;
 const OWN_FOLDER = /^(?:execution|inputs|cacheCopy|tmp\..*)$/;
 
 /** One run's folder in `cromwell-executions`. Only `rc` is opened for a call that passed. */
@@ -34,14 +35,22 @@ export class RunFolder {
   async scan(folder: string, depth = 0): Promise<void> {
     this.context.options.signal?.throwIfAborted();
     const entries = await this.context.machine.list(folder).catch(() => []);
-    const folders = entries.filter(({ type }) => type === 'folder').map(({ name }) => name);
-    const inner = folders.filter((name) => !OWN_FOLDER.test(name)).sort(byNumber);
-    const isCall = /^(?:call-|shard-|attempt-)/.test(path.basename(folder));
-    if (isCall && (inner.length < folders.length || inner.length === 0)) {
-      const call = this.layout.attemptAt(folder);
-      const rc = folders.includes('cacheCopy') ? '0' : (await this.text(`${folder}/execution/rc`)).trim();
-      if (call && /^-?\d+$/.test(rc)) call.returnCode = Number(rc);
+    const named = (type: string): string[] => entries.filter((entry) => entry.type === type).map(({ name }) => name);
+    const [folders, files] = [named('folder'), named('file')];
+    // A copy from a bucket has the command's files in the attempt's own folder.
+    const isFlat = files.some((name) => /^(?:rc|stderr|script)$|\.log$/.test(name)) && !folders.includes('execution');
+    const hasRun = isFlat || folders.length === 0 || folders.some((name) => OWN_FOLDER.test(name));
+    const call = hasRun && CALL_FOLDER.test(path.basename(folder)) ? this.layout.attemptAt(folder) : undefined;
+    if (call) {
+      const log = files.find(
+        (name) => name.endsWith('.log') && folder.includes(`/call-${name.replace(/(?:-\d+)?\.log$/, '')}`),
+      );
+      if (isFlat) Object.assign(call, { stderr: `${folder}/stderr`, backendLogs: log && { log: `${folder}/${log}` } });
+      const rc = folders.includes('cacheCopy') ? '0' : (await this.text(`${workOf(call)}/rc`)).trim();
+      if (/^-?\d+$/.test(rc)) call.returnCode = Number(rc);
     }
+    // An attempt's other folders may hold anything, even another run.
+    const inner = folders.filter((name) => !call || name.startsWith('attempt-')).sort(byNumber);
     for (const name of depth < DEEPEST ? inner : []) await this.scan(path.join(folder, name), depth + 1);
   }
 
@@ -53,7 +62,7 @@ export class RunFolder {
       const call = lastAttempt(shard);
       const other = tasks.get(shard.task)?.find((each) => each !== shard);
       const [command, theirs] = [await this.commandOf(call), other && (await this.commandOf(lastAttempt(other)))];
-      const submit = await this.text(`${call.callRoot}/execution/script.submit`);
+      const submit = await this.text(`${workOf(call)}/script.submit`);
       const docker = imageIn(submit);
       if (docker) call.runtimeAttributes = { docker };
       const sample = command && theirs ? ownWord(command, theirs) : undefined;
@@ -64,7 +73,8 @@ export class RunFolder {
   /** Cromwell fails a command that exits 0 without an output, and leaves no mark of it but a gap in the later calls. */
   async findMissingOutputs(): Promise<void> {
     const tasks = [...groupBy(shardsOf(this.layout.workflow), ({ task }) => task).values()];
-    const indexOf = (shard: Shard): string => shardPath(shard).join('.');
+    const indexes = new Map(tasks.flat().map((shard) => [shard, shardPath(shard).join('.')]));
+    const indexOf = (shard: Shard): string | undefined => indexes.get(shard);
     const reached = tasks.map((shards) => new Set(shards.map(indexOf)));
     for (const shards of tasks) {
       const done = shards.filter(({ status }) => status === 'Done');
@@ -74,7 +84,7 @@ export class RunFolder {
         const [first = [], ...rest] = await Promise.all(
           wentOn.slice(0, WITNESSES.most).map((each) => this.outputsOf(each)),
         );
-        const usual = first.filter((name) => rest.every((names) => names.includes(name)));
+        const usual = first.filter((name) => !NOT_OUTPUT.test(name) && rest.every((names) => names.includes(name)));
         for (const shard of done.filter((each) => !later.has(indexOf(each))).slice(0, MOST_DESCRIBED)) {
           const own = await this.outputsOf(shard);
           const lacks = usual.find((name) => !own.includes(name));
@@ -85,11 +95,11 @@ export class RunFolder {
   }
 
   private async outputsOf(shard: Shard): Promise<string[]> {
-    return this.namesIn(`${lastAttempt(shard).callRoot}/execution`);
+    return this.namesIn(workOf(lastAttempt(shard)));
   }
 
   private async commandOf(call: Call): Promise<string | undefined> {
-    call.commandLine ??= commandIn(await this.text(`${call.callRoot}/execution/script`));
+    call.commandLine ??= commandIn(await this.text(`${workOf(call)}/script`));
     return call.commandLine;
   }
 
@@ -110,8 +120,7 @@ export class RunFolder {
       const producer = this.byHash.get(hash);
       if (!producer) continue;
       await this.commandOf(producer);
-      for (const name of await this.namesIn(`${callRoot}/inputs/${hash}`))
-        files.push(`${producer.callRoot}/execution/${name}`);
+      for (const name of await this.namesIn(`${callRoot}/inputs/${hash}`)) files.push(`${workOf(producer)}/${name}`);
     }
     return files;
   }
@@ -129,6 +138,10 @@ export class RunFolder {
       .then((source) => readText(source, SCRIPT_BYTES))
       .catch(() => '');
   }
+}
+
+function workOf(call: Call): string {
+  return path.dirname(logPlaces(call).stderr ?? '');
 }
 
 function sampleIn(word: string): string | undefined {

@@ -1,6 +1,4 @@
 import type { Analysis } from '../../../diagnosis/analysis.js';
-import { digestMessages } from '../../../logs/digest.js';
-import { isDefined } from '../../../model/collections.js';
 import type { LogDigest } from '../../../model/event.js';
 import type { EvidenceFile } from '../../../model/evidence.js';
 import type { Citation, MissingEvidence } from '../../../model/report.js';
@@ -17,16 +15,16 @@ import { lastAttempt, logPlaces, type Shard, shardName } from '../diagnosis/call
 import { blameUpstream, maySufferFromUpstream, type ShardFailure, sharpen } from '../diagnosis/failure.js';
 import { logsOf } from '../diagnosis/inferences.js';
 import { Producers } from '../diagnosis/producers.js';
-import { type Call, parseBatchJobId, type Workflow } from '../workflow.js';
+import type { Call, Workflow } from '../workflow.js';
 import { AttemptReader } from './attempt-reader.js';
 import type { Origin } from './origin.js';
+import { type Depth, readingOrder } from './reading-order.js';
 import { schedulerOf } from './scheduler.js';
 
 /** How many earlier attempts at a shard have their stderr read. */
 const EARLIER_LOGS = 2;
 /** How many calls before a failed one have their stderr read, where each costs a request and where it does not. */
 const UPSTREAM_LOGS = { remote: 4, local: 64 };
-const DOCKER_STATUS = [125, 126, 127];
 
 export interface ShardRunsOptions {
   origin: Origin;
@@ -41,9 +39,6 @@ export interface ShardRunsOptions {
   /** Sample each log more thinly, as one among hundreds. */
   brief?: boolean;
 }
-
-/** How much of an attempt's evidence may be read. */
-type Depth = 'records' | 'stderr' | 'batch' | 'all';
 
 /** One search back from a failed shard. */
 interface Trail {
@@ -104,7 +99,7 @@ export class ShardRuns {
         return { logs: logsOf(evidence), verdict: verdictOf(evidence, rulebook) };
       },
     });
-    const steps = this.readingOrder(call, evidence, depth);
+    const steps = readingOrder(call, evidence, depth, { ...this.options, reader: this.reader, rulebook });
     return {
       evidence,
       unit: { subject: subjectOf(shard), logs: [], verdict: verdictOf(evidence, rulebook) },
@@ -128,40 +123,6 @@ export class ShardRuns {
       );
       return said.find((line, at) => at >= own && line.text.includes(text))?.line ?? null;
     };
-  }
-
-  /** Each step adds to the evidence. */
-  private readingOrder(call: Call, evidence: AttemptEvidence, depth: Depth): (() => Promise<unknown>)[] {
-    const { reader } = this;
-    const { file, messages, quoted, missing } = evidence;
-    const { stderr, stdout, rc, backend, launch = [] } = logPlaces(call, messages);
-    const { jobId = '' } = call;
-    const add = (...read: (LogDigest | undefined)[]): void => {
-      evidence.logs = [...(evidence.logs ?? []), ...read.filter(isDefined)];
-    };
-    const streams = async (): Promise<void> => {
-      const [errors, output, exit] = await Promise.all([
-        depth === 'records'
-          ? undefined
-          : reader.log(stderr, missing, () => Object.assign(evidence, { unwritten: stderr })),
-        depth === 'all' ? reader.log(stdout) : undefined,
-        evidence.exit ?? (depth === 'all' ? reader.exit(rc) : undefined),
-      ]);
-      evidence.exit = exit;
-      add(errors, output, ...((!errors && depth === 'all' && this.options.givenLogs) || []));
-      if (quoted.length > 0 && !evidence.logs?.some(({ tail }) => tail.length > 0))
-        add(digestMessages(file, quoted, this.driver.context.rulebook));
-    };
-    const launchLogs = async (): Promise<void> => {
-      // After a command that ran, these hold only the complaints of Cromwell's own script.
-      const code = evidence.exit?.code ?? -1;
-      if (code < 0 || DOCKER_STATUS.includes(code)) add(...(await Promise.all(launch.map((log) => reader.log(log)))));
-    };
-    const monitoring = async () => Object.assign(evidence, { readings: await reader.readings(call.monitoringLog) });
-    const batchJob = async () => Object.assign(evidence, { batch: await reader.batchJob(jobId, missing) });
-    const batch = parseBatchJobId(jobId) ? [batchJob, async () => add(await reader.batchLogs(jobId, evidence))] : [];
-    if (depth !== 'all') return depth === 'batch' ? batch : [streams];
-    return [streams, monitoring, async () => add(await reader.log(backend, missing)), launchLogs, ...batch];
   }
 
   /** A scheduler's ruling explains even an error that the task printed. */

@@ -9,15 +9,13 @@ import { layoutOf, settle } from '../diagnosis/reconstruct.js';
 import { outcomeOf } from '../diagnosis/report.js';
 import type { ConsoleRun } from '../records/console.js';
 import { readRecords } from '../records/saved.js';
-import { filesBeside, type Logged, type Remains, runsIn } from './choose-run.js';
+import { doubtsAbout, filesBeside, type Logged, type Remains, runsIn } from './choose-run.js';
 import type { FoundRun } from './find-runs.js';
 import { liveOrigin, movedOrigin } from './origin.js';
 import { RunFolder } from './run-folder.js';
 import { Survey } from './survey.js';
 
 const MOST_OTHERS_SCANNED = 20;
-/** Cromwell takes longer than this to start a run's first call. */
-const SAME_TIME_MS = 1000;
 const NO_LOG = "Cromwell's own log or metadata, which would show a failure outside the tasks' commands.";
 
 /** The newest run in a project's folders or in Cromwell's own log, read as if its metadata had been saved. `host` is the job around it. */
@@ -37,7 +35,10 @@ export async function investigateUnrecorded(
   const base = await context.machine.realPath(folder ?? '.');
   const nameOf = (file: string): string => (isInside(base, file) ? path.relative(base, file) : file);
   context.identify('path', workflow.workflowRoot);
-  if (told) context.logSources.set(told.log.name, told.log);
+  if (told) {
+    context.logSources.set(told.log.name, told.log);
+    context.keep({ path: path.basename(told.log.name), source: told.log });
+  }
   const analysis = await new Survey(driver).ofWorkflow({
     workflow,
     file: saved?.file ?? told?.log.name ?? nameOf(found?.root ?? ''),
@@ -49,11 +50,7 @@ export async function investigateUnrecorded(
   });
   const { report } = analysis;
   if (others.length > 0) report.otherRuns = await describeOthers(others, context);
-  if (!told && found && Math.abs(found.modified - (others[0]?.found?.modified ?? 0)) < SAME_TIME_MS)
-    report.facts.push({
-      label: 'Newest',
-      value: "Not certain: the runs' folders have the same time, as after a copy. Give one run's folder to choose it.",
-    });
+  if (found && folder !== undefined) report.facts.push(...doubtsAbout(found, told, others, files));
   if (!told && !saved && !report.cause) report.missing.push({ what: NO_LOG });
   return (
     (told && (await hostsFault(told, analysis, () => host ?? driver.passOn(filesOfJob(told.log, files))))) ?? analysis
