@@ -2,11 +2,11 @@ import path from 'node:path';
 import type { Context } from '../../../gather/context.js';
 import { errorCode, FirstfaultError } from '../../../model/errors.js';
 import type { ByteSource } from '../../../model/evidence.js';
-import { readJson } from '../records/saved.js';
 import type { BatchJob, BatchLogs, Workflow } from '../workflow.js';
 import { cloudOf } from './cloud.js';
 import { fileOfWorkflow, fileWithin, mirrorOf } from './files.js';
 import { BATCH_JOB, batchLogsShape } from './google/batch-shapes.js';
+import { readJson } from './read-records.js';
 
 /** Where the evidence that a workflow's metadata names is to be had. What does not exist rejects with ENOENT or 404. */
 export interface Origin {

@@ -8,9 +8,9 @@ import { FirstfaultError } from '../../../model/errors.js';
 import type { ByteSource, EvidenceFile } from '../../../model/evidence.js';
 import type { Driver } from '../../platform.js';
 import { isFailed, lastAttempt, shardsOf } from '../diagnosis/calls.js';
-import { readRecords, type SavedRecord } from '../records/saved.js';
 import type { Submission } from '../workflow.js';
 import { folderOrigin, isAbsent, liveOrigin, movedOrigin, type Origin } from './origin.js';
+import { readRecords, type SavedRecord } from './read-records.js';
 import { type OpenWorkflow, Survey } from './survey.js';
 
 /** More logs than this beside the metadata are the whole run's, not the failed task's. */

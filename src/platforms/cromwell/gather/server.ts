@@ -1,8 +1,8 @@
 import { TEXT } from '../../../io/pick-json.js';
 import { FirstfaultError } from '../../../model/errors.js';
 import { clip } from '../../../model/format.js';
-import { fetchMetadata } from '../records/metadata.js';
 import { isUuid, type Workflow } from '../workflow.js';
+import { fetchMetadata } from './fetch-metadata.js';
 import { type Request, type Service, ServiceError } from './google/service.js';
 
 const WORKFLOWS = '/api/workflows/v1';

@@ -8,10 +8,10 @@ import type { Driver, Request } from '../../platform.js';
 import { layoutOf, settle } from '../diagnosis/reconstruct.js';
 import { outcomeOf } from '../diagnosis/report.js';
 import type { ConsoleRun } from '../records/console.js';
-import { readRecords } from '../records/saved.js';
 import { doubtsAbout, filesBeside, type Logged, type Remains, runsIn } from './choose-run.js';
 import type { FoundRun } from './find-runs.js';
 import { liveOrigin, movedOrigin } from './origin.js';
+import { readRecords } from './read-records.js';
 import { RunFolder } from './run-folder.js';
 import { Survey } from './survey.js';
 

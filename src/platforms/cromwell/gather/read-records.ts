@@ -3,8 +3,8 @@ import { JsonError, pickJson, type Shape } from '../../../io/pick-json.js';
 import { openText } from '../../../io/text.js';
 import { errorMessage, FirstfaultError } from '../../../model/errors.js';
 import type { ByteSource } from '../../../model/evidence.js';
+import { SUBMISSION, workflowShape } from '../records/shapes.js';
 import type { Submission, Workflow } from '../workflow.js';
-import { SUBMISSION, workflowShape } from './shapes.js';
 
 export type SavedRecord = Workflow & Submission;
 

@@ -1,6 +1,6 @@
-import { OVERSIZED, type Service, ServiceError } from '../gather/google/service.js';
+import { ESSENTIAL_KEYS, METADATA_KEYS, workflowShape } from '../records/shapes.js';
 import type { Workflow } from '../workflow.js';
-import { ESSENTIAL_KEYS, METADATA_KEYS, workflowShape } from './shapes.js';
+import { OVERSIZED, type Service, ServiceError } from './google/service.js';
 
 /** One workflow's filtered metadata, with its subworkflows unexpanded. Terra and Cromwell take the same query. */
 export async function fetchMetadata(service: Service, path: string, includeKey = METADATA_KEYS): Promise<Workflow> {
