@@ -6,7 +6,7 @@ import { realCases, setNames } from './ruler/real-cases.mjs';
 import { judge } from './ruler/tally.mjs';
 
 const [clones] = process.argv.slice(2);
-const parts = ['index', 'engine/runs', 'engine/links/index', 'engine/signals', 'engine/thresholds'];
+const parts = ['index', 'engine/boundaries', 'engine/links/index', 'engine/signals', 'engine/thresholds'];
 const modules = [...parts.map((part) => `src/${part}`), 'test/support/corpus'];
 const contents = modules.map((module) => `export * from './${module}.ts';`).join('');
 const banner = { js: `import{createRequire}from'node:module';const require=createRequire(import.meta.url);` };

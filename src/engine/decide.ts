@@ -1,6 +1,7 @@
 // The one decision: which observation, if any, is the first fault.
 import { maxBy, sum } from '../model/collections.js';
-import { type Hold, LINKS, type LinkKind } from './links.js';
+import type { Hold } from './links/hold.js';
+import { LINKS, type LinkKind } from './links/index.js';
 import type { Scene } from './scene.js';
 import type { Sighting } from './sighting.js';
 import { ENDING_SIGNALS, LINE_SIGNALS, NO_FAULT, type Signal } from './signals.js';

@@ -141,6 +141,7 @@ function afterError(log: LogDigest, { until, events }: Stretch, nextDeath: Place
   // A script runs on past a failed command, so a few more lines do not make it good.
   const isRanPast =
     log.output - until.output <= THRESHOLDS.nearby &&
+    !(secondsBetween(until.time ?? Number.NaN, log.lastTime ?? Number.NaN) > THRESHOLDS.graceSeconds) &&
     events.some((event) => isFault(event) && isKnown(event) && event.fromCommand);
   if (isRanPast && !nextDeath && !finish?.isEarned && stepsIn(between(log, log.progress, until.line)) < 2)
     return { fate: 'final' };

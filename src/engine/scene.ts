@@ -34,12 +34,15 @@ export interface Evidence {
 
 export function sceneOf({ logs, verdict, states = [], inherited }: Evidence, rulebook: Rulebook): Scene {
   const statesByFile = groupBy(states, ({ citation }) => citation.file);
-  const observed = logs.map((log) => {
-    const own = Object.keys({ ...log.offsets, [log.file]: 0 }).flatMap((file) => statesByFile.get(file) ?? []);
-    const events = [...lastWordsAsErrors(log, rulebook), ...own, ...log.events, ...eventsOfExits(log)];
-    events.sort((a, b) => lineIn(log, a) - lineIn(log, b));
-    return { log, events: events.map((event) => readExit(event, rulebook)) };
-  });
+  // A tie must not go by the order in which the files were given.
+  const observed = logs
+    .toSorted((a, b) => Number(a.file > b.file) - Number(a.file < b.file))
+    .map((log) => {
+      const own = Object.keys({ ...log.offsets, [log.file]: 0 }).flatMap((file) => statesByFile.get(file) ?? []);
+      const events = [...lastWordsAsErrors(log, rulebook), ...own, ...log.events, ...eventsOfExits(log)];
+      events.sort((a, b) => lineIn(log, a) - lineIn(log, b));
+      return { log, events: events.map((event) => readExit(event, rulebook)) };
+    });
   const isLoose = ({ citation }: Observation): boolean =>
     !logs.some((log) => log.file === citation.file || log.offsets);
   const inRecords = recordSightings([...(verdict?.events ?? []), ...states.filter(isLoose)], rulebook);

@@ -24,6 +24,10 @@ function isAlike(a: Observation, b: Observation): boolean {
   return a.signature === b.signature || (!!first && first.file === second?.file && first.line === second.line);
 }
 
+/** A process dies only once, so an exception that each prints this often is being caught. */
+const keepsComing = ({ count, origins, frames }: Observation): boolean =>
+  frames.length > 0 && count >= 4 * origins.length + 4;
+
 /** It is the last thing in the only log that shows anything. */
 function isLastLine({ event, log }: Sighting, { logs }: Scene): boolean {
   if (!log || logs.some((other) => other !== log && other.output > THRESHOLDS.adjacent)) return false;
@@ -77,10 +81,7 @@ export const ENDING_SIGNALS: Signal[] = [
       !isDeath(event) &&
       distinct.some(
         (other) =>
-          other.log === log &&
-          isAlike(other.event, event) &&
-          (other.fate === 'outlived' ||
-            (event.outputBefore ?? 0) - (other.event.outputBefore ?? 0) > THRESHOLDS.longOutput),
+          other.log === log && (other.fate === 'outlived' || keepsComing(other.event)) && isAlike(other.event, event),
       ),
   },
   {
@@ -98,7 +99,7 @@ export const ENDING_SIGNALS: Signal[] = [
       if (event.lasting || (isDeath(event) && !event.isHearsay && !(event.fromCommand && event.force === 'fatal')))
         return false;
       return [...finishes].some(([other, finish]) => {
-        if (event.tentative) return true;
+        if (event.tentative) return finish.marks !== 'done';
         if (other === log)
           return (
             (finish.isEarned || (event.isHearsay && finish.marks === 'claim')) &&

@@ -73,10 +73,13 @@ export function marksBefore(log: LogDigest, line: number): Map<string, ProgressM
 
 /** Where the script's or the site's closing text begins, if it does before `to`. */
 export function closingOf(log: LogDigest, from: Place, to: Place): Place {
-  const closing = between(log, log.landmarks, from.line, to.line).find(
-    ({ marks }) => marks === 'closing' || marks === 'end',
+  const landmarks = between(log, log.landmarks, from.line, to.line);
+  const closing = landmarks.find(({ marks }) => marks === 'closing' || marks === 'end' || marks === 'trailer');
+  // A last "Done" is the script's too.
+  const echo = landmarks.findLast(
+    (each) => each.marks === 'done' && closing && closing.outputBefore - each.outputBefore === 1,
   );
-  return closing ? startOf(log, closing) : to;
+  return closing ? startOf(log, echo ?? closing) : to;
 }
 
 /** Whether work went on after an error: a counter advanced, or much was printed that is not a footer. */

@@ -52,6 +52,7 @@ export class Activity {
   private readonly about: Record<string, string> = {};
   private aboutLines = 0;
   private last?: Line;
+  private lastOutput = 0;
   private lastStamp?: { time: number; output: number };
   private firstTime?: number;
   private lastTime?: number;
@@ -77,24 +78,27 @@ export class Activity {
       return undefined;
     }
     this.output++;
+    const isCheckpoint = /sav|wr[oi]t/i.test(text) && CHECKPOINT.test(text);
+    if (isCheckpoint && this.checkpoints.push(timed(line)) > MOST_CHECKPOINTS) this.checkpoints.splice(1, 1);
+    const mark = isCheckpoint ? undefined : this.markOf(line, text);
+    const isLandmark = mark?.loss === undefined && this.outline.readLandmark(line);
+    if (!isLandmark && !isCheckpoint) this.outline.read(line, mark);
+    if (!this.outline.isClosed) this.noteLast(line);
+    if (!mark || this.outline.isClosed) return undefined;
+    if (mark.time === undefined && mark.step !== undefined) this.lastStamp = undefined;
+    this.progressCount++;
+    if (this.marks.push(mark) > MOST_MARKS) this.thin();
+    return mark;
+  }
+
+  private noteLast(line: Line): void {
     this.notePause(line);
     this.last = line;
     if (line.time !== undefined) this.lastStamp = { time: line.time, output: this.output };
     const writer = line.rank ?? line.localRank ?? line.task;
     if (writer !== undefined && this.lastByWriter.size < MOST_WRITERS)
       this.lastByWriter.set(`${line.rank ?? line.stream}`, line);
-    if (/sav|wr[oi]t/i.test(text) && CHECKPOINT.test(text)) {
-      if (this.checkpoints.push(timed(line)) > MOST_CHECKPOINTS) this.checkpoints.splice(1, 1);
-      this.outline.readLandmark(line);
-      return undefined;
-    }
-    const mark = this.markOf(line, text);
-    if (mark?.loss === undefined && !this.outline.readLandmark(line)) this.outline.read(line, mark === undefined);
-    if (!mark) return undefined;
-    if (mark.time === undefined && mark.step !== undefined) this.lastStamp = undefined;
-    this.progressCount++;
-    if (this.marks.push(mark) > MOST_MARKS) this.thin();
-    return mark;
+    this.lastOutput = this.output;
   }
 
   /** A line with a counter, or with numbers in a shape that was printed before. */
@@ -136,7 +140,7 @@ export class Activity {
 
   finish() {
     // A few stray lines after the last stamp were printed at about that time, unless they count work.
-    if (this.last && this.lastStamp && this.output - this.lastStamp.output <= CLOSING_LINES)
+    if (this.last && this.lastStamp && this.lastOutput - this.lastStamp.output <= CLOSING_LINES)
       this.last.time ??= this.lastStamp.time;
     const lastLines = [...this.lastByWriter.values()].filter((line) => line !== this.last);
     return {

@@ -1,4 +1,4 @@
-import type { Landmark, LogDigest, Remark } from '../model/event.js';
+import type { Landmark, LogDigest, ProgressMark, Remark } from '../model/event.js';
 import type { Rulebook } from '../rules/rulebook.js';
 import { cite, type Line } from './lines/line.js';
 
@@ -33,6 +33,8 @@ export class Outline {
   lastWords: readonly Remark[] = [];
   /** Grows at each line that may start another run or item. */
   turns = 0;
+  /** The script or the site has said that the job is over, and no work has been seen since. */
+  isClosed = false;
   private readonly landmarks: Landmark[] = [];
   private readonly headings: Remark[] = [];
   private hasAllHeadings = true;
@@ -75,17 +77,21 @@ export class Outline {
     const rule = /^\++ |^echo /.test(text) ? undefined : this.rulebook.landmark(text);
     if (!rule) return false;
     this.add(line, rule.marks);
+    // A last "Done" after an ending is the script's too.
+    this.isClosed =
+      rule.marks === 'done' ? this.isClosed || this.sinceEnding <= 1 : ['closing', 'end'].includes(rule.marks);
     this.noteEnding();
     return true;
   }
 
-  /** Any other ordinary line. It is unusual if it shows no progress. */
-  read(line: Line, isUnusual: boolean): void {
+  /** Any other ordinary line. It is unusual if it has no mark of progress. */
+  read(line: Line, mark: ProgressMark | undefined): void {
+    if (mark?.step !== undefined || line.time !== undefined) this.isClosed = false;
     const text = line.text.trimStart();
     if (text.length <= LONGEST_HEADING && HEADING.test(text)) this.addHeading(line, text);
     const last = this.landmarks.at(-1)?.marks;
     if (last !== undefined && last !== 'start' && BEGINS.test(text)) this.add(line, 'start');
-    if (isUnusual && HAS_WORDS.test(text))
+    if (!mark && !this.isClosed && HAS_WORDS.test(text))
       this.lastWords = [...this.lastWords.slice(1 - LAST_WORDS), remarkOf(line, text)];
   }
 
@@ -97,6 +103,7 @@ export class Outline {
 
   private add(line: Line, marks: Landmark['marks']): void {
     const { time, outputBefore } = line;
+    if (marks === 'start' || marks === 'repeat') this.isClosed = false;
     if (marks === 'repeat' || marks === 'opening' || marks === 'end') this.turns++;
     if (this.landmarks.push({ marks, citation: cite(line), time, outputBefore }) > MOST_LANDMARKS)
       this.landmarks.shift();

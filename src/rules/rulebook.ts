@@ -49,7 +49,8 @@ export class Rulebook {
     const rules = this.landmarkCues.find(text).map((number) => this.rules[number] as LandmarkRule);
     return maxBy(
       rules.filter(({ pattern }) => pattern.exec(text)),
-      ({ precision, marks }) => (precision === undefined ? 2 : ['done', 'claim', 'closing'].indexOf(marks) / 2),
+      ({ precision, marks }) =>
+        precision === undefined ? 2 : ['done', 'claim', 'trailer', 'closing'].indexOf(marks) / 2,
     );
   }
 

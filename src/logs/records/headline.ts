@@ -6,7 +6,7 @@ import { addFrame, type ErrorRecord, type Link, linkOf, type OpenRecord } from '
 
 /** A headline that says only that something failed, and where: the message is on the lines below. */
 const BARE =
-  /:$|: error # *\d+$|^terminate called after|^\W*(?:[\w.-]+ ){0,3}(?:error|fatal|abort(?:ed|ing)?|exception)s?(?: (?:detected|occurred|called|message))?\W*(?:\([^)]*\)\W*)?$|^\W*Error (?:using|in routine) /i;
+  /:$|: error # *\d+$|^terminate called after|^\W*(?:\d+\] \W*)?(?:[\w.-]+ ){0,3}(?:error|fatal|abort(?:ed|ing)?|exception)s?(?: (?:detected|occurred|called|message))?\W*(?:\([^)]*\)\W*)?$|^\W*Error (?:using|in routine) /i;
 const RULER = /^[\s\W_]*$/;
 const JVM_FRAME = /^\s+at (?:[\w.]+\/)?([\w$.<>]+)\(([^:)]*)(?::(\d+))?\)/;
 const JVM_CAUSE = /^\s*Caused by: (?=\S)/;

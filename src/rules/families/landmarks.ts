@@ -1,4 +1,5 @@
 import type { LandmarkRule } from '../../model/rule.js';
+import { firstOf } from './system/patterns.js';
 import { anyOf, words } from './system/wording.js';
 
 const ENDED = '(?:finished|completed?|done|ended|over|succeeded|success(?:ful)?)';
@@ -30,12 +31,15 @@ export const landmarkRules: LandmarkRule[] = [
       trainer.fit, exits successfully, shutdown complete, thank you for using, general timing, reached required,
       writing wavefunctions, total times, elapsed time, analysis has been, normal end, execution ended,
       proc.time, process to finish, finished with status`),
-    pattern: anyOf(
-      String.raw`^\W*(?:Normal termination|JOB DONE\b|Finished mdrun|Total wall time:|Finalising parallel run|BUILD SUCCESS|Thank you for using (?!the |our ))`,
-      String.raw`(?<!job +)\bterminated normally|PROGRAM ENDED AT|SUCCESS COMPLETE|NORMAL END\b|Execution ended Normally|^End$`,
-      String.raw`General timing and accounting|reached required accuracy|^\s*writing wavefunctions$|^\s*Total times +cpu:`,
-      String.raw`\b(?:train|predict)_runtime\b|max_steps_reached|Trainer\.fit\W+stopped|Process \d+ exits successfully|Application shutdown complete`,
-      String.raw`\] [\w.]+ done\. Elapsed time|THE ANALYSIS HAS BEEN COMPLETED|^> proc\.time\(\)|finished with status \W?Succeeded|process to finish\.\.\. \(success\)`,
+    pattern: firstOf(
+      /^End$/,
+      anyOf(
+        String.raw`^\W*(?:Normal termination|JOB DONE\b|Finished mdrun|Total wall time:|Finalising parallel run|BUILD SUCCESS|Thank you for using (?!the |our ))`,
+        String.raw`(?<!job +)\bterminated normally|PROGRAM ENDED AT|SUCCESS COMPLETE|NORMAL END\b|Execution ended Normally`,
+        String.raw`General timing and accounting|reached required accuracy|^\s*writing wavefunctions$|^\s*Total times +cpu:`,
+        String.raw`\b(?:train|predict)_runtime\b|max_steps_reached|Trainer\.fit\W+stopped|Process \d+ exits successfully|Application shutdown complete`,
+        String.raw`\] [\w.]+ done\. Elapsed time|THE ANALYSIS HAS BEEN COMPLETED|^> proc\.time\(\)|finished with status \W?Succeeded|process to finish\.\.\. \(success\)`,
+      ),
     ),
     summary: 'The program reached its own end.',
     source: 'Gaussian, ORCA, Quantum ESPRESSO, CP2K, VASP, NWChem, LAMMPS, GROMACS, OpenFOAM, WRF, GATK, R, trainers',
@@ -57,7 +61,7 @@ export const landmarkRules: LandmarkRule[] = [
       `${NOT_A_PART}${NO_DOUBT}(?:${[
         String.raw`.{0,120}?\b(?!job|script|task|all\b|has\b|is\b|successfully)[a-z][\w.-]+ (?:(?:is|has|have|was|has been|successfully) )?${ENDED}${THEN}`,
         String.raw`(?:.{0,80}?[\]:-] )?\W*(?:done|finished|completed) (?:training|all|the|running|processing)\b|^\W*converged\b`,
-        String.raw`.{0,80}?\b(?:end of (?:the )?(?:simulation|run|program|training|calculation|analysis)\b|total (?:\w+ ){0,2}(?:run)?time(?: taken| elapsed| ?[:=] *\d)|final (?:model|checkpoint|results?) saved)`,
+        String.raw`.{0,80}?\b(?:end of (?:the )?(?:simulation|run|program|training|calculation|analysis)\b|total (?:\w+ ){0,2}(?:run)?time(?: taken| elapsed| ?[:=] *\d)|final (?:model|checkpoint|results?) saved|final assembly:)`,
         String.raw`.{0,80}?\b(?:(?:tests?|suite|checks) passed|\d+ passed\b)`,
       ].join('|')})`,
       'i',
@@ -103,11 +107,23 @@ export const landmarkRules: LandmarkRule[] = [
     role: 'landmark',
     marks: 'closing',
     precision: 'broad',
-    cues: words('job, script, task, end, finish, real, usage, resource, epilog, summary, thank you'),
+    cues: words('job, script, end, finish, resource, epilog'),
     pattern:
-      /^\W*(?:(?:\[[^\]]{1,30}\] ?|\w+ )?(?:job|script|task)(?: \S+)? (?:has |is )?(?:finished|ends|ended|completed?|done|summary|stat(?:istic)?s|report|efficiency)\b(?! successfully)|(?:end(?:ing)?|finish) (?:time|date|of (?:the )?(?:job|script))\b|real\s+\d+m|usage:|resources? (?:usage|used|utili[sz]ation)|(?:begin )?(?:\w+ )?epilog)/i,
-    summary: 'What follows is the script or the site speaking, or help text, and not the work.',
-    source: 'job scripts, site epilogues and `time`',
-    matches: ['Job finished at Tue Mar  4 10:00:00 UTC 2025', '**** Job ends ****', 'real\t13m28.846s'],
+      /^\W*(?:(?:\[[^\]]{1,30}\] ?|\w+ )?(?:job|script)(?: \d{4,})? (?:has |is )?(?:finished|ends|ended|completed?|done|summary|stat(?:istic)?s|report|efficiency)\b(?! successfully)|(?:end(?:ing)?|finish) of (?:the )?(?:job|script)\b|resources? (?:usage|used|utili[sz]ation)|(?:begin )?(?:\w+ )?epilog)/i,
+    summary: 'The script or the site says that the job is over, however it went.',
+    source: 'job scripts and site epilogues',
+    matches: ['Job finished at Tue Mar  4 10:00:00 UTC 2025', '**** Job ends ****'],
+  },
+  {
+    id: 'landmark/trailer',
+    role: 'landmark',
+    marks: 'trailer',
+    precision: 'broad',
+    cues: words('task, end, finish, real, usage'),
+    pattern:
+      /^\W*(?:(?:\[[^\]]{1,30}\] ?)?task (?:finished|ended|completed?|done)\b|(?:end(?:ing)?|finish) (?:time|date)\b|real\s+\d+m|usage:)/i,
+    summary: 'What follows is help text or timings, and not the work.',
+    source: "job scripts, `time`, and any program's help",
+    matches: ['real\t13m28.846s', 'END TIME: Thu May  1 17:13:54 CEST 2025'],
   },
 ];

@@ -45,7 +45,7 @@ export const inputWordingRules: StartRule[] = [
     category: 'config',
     cues: words(`option, flag, missing, input, param, keyword, setting, config, namelist, directive, command, subcommand, argument, key,
       must, mutually, expected one, invalid, unknown, unsupported, unrecogni, required, should, has to,
-      needs to, not, number of, no. of, specified, given, provided, cannot be, before, earlier, fatal io`),
+      needs to, not, number of, no. of, specified, given, provided, cannot be, before, earlier, fatal io, only, but`),
     pattern: anyOf(
       String.raw`\b(?:invalid|unknown|unrecogni[sz]ed|unsupported|illegal|unexpected|bad|missing|required|conflicting|incompatible|inconsistent|duplicate|no such|wrong) (?:(?:value|type) (?:\S+ )?(?:for|of|in) )?(?:\S+ ){0,2}?${SETTING}\b(?! argument)`,
       String.raw`\b(?:unknown|unrecogni[sz]ed|unsupported|missing(?: required)?|required) (?:arguments?|keys?)\b`,
@@ -53,7 +53,7 @@ export const inputWordingRules: StartRule[] = [
       String.raw`\b(?:config(?:uration)?|parameter|control|settings) file (?:does(?: not|n't) (?:have|contain|define|specify)|has no|lacks)|\b(?:units?|keyword) (?:is |are )?missing|\b(?:error|problem) in (?:the )?input (?:file|deck|script|line)`,
       String.raw`\bconfig(?:uration)? ?(?:error|exception)|\breading (?:\w+ )?namelist|\b(?:expected|expects|requires?) (?:an? )?(?:\w+ ){0,6}config(?:uration)?\b|FATAL IO ERROR|(?:error|problem) (?:in|reading|parsing) (?:the )?(?:config|namelist|parameter|setting)`,
       String.raw`\s--[a-z][\w-]*.{0,60}?\b(?:required|must|invalid)|\b(?:invalid|must|required)\b.{0,60}?\s['"]?--[a-z]`,
-      String.raw`\bmust (?:be (?:one of|specified|set|provided|given|(?:evenly )?divisible|a multiple)|specify|provide)|mutually exclusive|expected one of`,
+      String.raw`\b(?:requires?|requested|needs?) \d+ (?:GPUs?|devices?|cores?|CPUs?|nodes?|ranks?)\b.{0,30}\b(?:only|but)\b|\bmust (?:be (?:one of|specified|set|provided|given|(?:evenly )?divisible|a multiple)|specify|provide)|mutually exclusive|expected one of`,
       String.raw`\b(?:unknown|unsupported|invalid|unrecogni[sz]ed) (?:\w+ )?(?:mode|method|solver|scheme|model|algorithm|backend|optimizer|preset|profile|choice|style)\b`,
       String.raw`\b(?:must|should|has to|needs to) be (?:an? )?(?:strictly )?(?:positive|non-?negative|(?:greater|larger|less|smaller) than|at (?:least|most)|(?:\w+ )?between|in the range|power of|[<>]=? ?\d)|\bnot (?:evenly )?(?:divisible|a multiple|a power of)`,
       String.raw`\b(?:number of|no\. of) (?:MPI )?(?:processors|processes|procs|tasks|ranks|cores|threads)\b.{0,80}?(?:must|should|not (?:match|equal)|inconsistent|too (?:many|few|large|small)|exceeds)`,
