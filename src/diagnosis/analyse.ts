@@ -21,7 +21,7 @@ export function analyse(unit: Unit, rulebook: Rulebook): Analysis {
   const run = analyseRun({ ...unit, logs: last }, rulebook, firstAttempt?.decision.fault);
   const analysis = { ...withLoop(run, rulebook), logs: unit.logs };
   const { report } = analysis;
-  report.details.checklist = checklistOf(unit.logs);
+  report.details.checklist.unshift(...checklistOf(unit.logs));
   if (before.length > 0) {
     report.otherRuns = before.map(
       ({ label, analysis: { report: own } }): OtherRun => ({

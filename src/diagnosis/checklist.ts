@@ -48,9 +48,14 @@ export function describeReach({ last }: Pace, { logs, curves }: Course): string 
   const end = counted?.points.at(-1);
   if (last?.step === undefined) return counted && end && describePoint(counted, end);
   if (last.counter === 'percent') return `${last.step}%`;
-  // A step that prints many lines may have begun after the last of the main series.
-  const begun = logs.find(({ file }) => file === last.citation.file)?.marker?.step ?? 0;
+  const log = logs.find(({ file }) => file === last.citation.file);
   const total = last.total ? ` of ${formatCount(last.total)}` : '';
-  const epoch = last.counter !== 'epoch' && total ? EPOCH.exec(last.citation.text)?.[1] : undefined;
-  return `${last.counter} ${formatCount(Math.max(last.step, begun))}${total}${epoch ? `, in epoch ${Number(epoch)}` : ''}`;
+  const epoch = last.counter !== 'epoch' && total ? Number(EPOCH.exec(last.citation.text)?.[1]) : Number.NaN;
+  // A long log is sampled, so another kind of line may show a later epoch.
+  const later = log?.progress.findLast(({ counter }) => counter === 'epoch');
+  if (later?.step && later.step > epoch + 1 && (later.citation.line ?? 0) > (last.citation.line ?? 0))
+    return `epoch ${formatCount(later.step)}`;
+  // A step that prints many lines may have begun after the last of the main series.
+  const step = Math.max(last.step, log?.marker?.step ?? 0);
+  return `${last.counter} ${formatCount(step)}${total}${epoch >= 0 ? `, in epoch ${epoch}` : ''}`;
 }

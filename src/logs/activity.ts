@@ -15,7 +15,7 @@ export const ACTIVITY_CUES = [
 
 /** Stack frames, dumps, rulers and clean-up: output that does not show the work going on. */
 const DEBRIS =
-  /0x[\da-f]{4}|\b[\da-f]{16}\b|^\W*$|^\s*(?:frame )?#\d|^\s*\d+\. [ │]*[├└]─|^\s+(?:at |File "|@ )|\.so[.\d]*[()]|NCCL INFO|\b(?:delocaliz|clean(?:ing)?[ -]?up|shut(?:ting)? ?down|killing|terminating|stopping|removing|deleting|tear(?:ing)? ?down)|^(?:wandb|srun|slurmstepd\S*):|^\s*warnings\.warn/i;
+  /0x[\da-f]{4}|(?<!\.)\b[\da-f]{16}\b|^\W*$|^\s*(?:frame )?#\d|^\s*\d+\. [ │]*[├└]─|^\s+(?:at |File "|@ )|\.so[.\d]*[()]|NCCL INFO|\b(?:delocaliz|clean(?:ing)?[ -]?up|shut(?:ting)? ?down|killing|terminating|stopping|removing|deleting|tear(?:ing)? ?down)|^(?:wandb|srun|slurmstepd\S*):|^\s*warnings\.warn/i;
 const CHECKPOINT =
   /\b(?:sav(?:ed|ing)|wr(?:ote|iting|itten))\b.{0,40}\b(?:checkpoint|ckpt|restart|snapshot)|\b(?:checkpoint|ckpt)\b.{0,60}\b(?:saved|written)|save_checkpoint_end/i;
 const ABOUT: [name: string, pattern: RegExp][] = [
@@ -33,7 +33,7 @@ const ABOUT_LINES = 400;
 const CLOSING_LINES = 10;
 const MOST_MARKS = 1200;
 const MOST_SHAPES = 2000;
-const MOST_CHECKPOINTS = 16;
+const MOST_CHECKPOINTS = 256;
 const MOST_WRITERS = 8192;
 const SHAPED_LENGTH = 200;
 

@@ -3,9 +3,12 @@ import type { ProgressMark } from '../model/event.js';
 type Figures = Pick<ProgressMark, 'step' | 'total' | 'counter' | 'loss' | 'stepSeconds' | 'stageSeconds'>;
 
 const NUMBER = String.raw`-?\d+(?:\.\d+)?(?:e[-+]?\d+)?`;
-const TOTAL = String.raw`(?: ?(?:/|of) *(\d[\d,]*))?`;
+const TOTAL = String.raw`(?: ?(?:/|of|out of(?: a maximum of)?) *(\d[\d,]*))?`;
 const counted = (names: string): RegExp =>
-  new RegExp(String.raw`(?<![a-z/])(${names})['"]?[ :=#[]{1,12}(\d[\d,]*(?<!,))(?!\.\d|[\da-z:-]\w)${TOTAL}`, 'i');
+  new RegExp(
+    String.raw`(?<![a-z/])(${names})(?: number)?['"]?[ :=#[]{1,12}(\d[\d,]*(?<!,))(?!\.\d|[\da-z:-]\w)${TOTAL}`,
+    'i',
+  );
 
 /** Finer counters first: a line with an epoch and a step is counted by its step. */
 const COUNTERS = [

@@ -40,9 +40,11 @@ function speedOf(logs: readonly LogDigest[], curves: readonly Curve[]): Speed {
   const straggler = findStraggler(curves);
   const stated = curves.filter(({ quantity, points }) => quantity === 'step-time' && points.length > 2);
   const counted = stated.filter(({ counter }) => counter !== 'line');
+  const leading = leadingCurve(counted.length > 0 ? counted : stated, 'step-time');
+  const isAsFull = ({ points }: Curve): boolean => 2 * points.length > (leading?.points.length ?? 0);
   const stepTimes =
-    counted.find(({ rank }) => straggler && rank === straggler.curve.rank) ??
-    leadingCurve(counted.length > 0 ? counted : stated, 'step-time') ??
+    counted.find((curve) => straggler && curve.rank === straggler.curve.rank && isAsFull(curve)) ??
+    leading ??
     stepTimesOf(
       logs,
       maxBy(curves.filter(countsUp), ({ points }) => points.length),

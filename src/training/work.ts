@@ -46,22 +46,23 @@ function kindOf({ shape, rank, task, total, counter }: ProgressMark): string {
 const advancesIn = (marks: readonly ProgressMark[]): number =>
   marks.filter(({ step }, index) => index > 0 && step !== marks[index - 1]?.step).length;
 
-/** One stray counter is not the work. */
+const restartsIn = (marks: readonly ProgressMark[]): number =>
+  marks.filter(({ step = 0 }, index) => step < (marks[index - 1]?.step ?? 0)).length;
+
+/** Neither one stray counter nor a solver's inner one, which starts again and again, is the work. */
 function isWork(marks: readonly ProgressMark[]): boolean {
   const { step, total, loss, citation } = marks.at(-1) as ProgressMark;
   if (loss !== undefined) return true;
   if (PREPARATION.test(citation.text)) return false;
   if (step !== undefined && step === total) return total > 1 && !/load/i.test(citation.text);
-  return marks.length > 1 || total !== undefined;
+  return total !== undefined || (marks.length > 1 && restartsIn(marks) <= 2);
 }
 
 function weigh(marks: readonly ProgressMark[], isTraining: boolean): number {
   const { step, total, citation } = marks.at(-1) as ProgressMark;
-  // An inner counter, which starts again and again, tells less than the one around it.
-  const restarts = marks.filter((mark, index) => (mark.step ?? 0) < (marks[index - 1]?.step ?? 0)).length;
   const isDone = total !== undefined && step === total && !isTraining;
   return (
-    (step === undefined ? marks.length / 20 : 1 + (4 * advancesIn(marks)) / (isTraining ? 1 : 1 + restarts)) *
+    (step === undefined ? marks.length / 20 : 1 + (4 * advancesIn(marks)) / (isTraining ? 1 : 1 + restartsIn(marks))) *
     (isTraining ? 4 : 1) *
     (total === undefined ? 1 : 2) *
     (isDone ? 0.1 : 1) *

@@ -78,6 +78,7 @@ describe('an event file', () => {
     const report = await reportOn(fixture('metrics-files/tb'));
     expect(marksOf(report)).toEqual([['first-nan', 12]]);
     expect(factOf(report, 'Checkpoint')).toContain('step9.pt');
+    expect(report.details.checklist.at(-1).value).toMatch(/tfevents.*: train\/loss, train\/grad_norm$/);
     expect(report.hypotheses[0].claim).toContain('all-reduce');
   });
 });

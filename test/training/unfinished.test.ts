@@ -56,6 +56,12 @@ describe('"Reached"', () => {
     expect(await reached(bar(label, 50, unit) + bar('', 900, 'it', 3))).toBe('step 3 of 900');
   });
 
+  test("is not a solver's inner counter", async () => {
+    const solve = (step) =>
+      `${steps(1, 9, (cycle) => ` error= 2.16D-08 at cycle ${cycle} NSaved= 9.`)} Step number ${step} out of a maximum of 100`;
+    expect(await reached(steps(1, 5, solve))).toBe('step 5 of 100');
+  });
+
   test("is the training's counter during an evaluation, with its epoch", async () => {
     const training = steps(1, 4, (step) => `Epoch [7][${50 * step}/271] lr: 0.01, loss: 0.5`);
     expect(await reached(training + bar('Validation: ', 80, 'it', 40))).toBe('step 200 of 271, in epoch 7');

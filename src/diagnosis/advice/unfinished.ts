@@ -41,12 +41,14 @@ export function unfinishedNotes(course: Course, pace: Pace, isAreno: boolean): N
       usual >= 0.1 &&
       `${Number.isFinite(quiet) ? 'until then ' : ''}a line came about every ${formatDuration(usual)}`,
   ].filter(Boolean);
+  const odd = oddRanks(logs);
+  const unlike = odd.length === 2 ? `${odd[0]?.label.toLowerCase()}'s last line is unlike its peers'` : undefined;
   const place = [stage && `in ${stage.name}`, reach && `at ${reach}`].filter(Boolean).join(' ');
   return {
-    concern: place && !isCountedOut ? `it ${isFresh ? 'was last' : 'stops'} ${place}` : undefined,
+    concern: place && !isCountedOut ? `it ${isFresh ? 'was last' : 'stops'} ${place}` : unlike,
     facts: [
       ...(stage ? [{ label: 'Stage', value: stage.account }] : []),
-      ...oddRanks(logs),
+      ...odd,
       ...(silence.length > 0
         ? [{ label: Number.isFinite(quiet) ? 'Last output' : 'Pace', value: silence.join('; ') }]
         : []),
