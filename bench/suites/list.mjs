@@ -3,7 +3,8 @@ import path from 'node:path';
 import { FIRSTFAULT, measure, row } from '../harness.mjs';
 import { ENDINGS, makeAccounting, makeLogs } from '../jobs.mjs';
 
-export const title = 'a week of jobs with 50 KB logs; 200 in about 3 s, with no more calls of sacct than 20 take';
+export const title =
+  'a week of jobs with 50 KB logs; 200 in about 3 s, with sacct asked for each window of time and never for a job';
 
 async function measureList(args, jobs, env) {
   const result = await measure([...FIRSTFAULT, 'list', ...args, '--json'], { runs: 1, env });

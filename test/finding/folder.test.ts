@@ -82,6 +82,21 @@ describe('a folder of many jobs', () => {
     expect(cause.category).toBe('application');
   });
 
+  it("reads a run's own metrics, and not those of the run before", async () => {
+    const metrics = (last) =>
+      Array.from({ length: 60 }, (_, step) => `{"step": ${step}, "loss": ${step < 40 ? 2 - step / 50 : last}}\n`).join(
+        '',
+      );
+    const runs = (old, latest) => ({
+      'slurm-1.out': ['training\n', DAY],
+      'a/metrics.jsonl': [metrics(old), DAY],
+      'slurm-2.out': 'training\n',
+      'b/metrics.jsonl': metrics(latest),
+    });
+    expect((await reportOn(runs('1.2', 'NaN'))).cause.category).toBe('numerical');
+    expect(await reportOn(runs('NaN', '1.2'))).toMatchObject({ cause: null, otherRuns: [{ category: 'numerical' }] });
+  });
+
   it('does not call a job the newest when a later one has printed nothing', async () => {
     const { subject, otherRuns } = await reportOn({ 'slurm-1.out': [OOM, 60], 'slurm-2.out': '' });
     expect(subject.label).not.toContain('newest');

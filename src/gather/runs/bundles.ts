@@ -2,6 +2,7 @@ import path from 'node:path';
 import { isNamedLikeLog } from '../../io/files/log-names.js';
 import { groupBy } from '../../model/collections.js';
 import type { EvidenceFile } from '../../model/evidence.js';
+import { mayBeMetrics } from '../read-logs.js';
 import { type LogName, readLogName } from './names.js';
 
 /** Files that their names alone show to be of one run. */
@@ -68,7 +69,9 @@ function bundle(members: readonly Named[]): Bundle {
     isPart: members.some(({ isPart }) => isPart),
     isPair,
     isJob: false,
-    isDoubtful: !isPair && !members.some(({ file, isDefault }) => isDefault || isNamedLikeLog(file.name)),
+    isDoubtful:
+      !isPair &&
+      !members.some(({ file, isDefault }) => isDefault || (isNamedLikeLog(file.name) && !mayBeMetrics(file))),
   };
 }
 

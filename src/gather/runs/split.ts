@@ -1,5 +1,6 @@
 import { groupBy, maxBy } from '../../model/collections.js';
 import { type EvidenceFile, isRecord } from '../../model/evidence.js';
+import { mayBeMetrics } from '../read-logs.js';
 import { type Bundle, bundlesOf, joined } from './bundles.js';
 import { readLogName } from './names.js';
 
@@ -23,7 +24,7 @@ export interface FoundRun extends Bundle {
  * something shows them to be apart, and those that the user named one by one are parted only by their job ids.
  */
 export function splitIntoRuns(files: readonly EvidenceFile[]): FoundRun[] {
-  const logs = files.filter(({ kind }) => kind === 'log' || kind === 'empty');
+  const logs = files.filter((file) => file.kind === 'log' || file.kind === 'empty' || mayBeMetrics(file));
   const records = files.filter(({ kind }) => isRecord(kind) || kind === 'core');
   const bundles = bundlesOf(files, logs);
   const isOneFolder = files.every(({ folder }) => folder !== undefined && folder === files[0]?.folder);
