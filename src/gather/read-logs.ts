@@ -14,7 +14,7 @@ import type { Scout } from './scan-ahead/scout.js';
 
 /** Past this many logs, each is sampled more thinly. */
 const MANY_LOGS = 64;
-const METRICS_NAME = /tfevents|trainer_state\.json|\.(?:jsonl|ndjson|csv)(?:\.\w+)?$/;
+const METRICS_NAME = /tfevents|trainer_state\.json|\.(?:jsonl|ndjson|[ct]sv)(?:\.(?:gz|xz|zst|bz2))?$/i;
 const METRICS_KINDS: readonly FileKind[] = ['data', 'binary', 'log'];
 const FEW_RANKS = 4;
 const MOST_READ_AGAIN = 16;

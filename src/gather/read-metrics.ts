@@ -10,6 +10,7 @@ import { readEvents } from '../logs/metrics/events.js';
 import { readJsonLines, readTrainerState } from '../logs/metrics/json.js';
 import { Recording } from '../logs/metrics/recording.js';
 import { areMetrics, parseRow, recordRow } from '../logs/metrics/rows.js';
+import { layoutOf, type TableLayout, withPlainNumbers } from '../logs/metrics/table.js';
 import { groupBy } from '../model/collections.js';
 import type { MetricsFile } from '../model/curve.js';
 import { errorMessage } from '../model/errors.js';
@@ -42,20 +43,28 @@ const readEventFile: Reader = async (file, recording, signal) => {
 };
 const readLines: Reader = (file, recording, signal) => readJsonLines(textBlocks(file, signal), recording);
 const readState: Reader = (file, recording, signal) => readTrainerState(textBlocks(file, signal), recording);
-const readTable: Reader = async (file, recording, signal) => {
-  const { parse } = await import('csv-parse');
-  const parser = parse({
-    columns: true,
-    bom: true,
-    raw: true,
-    info: true,
-    trim: true,
-    relax_column_count: true,
-    skip_empty_lines: true,
-  });
-  parser.on('data', ({ record, raw, info }) => recordRow(recording, record, info.lines, raw.trim()));
-  await pipeline(Readable.from(textBlocks(file, signal)), parser);
-};
+const tableReader =
+  (layout: TableLayout): Reader =>
+  async (file, recording, signal) => {
+    const { parse } = await import('csv-parse');
+    const parser = parse({
+      delimiter: layout.delimiter,
+      from_line: layout.line,
+      record_delimiter: ['\r\n', '\n'],
+      columns: true,
+      bom: true,
+      raw: true,
+      info: true,
+      trim: true,
+      relax_quotes: true,
+      relax_column_count: true,
+      skip_empty_lines: true,
+    });
+    parser.on('data', ({ record, raw, info }) =>
+      recordRow(recording, withPlainNumbers(record, layout), info.lines, raw.trim()),
+    );
+    await pipeline(Readable.from(textBlocks(file, signal)), parser);
+  };
 
 /** Those of some files, chosen by their names, that do hold a training run's metrics. */
 export async function findMetrics(candidates: readonly EvidenceFile[]): Promise<FoundMetrics[]> {
@@ -72,10 +81,13 @@ async function readerOf(file: EvidenceFile): Promise<Reader | undefined> {
     return /tfevents/.test(file.name) && !(file.folder && EVALUATION_FOLDER.test(file.name))
       ? readEventFile
       : undefined;
-  const head = (await readBytes(await openText(file), HEAD_BYTES)).toString('utf8', 0, HEAD_BYTES).trimStart();
+  const head = (await readBytes(await openText(file), HEAD_BYTES)).toString('utf8', 0, HEAD_BYTES);
   if (/"log_history"\s*:/.test(head)) return readState;
   const lines = head.split('\n');
-  if (!head.startsWith('{')) return areMetrics(lines[0]?.split(/["\s]*(?:,|^|$)["\s]*/) ?? []) ? readTable : undefined;
+  if (!head.trimStart().startsWith('{')) {
+    const layout = layoutOf(lines);
+    return layout && tableReader(layout);
+  }
   // What a program prints beside its figures may be its last words, so such a file stays a log.
   const rows = lines.slice(0, -1).map((line) => parseRow(line.trim()));
   if (file.kind === 'log' && rows.some((row) => !row || 'message' in row || 'msg' in row)) return undefined;

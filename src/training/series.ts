@@ -2,7 +2,7 @@ import { maxBy } from '../model/collections.js';
 import type { Curve, Point } from '../model/curve.js';
 import type { Details, SeriesPoint } from '../model/report.js';
 import type { Course } from './course.js';
-import { countsUp, leadingCurve } from './curves.js';
+import { countsUp, leadingCurve, typical } from './curves.js';
 
 export interface Mark {
   mark: NonNullable<SeriesPoint['mark']>;
@@ -11,7 +11,7 @@ export interface Mark {
 }
 
 const FIELDS = { loss: 'loss', gradient: 'gradientNorm', kl: 'kl', ratio: 'ratio', reward: 'reward' } as const;
-const MOST_STAGES = 6;
+const MOST_STAGES = 5;
 
 /** The curves that speak for the run, on one axis: their counter if it only rises, else the log's lines. */
 export function seriesOf(course: Course, marks: readonly Mark[]): Pick<Details, 'series' | 'seriesCounter'> {
@@ -52,7 +52,7 @@ export function seriesOf(course: Course, marks: readonly Mark[]): Pick<Details, 
   const stages = curves.filter(
     ({ stage, rank, file }) => stage && rank === stepTimes?.rank && file === stepTimes?.file,
   );
-  for (const curve of stages.slice(0, MOST_STAGES)) {
+  for (const curve of stages.sort((a, b) => typical(b.points) - typical(a.points)).slice(0, MOST_STAGES)) {
     fill(curve, (row, value) =>
       Object.assign(row, { stageSeconds: { ...row.stageSeconds, [curve.stage ?? '']: value } }),
     );

@@ -10,7 +10,9 @@ export interface Slowdown {
   after: number;
   /** The slow steps take about equally long, so that any few of them stand for all. */
   isSteady: boolean;
-  /** The stage that holds most of the added time. */
+  /** It crept up, so the onset is only where it became plain. */
+  isGradual: boolean;
+  /** The stage that grew most, if it holds a third of the added time. */
   stage?: { name: string; before: number; after: number };
   /** Every stage that is timed. */
   stages: string[];
@@ -51,7 +53,8 @@ export function finalStepSeconds({ points }: Curve): number | undefined {
 export function findSlowdown(curve: Curve, curves: readonly Curve[]): Slowdown | undefined {
   const points = curve.points.filter(({ value }) => value > 0).slice(WARM_UP);
   if (points.length < 2 * WINDOW) return undefined;
-  const early = typical(points.slice(0, Math.max(WINDOW, points.length / 10)));
+  const opening = points.slice(0, Math.max(WINDOW, points.length / 10));
+  const early = typical(opening);
   const after = typical(points.slice(-WINDOW));
   const limit = Math.max(Math.sqrt(SLOWER) * early, Math.min(2 * early, Math.sqrt(early * after)));
   const isFast = (_: Point, at: number): boolean =>
@@ -69,7 +72,7 @@ export function findSlowdown(curve: Curve, curves: readonly Curve[]): Slowdown |
   );
   const stages = timed.map(({ stage = '', points: own }) => ({
     name: stage,
-    before: typical(own.filter(({ step = 0 }) => step < (onset.step ?? 0))),
+    before: typical(own.filter(({ step = 0 }) => step <= (opening.at(-1)?.step ?? 0))),
     after: typical(own.slice(-WINDOW)),
   }));
   const grown = maxBy(stages, (stage) => stage.after - stage.before || 0);
@@ -78,8 +81,9 @@ export function findSlowdown(curve: Curve, curves: readonly Curve[]): Slowdown |
     onset,
     before,
     after,
+    isGradual: typical(slow.slice(0, WINDOW)) < (before + after) / 2,
     isSteady: slow.slice(-2 * WINDOW).every(({ value }) => value < STEADY * after && value > after / STEADY),
-    stage: grown && grown.after - grown.before >= (after - before) / 2 ? grown : undefined,
+    stage: grown && grown.after - grown.before >= (after - before) / 3 ? grown : undefined,
     stages: [...new Set(stages.map(({ name }) => name))],
   };
 }

@@ -230,7 +230,7 @@ describe('a slow run', () => {
   test('gets its onset, its lagging stage and a probe that fits', async () => {
     const { facts, next, cause } = await reportOf(run((step) => (step < 20 ? 0.1 : 3)));
     expect(cause).toBeNull();
-    expect(facts.at(-1).value).toMatch(/from step 20 on.*; data grew from 0.1s to 3s/);
+    expect(facts.at(-1).value).toMatch(/from step 20 on.*; data grew most, from 0.1s to 3s/);
     expect(next.command).toMatch(/^py-spy record/);
     const unstaged = await reportOf(steps(1, 40, (step) => `step ${step} loss=0.5 step_time=${step < 20 ? 1.1 : 4}s`));
     expect(unstaged.next.command).toMatch(/^nsys profile .*--duration=12 /);
@@ -240,6 +240,6 @@ describe('a slow run', () => {
     const { next } = await reportOf(
       steps(1, 40, (step) => `step ${step} loss=0.5 step_time=${1 + 1.3 ** step / 100}s`),
     );
-    expect(next.action).toMatch(/still changing/);
+    expect(next.action).toMatch(/keeps changing/);
   });
 });

@@ -47,6 +47,16 @@ describe.each(FORMATS)('%s', (name, text, line) => {
   });
 });
 
+test.each([
+  ['semicolons and decimal commas', (table) => `sep=;\n${table.replaceAll(',', ';').replaceAll('.', ',')}`],
+  ['tabs, under a title', (table) => `My run\n\n${table.replaceAll(',', '\t')}`],
+  ['mixed line ends', (table) => table.replace('\n', '\r\n')],
+])('a table with %s gives the same series', async (_, dress) => {
+  const report = await reportOnFiles({ 'METRICS.CSV': dress(FORMATS[1][1]) });
+  expect(report.details.series[15]).toMatchObject({ step: 15, loss: 1 / 16 });
+  expect(marksOf(report)).toEqual([['first-nan', 30]]);
+});
+
 describe('an event file', () => {
   test.each(['simple', 'float', 'double'])('of %s values gives its series, with no log beside it', async (style) => {
     const report = await reportOn(fixture(`tensorboard/${style}.tfevents`));

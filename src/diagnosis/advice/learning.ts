@@ -24,7 +24,7 @@ export function wayBack(
     return { facts: hasLater ? [{ label: 'Checkpoint', value }] : [], from: 'the start' };
   }
   const { line, file } = good.citation;
-  const announced = logs.length > 1 ? `${file}:${line}` : `line ${line}`;
+  const announced = logs.length > 1 || file !== curve.file ? `${file}:${line}` : `line ${line}`;
   const which = good.path ? `${good.path} (${announced})` : `announced at ${announced}`;
   return {
     facts: [

@@ -6,6 +6,8 @@ import type { Notes } from './notes.js';
 
 type Probe = Pick<NextStep, 'action' | 'command' | 'expect'>;
 
+/** A longer trace is too large to open. */
+const LONGEST_CAPTURE = 120;
 const SAMPLE_STACKS = 'py-spy record --idle --subprocesses --duration 60 --output slow.svg --pid PID';
 
 /** What tells the usual reasons for a slow stage apart. */
@@ -54,15 +56,15 @@ const probeFor = (stage: string | undefined): Probe | undefined =>
   PROBES.find(([pattern]) => pattern.test(stage ?? ''))?.[1];
 
 export function slowdownNotes(slowdown: Slowdown, isAreno: boolean, isTraining: boolean): Notes {
-  const { curve, onset, before, after, stage, stages } = slowdown;
+  const { curve, onset, before, after, isGradual, stage, stages } = slowdown;
   const when = describePoint(curve, onset);
   const where = stage
-    ? `; ${stage.name} grew from ${formatDuration(stage.before)} to ${formatDuration(stage.after)}`
+    ? `; ${stage.name} grew most, from ${formatDuration(stage.before)} to ${formatDuration(stage.after)}`
     : stages.length > 0
-      ? `; no one timed stage (${stages.join(', ')}) holds most of it`
+      ? `; no timed stage (${stages.join(', ')}) holds much of it`
       : '';
   const unit = curve.counter === 'line' ? 'step' : curve.counter;
-  const value = `from ${when} on: each ${unit} took ${formatDuration(before)} before, and ${formatDuration(after)} by the end${where}`;
+  const value = `${isGradual ? `gradual, and plain by ${when}` : `from ${when} on`}: each ${unit} took ${formatDuration(before)} before, and ${formatDuration(after)} by the end${where}`;
   const facts = [{ label: 'Slowdown', value }];
   // Other programs' steps need not be equal pieces of work.
   if (!isTraining) return { facts };
@@ -77,20 +79,27 @@ export function slowdownNotes(slowdown: Slowdown, isAreno: boolean, isTraining: 
     probe === probeFor('rollout')
       ? 'A few minutes, and no rerun.'
       : `Minutes if it still runs, else one rerun past ${when}.`;
-  return { concern: `it slowed down at ${when}`, facts, next: { kind: 'check', ...probe, action, cost } };
+  return {
+    concern: `it slowed down ${isGradual ? 'gradually' : `at ${when}`}`,
+    facts,
+    next: { kind: 'check', ...probe, action, cost },
+  };
 }
 
-function profile({ onset, before, after, isSteady }: Slowdown): Probe {
-  if (!isSteady) {
+function profile({ onset, before, after, isSteady, isGradual }: Slowdown): Probe {
+  if (!isSteady || isGradual) {
     return {
       action:
-        "Log each stage's time and the memory in use from that step on. The step time is still changing, so a profile would mislead.",
+        "Log each stage's time and the memory in use from that step on. The step time keeps changing, so a profile would mislead.",
       expect: 'One of them grows with the step time.',
     };
   }
-  const [delay, seconds] = [Math.ceil((onset.step ?? 0) * before + 3 * after), Math.max(10, Math.ceil(3 * after))];
+  const [delay, seconds] = [
+    Math.ceil((onset.step ?? 0) * before + 3 * after),
+    Math.min(LONGEST_CAPTURE, Math.max(10, Math.ceil(3 * after))),
+  ];
   return {
-    action: 'Capture three of the slow steps, now that their time is steady.',
+    action: 'Take a short capture of the slow steps, now that their time is steady.',
     command: `nsys profile --trace=cuda,nvtx,osrt --delay=${delay} --duration=${seconds} -o slow-steps COMMAND`,
     expect: 'The capture shows which kernel, copy or wait fills the added time.',
   };

@@ -21,7 +21,7 @@ const MARK_NAMES: Record<Mark, string> = {
   stall: 'stalled',
   slowdown: 'slowed down',
 };
-const BOX = { width: 500, height: 206, left: 56, right: 488, top: 38, bottom: 182 };
+const BOX = { width: 500, height: 206, left: 62, right: 488, top: 38, bottom: 182 };
 const FEWEST_POINTS = 3;
 const NUMERICAL: readonly Mark[] = ['divergence', 'first-nan'];
 const MEASURES: Chart[] = [

@@ -25,8 +25,8 @@ p,ul,dl,figure,pre{margin:0}
 .lead{font-size:1.08rem}
 .badge{border:1px solid var(--rule);border-radius:1rem;padding:.05rem .65rem;font-size:.82rem;color:var(--soft)}
 .pair{display:flex;flex-wrap:wrap;gap:.9rem}.pair>*{flex:1 1 24rem;min-width:0}
-.tiles{display:grid;gap:.9rem;grid-template-columns:repeat(auto-fit,minmax(min(100%,26rem),1fr))}
-.tiles>:last-child:nth-child(odd){grid-column:1/-1}
+.tiles{display:grid;gap:.9rem;grid-template-columns:repeat(auto-fill,minmax(min(100%,26rem),1fr))}
+@media(max-width:30rem){svg.chart{font-size:15px}}
 dl{display:grid;grid-template-columns:fit-content(11rem) minmax(0,1fr);gap:.2rem 1.2rem}
 dt{overflow-wrap:normal}dd{margin:0}
 ul{padding-left:1.2rem}
