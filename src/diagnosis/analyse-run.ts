@@ -36,7 +36,7 @@ export function analyseRun(unit: Unit, rulebook: Rulebook, inherited?: Sighting)
   const course = courseOf(logs, unit.metrics);
   const pace = paceOf(logs, mainSeries(logs), verdict, stoppedAt(logs));
   const states = [...course.faults, ...stallIn(logs, pace, verdict)];
-  const scene = sceneOf({ logs, verdict, states, inherited }, rulebook);
+  const scene = sceneOf({ logs, verdict, states, inherited, baseline: unit.baseline }, rulebook);
   const decision = decide(scene);
   const fault = decision.fault?.event.role === 'start' ? decision.fault : undefined;
 

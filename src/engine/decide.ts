@@ -90,6 +90,7 @@ function strongest(all: readonly Sighting[], standing: (sighting: Sighting) => n
 }
 
 function linksFrom(cause: Sighting, pool: readonly Sighting[]): Link[] {
+  if (cause.event.inBaseline === 'familiar') return [];
   return pool.flatMap((effect) => {
     let best: Link | undefined;
     for (const kind of effect === cause || effect.fate === 'earlier' ? [] : LINKS) {

@@ -1,4 +1,4 @@
-import type { LogDigest, Observation } from '../model/event.js';
+import type { LogDigest, Observation, Remark } from '../model/event.js';
 import { recordEvent } from '../model/record-event.js';
 import type { Citation } from '../model/report.js';
 import { signatureOf } from '../model/signature.js';
@@ -18,12 +18,18 @@ export function lastWordsAsErrors(log: LogDigest, rulebook: Rulebook): Observati
     const banner = lastWords.length > 0 ? rulebook.get(id) : undefined;
     const words = banner?.role === 'follow' && banner.reasonAbove ? lastWords.at(-1) : undefined;
     if (!words || outputBefore - words.outputBefore > 1) return [];
-    const { text, citation } = words;
-    if (log.events.some((event) => event.citation.line === citation.line)) return [];
-    const match = rulebook.classify(text);
-    // A figure is a measurement, where a reason is a sentence.
-    if (!match && /[:=] *[-+]?\d/.test(text)) return [];
-    return recordEvent({
+    return log.events.some((event) => event.citation.line === words.citation.line)
+      ? []
+      : asError(words, rulebook, rank);
+  });
+}
+
+/** An ordinary line as a tentative error. None for a figure, which is a measurement where a reason is a sentence. */
+export function asError({ text, citation, outputBefore }: Remark, rulebook: Rulebook, rank?: number): Observation[] {
+  const match = rulebook.classify(text);
+  if (!match && /[:=] *[-+]?\d/.test(text)) return [];
+  return [
+    recordEvent({
       rule: match?.rule.id,
       vague: match !== undefined,
       category: match?.rule.role === 'start' ? match.rule.category : 'application',
@@ -36,8 +42,8 @@ export function lastWordsAsErrors(log: LogDigest, rulebook: Rulebook): Observati
       captures: match?.captures ?? {},
       citation,
       rank,
-      outputBefore: words.outputBefore,
+      outputBefore,
       lastLine: citation.line,
-    });
-  });
+    }),
+  ];
 }

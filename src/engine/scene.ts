@@ -3,6 +3,7 @@ import type { LogDigest, Observation } from '../model/event.js';
 import type { Verdict } from '../model/unit.js';
 import type { Outcome } from '../model/vocabulary.js';
 import type { Rulebook } from '../rules/rulebook.js';
+import { againstBaseline, excuseFamiliar } from './baseline.js';
 import { sightingsIn } from './episodes.js';
 import { eventsOfExits, readExit } from './exits.js';
 import { lastWordsAsErrors } from './last-words.js';
@@ -30,16 +31,18 @@ export interface Evidence {
   states?: readonly Observation[];
   /** The cause of the attempt that this run was restarted from. */
   inherited?: Sighting;
+  baseline?: readonly LogDigest[];
 }
 
-export function sceneOf({ logs, verdict, states = [], inherited }: Evidence, rulebook: Rulebook): Scene {
+export function sceneOf({ logs, verdict, states = [], inherited, baseline }: Evidence, rulebook: Rulebook): Scene {
   const statesByFile = groupBy(states, ({ citation }) => citation.file);
   // A tie must not go by the order in which the files were given.
   const observed = logs
     .toSorted((a, b) => Number(a.file > b.file) - Number(a.file < b.file))
     .map((log) => {
       const own = Object.keys({ ...log.offsets, [log.file]: 0 }).flatMap((file) => statesByFile.get(file) ?? []);
-      const events = [...lastWordsAsErrors(log, rulebook), ...own, ...log.events, ...eventsOfExits(log)];
+      const seen = [...lastWordsAsErrors(log, rulebook), ...own, ...log.events, ...eventsOfExits(log)];
+      const events = baseline?.length ? againstBaseline(log, seen, baseline, rulebook) : seen;
       events.sort((a, b) => lineIn(log, a) - lineIn(log, b));
       return { log, events: events.map((event) => readExit(event, rulebook)) };
     });
@@ -52,6 +55,7 @@ export function sceneOf({ logs, verdict, states = [], inherited }: Evidence, rul
   const alike = [...groupBy(observed, ({ events }) => events.map(({ signature }) => signature).join('\n')).values()];
   const judged = alike.map(judgeAlike);
   const sightings = [...before, ...judged.flatMap(({ all }) => all), ...inRecords];
+  excuseFamiliar(sightings);
   return {
     logs,
     sightings,

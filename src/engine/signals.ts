@@ -64,7 +64,7 @@ export const ENDING_SIGNALS: Signal[] = [
     name: 'outlived',
     says: 'its process went on working',
     weight: -6,
-    of: ({ fate }) => fate === 'outlived' || fate === 'earlier',
+    of: ({ event, fate }) => (fate === 'outlived' && event.inBaseline !== 'familiar') || fate === 'earlier',
   },
   {
     name: 'warning',
@@ -167,6 +167,18 @@ export const LINE_SIGNALS: Signal[] = [
     weight: -1.6,
     of: (candidate, { distinct }) =>
       isFault(candidate.event) && distinct.some((other) => isAsGrave(other, candidate) && precedes(other, candidate)),
+  },
+  {
+    name: 'familiar',
+    says: 'a good run printed it too',
+    weight: -8,
+    of: ({ event }) => event.inBaseline === 'familiar',
+  },
+  {
+    name: 'new-last-line',
+    says: 'it is the last line, and a good run printed none like it',
+    weight: 1.5,
+    of: ({ event }) => event.inBaseline === 'new',
   },
   {
     name: 'blamed',

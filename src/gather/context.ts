@@ -47,6 +47,8 @@ export class Context {
   collectedAt?: Date;
   /** When replaying an evidence folder, the folders that no lead may leave. */
   walls?: readonly string[];
+  /** The logs of the good run that the user gave. */
+  baseline?: LogDigest[];
   /** Set it to share the listings of folders among many jobs. */
   listings = new Listings();
 

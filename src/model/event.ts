@@ -77,6 +77,8 @@ export interface Observation extends Origin {
   lastWords?: readonly Remark[];
   /** Only everyday wording suggests that it is an error. */
   tentative?: boolean;
+  /** A good run printed it too, or it is a last line of a kind that the good run never printed. */
+  inBaseline?: 'familiar' | 'new';
   /** A state that held to the log's end, such as a loss that stayed NaN. No progress makes it good. */
   lasting?: boolean;
   /** How many ordinary lines its log had printed by its last repeat: a distance that ignores stacks and fallout. */
@@ -148,6 +150,8 @@ export interface LogDigest {
   isRejoined?: boolean;
   /** For a rotated log that was joined, the lines that come before each of its files. */
   offsets?: Record<string, number>;
+  /** In a baseline: the signature of each kind of line among its first `lines`. */
+  vocabulary?: { signatures: string[]; lines: number };
   /** The number of ordinary lines. */
   output: number;
   /** Each rank's last ordinary line; the last entry is the log's. */

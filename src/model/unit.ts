@@ -10,6 +10,8 @@ export interface Unit {
   metrics?: MetricsFile[];
   verdict?: Verdict;
   missing?: MissingEvidence[];
+  /** The logs of a good run of the same work. */
+  baseline?: LogDigest[];
 }
 
 /** What is known of a unit from outside its logs: a scheduler's records, or a look at its processes. */

@@ -22,6 +22,7 @@ export function reportsExit(cause: Sighting, effect: Sighting): Hold | false {
   }
   // Whatever it is, it was the last thing said.
   const isTelling =
+    fault.inBaseline === 'new' ||
     (fault.chore === 'set-up' &&
       (cause.log !== effect.log ||
         !cause.log ||

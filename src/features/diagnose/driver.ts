@@ -43,7 +43,7 @@ export class LeadDriver implements Driver {
   async diagnose(run: Run): Promise<Analysis> {
     const search: Search = {
       run,
-      unit: run.unit,
+      unit: { baseline: this.context.baseline, ...run.unit },
       nested: [],
       trail: run.bounds && new Trail(run.bounds, this.context),
     };
@@ -148,11 +148,12 @@ function isKnown({ report: { cause } }: Analysis): boolean {
   return cause !== null && cause.category !== 'unknown' && cause.confidence !== 'possible';
 }
 
-function joined(unit: Unit, { subject, verdict, logs = [], missing = [] }: Partial<Unit>): Unit {
+function joined(unit: Unit, { subject, verdict, baseline, logs = [], missing = [] }: Partial<Unit>): Unit {
   return {
     ...unit,
     subject: subject ?? unit.subject,
     verdict: verdict ?? unit.verdict,
+    baseline: unit.baseline ?? baseline,
     logs: [...unit.logs, ...logs.filter(({ file }) => !unit.logs.some((known) => known.file === file))],
     missing: [...(unit.missing ?? []), ...missing],
   };

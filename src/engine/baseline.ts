@@ -1,0 +1,68 @@
+// What a good run of the same work says about this one's lines.
+import type { LogDigest, Observation, Remark } from '../model/event.js';
+import { signatureOf } from '../model/signature.js';
+import type { Rulebook } from '../rules/rulebook.js';
+import { asError } from './last-words.js';
+import { isDeath, type Sighting } from './sighting.js';
+import { closingOf, lineIn, logEnd, startOf } from './work.js';
+
+const SHORTEST_NAME = 3;
+
+/** Stricter than a signature, which would take one missing file for another. */
+const keyOf = ({ message, frames }: Observation): string =>
+  `${frames.at(-1)?.name ?? ''} ${message.replace(/\d+/g, '#')}`;
+
+/** A log's events, marked `familiar` or `new`, and its last line if the good run never printed one like it. */
+export function againstBaseline(
+  log: LogDigest,
+  events: readonly Observation[],
+  baseline: readonly LogDigest[],
+  rulebook: Rulebook,
+): Observation[] {
+  const known = new Set(baseline.flatMap((good) => good.events.map(keyOf)));
+  const last = lastLineOf(log);
+  const fresh = last && isNew(last, log, baseline) ? last : undefined;
+  const isFresh = ({ citation }: Observation): boolean => citation.line === fresh?.citation.line;
+  const added = fresh && !events.some(isFresh) ? asError(fresh, rulebook) : [];
+  return [...events, ...added].map((event) => {
+    if (event.role !== 'start' || event.witness === 'scheduler' || event.lasting) return event;
+    if (known.has(keyOf(event))) return { ...event, inBaseline: 'familiar' };
+    return event.tentative && isFresh(event) ? { ...event, inBaseline: 'new' } : event;
+  });
+}
+
+/** The good run survived it, so it is taken for survived here too. */
+export function excuseFamiliar(sightings: readonly Sighting[]): void {
+  for (const sighting of sightings) {
+    if (sighting.event.inBaseline === 'familiar' && sighting.fate !== 'cleared')
+      Object.assign(sighting, { fate: 'outlived', reason: 'a good run printed it too' });
+  }
+}
+
+/** The last ordinary line before the report of an exit, the script's closing words or the log's end. */
+function lastLineOf(log: LogDigest): Remark | undefined {
+  const exit = log.events.find((event) => event.role === 'follow' && isDeath(event));
+  const last = (exit?.lastWords ?? log.lastWords).at(-1);
+  if (!last) return undefined;
+  const end = exit ? startOf(log, exit) : closingOf(log, startOf(log, last), logEnd(log));
+  return end.output - last.outputBefore <= 1 ? last : undefined;
+}
+
+function isNew(remark: Remark, log: LogDigest, baseline: readonly LogDigest[]): boolean {
+  // Of a long log only the start is known, which speaks for no line that lies further in.
+  const isCovered = ({ vocabulary, lines }: LogDigest): boolean =>
+    vocabulary !== undefined && (vocabulary.lines >= lines || vocabulary.lines >= 2 * lineIn(log, remark));
+  if (!baseline.every(isCovered)) return false;
+  const words = signatureOf(remark.text).split(' ');
+  const isHeading = log.headings.some(({ citation }) => citation.line === remark.citation.line);
+  const elsewhere = [log.file, ...log.tail.flatMap(({ line, text }) => (line === remark.citation.line ? [] : text))];
+  // A sample's name differs from run to run, and is printed more than once.
+  const isName = (word: string): boolean =>
+    isHeading || (word.length >= SHORTEST_NAME && elsewhere.some((text) => text.includes(word)));
+  const isAlike = (signature: string): boolean => {
+    const others = signature.split(' ');
+    const differing = others.length === words.length ? words.filter((word, at) => word !== others[at]) : undefined;
+    return differing?.length === 0 || (differing?.length === 1 && words.length > 1 && differing.every(isName));
+  };
+  return !baseline.some(({ vocabulary }) => vocabulary?.signatures.some(isAlike));
+}
