@@ -3,6 +3,7 @@ import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { withContext } from '../../src/gather/context.js';
 import { collect, diagnose, renderReport } from '../../src/index.js';
+import { sacct } from '../slurm/support.js';
 import { scratchFolder } from '../support/cli.js';
 import { DAY, datedFolder, FINE, KEY_ERROR, OOM, R_ERROR } from './support.js';
 
@@ -46,6 +47,15 @@ describe('a folder of many jobs', () => {
     ],
     ['a series', { 'try1.log': [OOM, 30], 'try2.log': KEY_ERROR }],
     ['one name in several folders', { 'base/train.log': [OOM, 200], 'large/train.log': KEY_ERROR }],
+    [
+      'a folder of records for each',
+      {
+        'a/sacct.txt': sacct({ JobID: '7' }),
+        'a/run.log': OOM,
+        'b/sacct.txt': sacct({ JobID: '8' }),
+        'b/run.log': KEY_ERROR,
+      },
+    ],
     ['a long pause', { 'old.log': [OOM, 2 * DAY], 'run.log': KEY_ERROR }],
     ["a job's own log", { 'logs/slurm-1.out': [OOM, DAY], 'logs/slurm-2.out': 'go\n', 'run.log': KEY_ERROR }],
     [

@@ -45,6 +45,7 @@ it.each([
 it('says what is wrong with a call', async () => {
   const folder = datedFolder(JOBS);
   await expect(listOf(folder, { user: 'u1' })).rejects.toThrow('--user selects jobs from accounting');
+  await expect(list(datedFolder({ 'a.py': 'pass' }))).rejects.toThrow('holds no log');
   await expect(list('no-such-name')).rejects.toThrow('give --name');
   await expect(list(path.join(folder, 'requirements.txt'))).rejects.toThrow('is not a folder');
   await expect(listOf(folder, { roots: [path.join(folder, 'logs')] })).rejects.toThrow('outside the folders');

@@ -137,11 +137,18 @@ function* leadsOf(search: Search, latest: () => Analysis, pointers: () => LogLea
 async function tellOfTrail({ trail, unit }: Search, { report }: Analysis): Promise<void> {
   if (trail?.followed.length) report.facts.unshift({ label: 'Followed', value: clip(trail.followed.join(', '), 300) });
   const core = report.cause?.category === 'native-crash' ? await trail?.core(unit) : undefined;
-  if (core)
-    report.facts.unshift({
-      label: 'Core',
-      value: `A core is here. For the crash's own stack, run \`firstfault ${shellQuote(core)}\`.`,
-    });
+  if (!core) return;
+  const command = `firstfault ${shellQuote(core)}`;
+  report.facts.unshift({ label: 'Core', value: `A core is here: run \`${command}\`.` });
+  if (report.next?.kind === 'fix') return;
+  const otherwise = report.next?.command ? ` If it does not, rerun with \`${report.next.command}\`.` : '';
+  report.next = {
+    kind: 'check',
+    action: 'Read the core that was dumped as the job crashed. That takes gdb.',
+    command,
+    expect: `It names the function that crashed.${otherwise}`,
+    cost: 'Seconds, and no rerun.',
+  };
 }
 
 function isKnown({ report: { cause } }: Analysis): boolean {

@@ -3,6 +3,7 @@ import type { Context } from '../../gather/context.js';
 import { type FoundRun, splitIntoRuns } from '../../gather/runs/split.js';
 import { describeUnreadable } from '../../io/files/problems.js';
 import { FirstfaultError } from '../../model/errors.js';
+import { isRecord } from '../../model/evidence.js';
 import { formatMoment, periodOf } from '../../model/period.js';
 import type { SweepPlan, SweepTask } from '../../model/sweep.js';
 import { sortTargets } from '../diagnose/targets.js';
@@ -16,6 +17,8 @@ export async function planRuns(folder: string, options: ListOptions, context: Co
   const { laidOut } = await sortTargets([folder], context);
   const real = await realFolder(folder, context);
   const { files } = await context.inventory(laidOut.length > 0 ? [] : [real]);
+  if (laidOut.length === 0 && !files.some(({ kind }) => kind === 'log' || isRecord(kind)))
+    throw new FirstfaultError('no-evidence', `${folder} holds no log; give the folder with the jobs' output.`);
   const runs = splitIntoRuns(files);
   const sure = runs.filter(({ isDoubtful }) => !isDoubtful);
   const { from, to } = periodOf({ since: since ?? '2008-01-01', until }, onWallClock(Date.now()));
@@ -40,12 +43,11 @@ async function realFolder(folder: string, { machine }: Context): Promise<string>
   throw new FirstfaultError('usage', `${folder} is not a folder; give its folder, or run firstfault without \`list\`.`);
 }
 
-function taskOf({ id, isJob, label, ended, files }: FoundRun, folder: string): SweepTask {
-  const isCollected = files.some(({ kind }) => kind === 'manifest');
+function taskOf({ id, isJob, isFolder, label, ended, files }: FoundRun, folder: string): SweepTask {
   return {
     id: (isJob && id) || label,
     path: folder,
-    files: isCollected ? [path.join(folder, label)] : files.map((file) => file.path),
+    files: isFolder ? [path.join(folder, label)] : files.map((file) => file.path),
     known: { name: label, ended: formatMoment(onWallClock(ended)) },
   };
 }

@@ -52,7 +52,7 @@ async function planFolder(folder: string, { machine }: Context): Promise<SweepPl
 
 async function planAccounting(options: SweepOptions, context: Context): Promise<SweepPlan> {
   if (options.offline)
-    throw new FirstfaultError('usage', '--offline forbids asking accounting; give a folder to sweep.');
+    throw new FirstfaultError('usage', '--offline forbids asking accounting; give a folder of logs instead.');
   const names = describeNames(options);
   const accounting = await loadAccounting();
   const now = await accounting.now(context);

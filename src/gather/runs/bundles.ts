@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { isNamedLikeLog } from '../../io/files/log-names.js';
 import { groupBy } from '../../model/collections.js';
-import type { EvidenceFile } from '../../model/evidence.js';
+import type { EvidenceFile, FileKind } from '../../model/evidence.js';
 import { mayBeMetrics } from '../read-logs.js';
 import { type LogName, readLogName } from './names.js';
 
@@ -14,8 +14,10 @@ export interface Bundle extends Omit<LogName, 'stream' | 'isDefault'> {
   shape: string;
   /** It has both streams, as a job's own output does. */
   isPair: boolean;
-  /** A job's id or a manifest shows it to be a run by itself. */
+  /** A job's id or its records shows it to be a run by itself. */
   isJob: boolean;
+  /** It is the whole of its `home`. */
+  isFolder?: boolean;
   /** Nothing in its names says that it is a log. */
   isDoubtful: boolean;
 }
@@ -29,13 +31,13 @@ const ID_DIGITS = 5;
 
 /** One bundle for each evidence folder, each job id, and each stem that is left. */
 export function bundlesOf(files: readonly EvidenceFile[], logs: readonly EvidenceFile[]): Bundle[] {
-  const collected = files.filter(({ kind }) => kind === 'manifest').map(({ name }) => path.dirname(name));
+  const collected = jobFolders(files);
   const folderOf = ({ name }: EvidenceFile): string | undefined =>
-    collected.find((folder) => folder === '.' || name.startsWith(`${folder}/`));
-  const evidence = [...groupBy(collected.length > 0 ? files : [], folderOf)].flatMap(([folder, own]) =>
+    collected.size === 0 ? undefined : foldersAbove(name).find((folder) => collected.has(folder));
+  const evidence = [...groupBy(collected.size > 0 ? files : [], folderOf)].flatMap(([folder, own]) =>
     folder === undefined
       ? []
-      : { ...bundle(own.map(named)), home: folder, id: undefined, isJob: true, isDoubtful: false },
+      : { ...bundle(own.map(named)), home: folder, id: undefined, isJob: true, isFolder: true, isDoubtful: false },
   );
   const rest = logs.filter((file) => folderOf(file) === undefined).map(named);
   const stems = [...groupBy(rest, ({ home, stem }) => `${home}\0${stem}`).values()].map(bundle);
@@ -43,6 +45,23 @@ export function bundlesOf(files: readonly EvidenceFile[], logs: readonly Evidenc
   const byId = groupBy(stems, ({ id }) => (id !== undefined && ids.has(id) ? id : undefined));
   const jobs = [...byId].flatMap(([id, own]) => (id === undefined ? own : { ...joined(own), isJob: true }));
   return [...evidence, ...jobs];
+}
+
+/** Evidence folders and, where there are several, the folders with a scheduler's record in them. */
+function jobFolders(files: readonly EvidenceFile[]): Set<string> {
+  const foldersOf = (test: (kind: FileKind) => boolean): Set<string> =>
+    new Set(
+      files.filter(({ kind, folder }) => folder !== undefined && test(kind)).map(({ name }) => path.dirname(name)),
+    );
+  const recorded = foldersOf((kind) => kind.endsWith('-record'));
+  const several = recorded.size > 1 && !recorded.has('.') ? recorded : [];
+  return new Set([...foldersOf((kind) => kind === 'manifest'), ...several]);
+}
+
+/** Outermost first. */
+function foldersAbove(name: string): string[] {
+  const folder = path.dirname(name);
+  return folder === name ? [] : [...foldersAbove(folder), folder];
 }
 
 export function joined(bundles: readonly Bundle[]): Bundle {

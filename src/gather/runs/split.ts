@@ -126,7 +126,7 @@ function byIdAndName(a: Bundle, b: Bundle): number {
   return padded(a) < padded(b) ? 1 : -1;
 }
 
-function labelOf({ files, home }: Bundle): string {
-  if (files.some(({ kind }) => kind === 'manifest')) return home;
+function labelOf({ files, home, isFolder }: Bundle): string {
+  if (isFolder) return home;
   return (files.find(({ name }) => readLogName(name).stream === 'out') ?? files[0])?.name ?? home;
 }
