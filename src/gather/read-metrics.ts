@@ -35,6 +35,9 @@ const CLOCK_SLACK = 600_000;
 /** Keras and `add_scalars` tell validation from training only by the folder. */
 const EVALUATION_FOLDER = /(?:^|[/_-])(?:val|valid|validation|eval|test)\/[^/]+$/i;
 
+/** TensorBoard puts the host, and then the process, in a file's name. */
+const WRITER_HOST = /tfevents\.\d+\.([a-z][^/]*?)(?:\.\d+){0,2}(?:\.v2)?(?:\.jsonl)?$/i;
+
 const readEventFile: Reader = async (file, recording, signal) => {
   async function* chunks() {
     for await (const chunk of chunksOf(await file.open())) yield await nextTurn(chunk, { signal });
@@ -106,6 +109,7 @@ export async function readMetrics(
   const missing: MissingEvidence[] = [];
   for (const each of newestFirst.slice(0, MOST_FILES)) {
     const { file } = each;
+    context.identify('host', WRITER_HOST.exec(file.name)?.[1]);
     const [latest] = metricsOfRun([...read.keys()], logs);
     if (latest?.span && file.modified !== undefined && file.modified < latest.span.from - CLOCK_SLACK) continue;
     context.progress({ message: `Reading ${file.name}` });

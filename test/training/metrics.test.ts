@@ -148,6 +148,17 @@ describe('collect', () => {
     expect(manifest.provenance).toEqual({ command: null, commit: null, configuration: null });
   });
 
+  test("redacts the host in an event file's name", async () => {
+    const folder = scratchFolder({ ...DONE, 'events.out.tfevents.1700000000.quillback.4121.0': EVENTS });
+    const collection = await collect(folder, {
+      output: path.join(scratchFolder(), 'out'),
+      offline: true,
+      redact: true,
+    });
+    expect(collection.report.cause.category).toBe('numerical');
+    expect(JSON.stringify(collection)).not.toContain('quillback');
+  });
+
   test("keeps a run's command, commit and configuration, with secrets masked", async () => {
     const metadata = { program: 'train.py', args: ['--name', 'a b'], git: { commit: 'abc1234' }, username: 'someone' };
     const folder = scratchFolder({
