@@ -24,6 +24,7 @@ const LAYERS = [
 ];
 const PURE = ['secrets', 'model', 'shell', 'rules', 'logs', 'training', 'engine', 'diagnosis', 'render'];
 
+const NODE_IO = /^node:(fs|child_process|net|https?|worker_threads)|^undici/;
 const IMPORT = /(?:(import type [^;']+)?from |import\()'([^']+)'/g;
 
 const FILES = fs.readdirSync('src', { recursive: true }).filter((file) => file.endsWith('.ts'));
@@ -40,7 +41,7 @@ const imports = FILES.flatMap((file) =>
 );
 
 /** The folders with an `index.ts`. The others under `platforms/` hold what several of them share. */
-const PLATFORMS = FILES.flatMap((file) => /^platforms\/(\w+)\/index\.ts$/.exec(file)?.[1] ?? []);
+const PLATFORMS = FILES.flatMap((file) => /^platforms\/([\w-]+)\/index\.ts$/.exec(file)?.[1] ?? []);
 const platformOf = (file) => PLATFORMS.find((name) => file.startsWith(`platforms/${name}/`));
 
 test('a folder imports only from those before it', () => {
@@ -58,6 +59,16 @@ test("only the registry, and the MCP tools of a platform's own, import from its 
   expect(outside.filter(({ file }) => file === 'platforms/registry.ts')).toHaveLength(PLATFORMS.length);
 });
 
+test('a platform reads and asks only in its gather/ and tools/ folders', () => {
+  const isPure = (file) =>
+    /^platforms\/[\w-]+\//.test(file) && !/\/(gather|tools)\/|\/(index|platform)\.ts$/.test(file);
+  const isInputOutput = ({ name, typeOnly }) => !typeOnly && (NODE_IO.test(name) || /(^|\/)gather\//.test(name));
+  expect(imports.filter((each) => isPure(each.file) && isInputOutput(each))).toEqual([]);
+  const usesContext =
+    /\b(machine|context|driver)\.(list|stat|open|glob|realPath|run|read|digest|inventory|diagnose|passOn)\(/;
+  expect(FILES.filter((file) => isPure(file) && usesContext.test(textOf(file)))).toEqual([]);
+});
+
 test('the engine names no platform', () => {
   const names = new RegExp(
     `\\b(${[...PLATFORMS.filter((name) => name !== 'process'), 'terra', 'sacct', 'sbatch'].join('|')})\\b`,
@@ -69,8 +80,7 @@ test('the engine names no platform', () => {
 });
 
 test('the folders that reason and render touch no file, process or socket', () => {
-  const isInputOutput = (name) => /^node:(fs|child_process|net|https?|worker_threads)|^undici/.test(name);
-  expect(imports.filter(({ layer, name }) => PURE.includes(layer) && isInputOutput(name))).toEqual([]);
+  expect(imports.filter(({ layer, name }) => PURE.includes(layer) && NODE_IO.test(name))).toEqual([]);
 });
 
 test('one module starts programs', () => {

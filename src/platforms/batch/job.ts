@@ -26,3 +26,6 @@ export interface BatchJob extends Allocation {
   /** The parts that were measured on their own. */
   steps?: readonly Allocation[];
 }
+
+/** A job's facts that are about its work, rather than about how to submit it again. */
+export const JOB_FACTS = ['Memory', 'Time', 'Node'];

@@ -11,5 +11,5 @@ export const nextflow = workflowPlatform({
     const isSubmitted = paths.some((text) => /\.command\.(?:run|log)$/.test(text));
     return task && (isSubmitted || tag) ? { task, sample: /^\d*$/.test(tag ?? '') ? undefined : tag } : undefined;
   },
-  load: async () => (await import('./manager.js')).manager,
+  load: async () => (await import('./gather/manager.js')).manager,
 });

@@ -13,5 +13,5 @@ export const snakemake = workflowPlatform({
     const task = found?.[1] ?? found?.[2];
     return task ? { task, ...(found?.[3] && { sample: found[3] }) } : undefined;
   },
-  load: async () => (await import('./manager.js')).manager,
+  load: async () => (await import('./gather/manager.js')).manager,
 });

@@ -5,8 +5,8 @@ import { capitalise } from '../../model/format.js';
 import type { Citation, Clue } from '../../model/report.js';
 import type { Category } from '../../model/vocabulary.js';
 import type { Rulebook } from '../../rules/rulebook.js';
+import type { RunLog } from './gather/read-runs.js';
 import type { Manager } from './manager.js';
-import type { RunLog } from './read-runs.js';
 import type { WorkflowRun } from './run.js';
 
 /** How a task looks to its manager when the job around them both is ended. */

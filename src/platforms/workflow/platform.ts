@@ -24,7 +24,7 @@ export function workflowPlatform({ name, rules, marker, taskOf, load }: Descript
       rows.length <= 1 &&
       (logs.some(isMarked) || (submission !== undefined && taskOf(submission) !== undefined)),
     async load() {
-      const [{ WorkflowInvestigator }, manager] = await Promise.all([import('./investigator.js'), load()]);
+      const [{ WorkflowInvestigator }, manager] = await Promise.all([import('./gather/investigator.js'), load()]);
       return new WorkflowInvestigator({ ...manager, taskOf, isMarked });
     },
   };

@@ -10,7 +10,7 @@ import type { Citation, MissingEvidence } from '../../../model/report.js';
 import { signatureOf } from '../../../model/signature.js';
 import type { Verdict } from '../../../model/unit.js';
 import type { Rulebook } from '../../../rules/rulebook.js';
-import { JOB_FACTS } from '../../workflow/batch-jobs.js';
+import { JOB_FACTS } from '../../batch/job.js';
 import type { Reading } from '../records/monitoring.js';
 import { type Call, isAborted, UNFINISHED } from '../workflow.js';
 import { type BatchRecord, batchDelays, batchRulings } from './batch-events.js';

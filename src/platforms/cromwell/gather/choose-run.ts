@@ -4,7 +4,7 @@ import { readEnds } from '../../../gather/ends.js';
 import { maxBy } from '../../../model/collections.js';
 import type { EvidenceFile } from '../../../model/evidence.js';
 import type { Fact } from '../../../model/report.js';
-import { readThrough } from '../../workflow/read-runs.js';
+import { readThrough } from '../../workflow/gather/read-runs.js';
 import { rootIn } from '../diagnosis/reconstruct.js';
 import { ConsoleReader, type ConsoleRun } from '../records/console.js';
 import { isCromwellLog } from '../records/recognise.js';

@@ -1,7 +1,7 @@
 import type { Analysis } from '../../../diagnosis/analysis.js';
 import type { EvidenceFile } from '../../../model/evidence.js';
 import type { Driver } from '../../platform.js';
-import { BatchJobs } from '../../workflow/batch-jobs.js';
+import { BatchJobs } from '../../workflow/gather/batch-jobs.js';
 import { type Shard, shortName } from '../diagnosis/calls.js';
 import { callOf } from '../records/recognise.js';
 

@@ -1,6 +1,6 @@
-import type { LazyManager } from '../workflow/manager.js';
-import { NextflowReader } from './reader.js';
-import { words } from './words.js';
+import type { LazyManager } from '../../workflow/manager.js';
+import { NextflowReader } from '../reader.js';
+import { words } from '../words.js';
 import { failureIn, findLogs } from './work-folder.js';
 
 const OWN_LOG = /^\.nextflow\.log(?:\.(\d+))?$/;

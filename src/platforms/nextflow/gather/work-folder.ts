@@ -1,10 +1,10 @@
 import path from 'node:path';
-import type { Context } from '../../gather/context.js';
-import { followPath } from '../../gather/follow.js';
-import { readText } from '../../io/text.js';
-import type { LogPlaces } from '../workflow/manager.js';
-import type { TaskFailure, WorkflowRun } from '../workflow/run.js';
-import { hashOf, splitName } from './errors.js';
+import type { Context } from '../../../gather/context.js';
+import { followPath } from '../../../gather/follow.js';
+import { readText } from '../../../io/text.js';
+import type { LogPlaces } from '../../workflow/manager.js';
+import type { TaskFailure, WorkflowRun } from '../../workflow/run.js';
+import { hashOf, splitName } from '../errors.js';
 
 const TASK_FOLDER = /(?:^|\/)[0-9a-f]{2}\/[0-9a-f]{30}$/;
 /** `.command.log` has both streams, and what the wrapper and the scheduler said. */

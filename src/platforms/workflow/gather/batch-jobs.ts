@@ -1,13 +1,11 @@
-import type { Analysis } from '../../diagnosis/analysis.js';
-import { readText } from '../../io/text.js';
-import type { EvidenceFile } from '../../model/evidence.js';
-import type { Submission } from '../../model/unit.js';
-import type { Driver } from '../platform.js';
-import type { Manager } from './manager.js';
-import type { TaskFailure } from './run.js';
+import type { Analysis } from '../../../diagnosis/analysis.js';
+import { readText } from '../../../io/text.js';
+import type { EvidenceFile } from '../../../model/evidence.js';
+import type { Submission } from '../../../model/unit.js';
+import type { Driver } from '../../platform.js';
+import type { Manager } from '../manager.js';
+import type { TaskFailure } from '../run.js';
 
-/** Slurm's facts that are about the task, rather than about how to submit it again. */
-export const JOB_FACTS = ['Memory', 'Time', 'Node'];
 /** Each costs the controller a few queries. */
 const MOST_ASKED = 32;
 /** A manager may notice late that a job has ended, and its clock may be in another zone. */

@@ -1,11 +1,11 @@
 import path from 'node:path';
-import type { Analysis } from '../../diagnosis/analysis.js';
-import { plural } from '../../model/format.js';
-import type { Fact, OtherRun } from '../../model/report.js';
-import type { Driver } from '../platform.js';
+import type { Analysis } from '../../../diagnosis/analysis.js';
+import { plural } from '../../../model/format.js';
+import type { Fact, OtherRun } from '../../../model/report.js';
+import type { Driver } from '../../platform.js';
+import { joinWithHost } from '../host.js';
+import type { Manager } from '../manager.js';
 import { BatchJobs } from './batch-jobs.js';
-import { joinWithHost } from './host.js';
-import type { Manager } from './manager.js';
 import { RunFinder } from './newest-run.js';
 import { Project, type Site } from './project.js';
 import type { RunLog } from './read-runs.js';

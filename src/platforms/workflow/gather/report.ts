@@ -1,15 +1,15 @@
-import type { Analysis } from '../../diagnosis/analysis.js';
-import { blankAnalysis } from '../../diagnosis/blank.js';
-import { combineParts, type GroupedParts, groupParts, type Part } from '../../diagnosis/groups.js';
-import { groupBy } from '../../model/collections.js';
-import { formatCount, plural } from '../../model/format.js';
-import { recordEvent } from '../../model/record-event.js';
-import type { Citation, Clue, Fact, Subject } from '../../model/report.js';
-import { adviseOnError, adviseOnStop, describeFrame } from './advice.js';
+import type { Analysis } from '../../../diagnosis/analysis.js';
+import { blankAnalysis } from '../../../diagnosis/blank.js';
+import { combineParts, type GroupedParts, groupParts, type Part } from '../../../diagnosis/groups.js';
+import { groupBy } from '../../../model/collections.js';
+import { formatCount, plural } from '../../../model/format.js';
+import { recordEvent } from '../../../model/record-event.js';
+import type { Citation, Clue, Fact, Subject } from '../../../model/report.js';
+import { adviseOnError, adviseOnStop, describeFrame } from '../advice.js';
+import type { Manager } from '../manager.js';
+import type { ManagerError, WorkflowRun } from '../run.js';
+import { errorUnit } from '../task-unit.js';
 import { diagnoseTask, type Sources } from './failed-tasks.js';
-import type { Manager } from './manager.js';
-import type { ManagerError, WorkflowRun } from './run.js';
-import { errorUnit } from './task-unit.js';
 
 const MOST_NAMED = 4;
 

@@ -1,11 +1,11 @@
 import path from 'node:path';
-import type { Context } from '../../gather/context.js';
-import { followPath } from '../../gather/follow.js';
-import { readText } from '../../io/text.js';
-import { isDefined } from '../../model/collections.js';
-import type { EvidenceFile } from '../../model/evidence.js';
-import type { Fact } from '../../model/report.js';
-import type { Manager } from './manager.js';
+import type { Context } from '../../../gather/context.js';
+import { followPath } from '../../../gather/follow.js';
+import { readText } from '../../../io/text.js';
+import { isDefined } from '../../../model/collections.js';
+import type { EvidenceFile } from '../../../model/evidence.js';
+import type { Fact } from '../../../model/report.js';
+import type { Manager } from '../manager.js';
 import { type RunLog, readRunLog } from './read-runs.js';
 
 /** Commands that run nothing, such as `nextflow log` and `snakemake --unlock`, leave logs too. */

@@ -1,10 +1,10 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { Context } from '../../gather/context.js';
-import { lineBlocks } from '../../io/line-blocks.js';
-import type { EvidenceFile } from '../../model/evidence.js';
-import { maskedSlice } from '../../secrets/find.js';
-import type { Manager } from './manager.js';
-import type { RunReader, WorkflowRun } from './run.js';
+import type { Context } from '../../../gather/context.js';
+import { lineBlocks } from '../../../io/line-blocks.js';
+import type { EvidenceFile } from '../../../model/evidence.js';
+import { maskedSlice } from '../../../secrets/find.js';
+import type { Manager } from '../manager.js';
+import type { RunReader, WorkflowRun } from '../run.js';
 
 const LONGEST_LINE = 4000;
 

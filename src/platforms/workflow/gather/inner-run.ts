@@ -1,8 +1,8 @@
-import type { Context } from '../../gather/context.js';
-import type { LogDigest } from '../../model/event.js';
-import type { Manager } from './manager.js';
+import type { Context } from '../../../gather/context.js';
+import type { LogDigest } from '../../../model/event.js';
+import type { Manager } from '../manager.js';
+import type { TaskFailure } from '../run.js';
 import { readRunLog } from './read-runs.js';
-import type { TaskFailure } from './run.js';
 
 /**
  * Snakemake starts itself again in each batch job, so that job's log has a run of one task in it. That run tells more

@@ -1,11 +1,11 @@
 import path from 'node:path';
-import type { Context } from '../../gather/context.js';
-import { type Followed, followPath } from '../../gather/follow.js';
-import type { LogDigest } from '../../model/event.js';
-import type { EvidenceFile } from '../../model/evidence.js';
-import type { MissingEvidence } from '../../model/report.js';
-import type { Manager } from './manager.js';
-import type { TaskFailure, WorkflowRun } from './run.js';
+import type { Context } from '../../../gather/context.js';
+import { type Followed, followPath } from '../../../gather/follow.js';
+import type { LogDigest } from '../../../model/event.js';
+import type { EvidenceFile } from '../../../model/evidence.js';
+import type { MissingEvidence } from '../../../model/report.js';
+import type { Manager } from '../manager.js';
+import type { TaskFailure, WorkflowRun } from '../run.js';
 
 const LOG_FOLDER = /log|slurm|cluster|^(?:std)?(?:out|err)/i;
 const DEEPEST_LOG_FOLDER = 3;

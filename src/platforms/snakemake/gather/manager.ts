@@ -1,7 +1,7 @@
 import path from 'node:path';
-import type { LazyManager } from '../workflow/manager.js';
-import { SnakemakeReader } from './reader.js';
-import { words } from './words.js';
+import type { LazyManager } from '../../workflow/manager.js';
+import { SnakemakeReader } from '../reader.js';
+import { words } from '../words.js';
 
 const LOG_FOLDER = path.join('.snakemake', 'log');
 

@@ -1,17 +1,18 @@
-import type { Analysis } from '../../diagnosis/analysis.js';
-import type { Part } from '../../diagnosis/groups.js';
-import { uniqueBy } from '../../model/collections.js';
-import type { Cause, Fact } from '../../model/report.js';
-import { signatureOf } from '../../model/signature.js';
-import { maskedSlice } from '../../secrets/find.js';
-import type { Driver } from '../platform.js';
-import { adviseOnTask, describeFrame } from './advice.js';
-import { type BatchJobs, JOB_FACTS } from './batch-jobs.js';
+import type { Analysis } from '../../../diagnosis/analysis.js';
+import type { Part } from '../../../diagnosis/groups.js';
+import { uniqueBy } from '../../../model/collections.js';
+import type { Cause, Fact } from '../../../model/report.js';
+import { signatureOf } from '../../../model/signature.js';
+import { maskedSlice } from '../../../secrets/find.js';
+import { JOB_FACTS } from '../../batch/job.js';
+import type { Driver } from '../../platform.js';
+import { adviseOnTask, describeFrame } from '../advice.js';
+import type { Manager } from '../manager.js';
+import type { TaskFailure } from '../run.js';
+import { taskUnit } from '../task-unit.js';
+import type { BatchJobs } from './batch-jobs.js';
 import { readInnerRuns } from './inner-run.js';
-import type { Manager } from './manager.js';
 import type { Project, TaskFiles } from './project.js';
-import type { TaskFailure } from './run.js';
-import { taskUnit } from './task-unit.js';
 
 export interface Sources {
   manager: Manager;

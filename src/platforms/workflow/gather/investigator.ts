@@ -1,18 +1,18 @@
 import path from 'node:path';
-import type { Analysis } from '../../diagnosis/analysis.js';
-import type { Context } from '../../gather/context.js';
-import { maxBy } from '../../model/collections.js';
-import type { EvidenceFile } from '../../model/evidence.js';
-import type { Driver, Investigator, Request } from '../platform.js';
-import { adviseOnTask } from './advice.js';
+import type { Analysis } from '../../../diagnosis/analysis.js';
+import type { Context } from '../../../gather/context.js';
+import { maxBy } from '../../../model/collections.js';
+import type { EvidenceFile } from '../../../model/evidence.js';
+import type { Driver, Investigator, Request } from '../../platform.js';
+import { adviseOnTask } from '../advice.js';
+import type { Manager } from '../manager.js';
+import { blankRun, type TaskFailure } from '../run.js';
 import { BatchJobs } from './batch-jobs.js';
 import { describeTask, diagnoseTask } from './failed-tasks.js';
 import { diagnoseHosted } from './hosted-run.js';
-import type { Manager } from './manager.js';
 import { RunFinder } from './newest-run.js';
 import { Project } from './project.js';
 import { type RunLog, readRunLog } from './read-runs.js';
-import { blankRun, type TaskFailure } from './run.js';
 
 const MOST_LOGS = 256;
 /** A console log is often kept in a folder of the project: `logs/slurm/run.out`. */
