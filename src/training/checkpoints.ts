@@ -7,7 +7,7 @@ export interface Checkpoint extends TimedCitation {
 }
 
 const PATH =
-  /(?:\b(?:to|at|in|as|into) |path=|: )['"`]?((?:\w+:\/\/)?[\w.~=+@-]*\/[\w./=+@-]*[\w/]|[\w.=-]+\.(?:pth?|ckpt|bin|safetensors|h5|npz|tar|pkl)\b)/g;
+  /(?:\b(?:to|at|in|as|into) |path=|: |(?:checkpoint|ckpt) )['"`]?((?:\w+:\/\/)?[\w.~=+@-]*\/[\w./=+@-]*[\w/]|[\w.=-]+\.(?:pth?|ckpt|bin|safetensors|h5|npz|tar|pkl)\b)/g;
 const STEP = /(?:step|iter(?:ation)?|checkpoint|ckpt)[-_= ]*(\d+)(?!.*(?:step|iter|checkpoint|ckpt)[-_= ]*\d)/i;
 
 /**

@@ -45,6 +45,16 @@ describe('a run that diverges', () => {
     expect((await reportOf(log)).cause.summary).toContain('between step 290 and step 300');
   });
 
+  test.each(['saved checkpoint ckpt/a.pt', 'Saving model checkpoint to ckpt/a.pt', 'checkpoint saved: ckpt/a.pt.'])(
+    'reads the path in "%s"',
+    async (saved) => {
+      const log = steps(1, 40, (step) =>
+        step === 9 ? saved : `step ${step} loss=${step < 25 ? falling(step) : 1e5 * step}`,
+      );
+      expect(factOf(await reportOf(log), 'Checkpoint')).toBe('the last good one is ckpt/a.pt (line 9)');
+    },
+  );
+
   test('does not go back to a file that was saved again afterwards', async () => {
     const line = (step) =>
       `step ${step} loss=${step < 25 ? falling(step) : 1e5 * step}${step % 10 ? '' : '\nsaved checkpoint to out/last.pt'}`;
