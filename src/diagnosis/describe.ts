@@ -71,10 +71,19 @@ export function describeCause(fault: Sighting, decision: Decision, scene: Scene)
     evidence: evidenceOf(found, twins, { exit, culprits, neighbour: neighbourOf(found.fault, sightings) }),
     rule: event.rule ?? null,
     signature: event.signature,
-    host: (culprits ? undefined : (event.host ?? exit?.event.host)) ?? null,
+    host: (culprits ? undefined : hostOf(suspects, [event, exit?.event], ranks)) ?? null,
     unit: [event, ...twins.map((twin) => twin.event)].find(({ unit }) => unit)?.unit ?? null,
     owner: ownerOf(frames, event.category, stage, rule?.role === 'start' ? rule.layer : undefined),
   };
+}
+
+/** The one host that the suspects' own lines name. An event stands for many ranks' lines, each with its host. */
+function hostOf(suspects: number[], events: (Observation | undefined)[], ranks: Ranks): string | undefined {
+  const wanted = new Set(suspects);
+  const origins = events.filter(isDefined).flatMap((event) => (event.origins.length > 0 ? event.origins : [event]));
+  const isOwn = (rank: number | undefined): boolean => rank === undefined || wanted.size === 0 || wanted.has(rank);
+  const hosts = new Set(origins.flatMap((origin) => (origin.host && isOwn(ranks.of(origin)) ? origin.host : [])));
+  return hosts.size === 1 || wanted.size === 0 ? [...hosts][0] : undefined;
 }
 
 function suspectsOf(own: Sighting[], effects: Sighting[], exit: Sighting | undefined, ranks: Ranks): number[] {

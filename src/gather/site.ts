@@ -1,3 +1,4 @@
+import { kindOfRuling } from '../model/rule.js';
 import { readConfigFiles } from '../io/site/files.js';
 import type { Citation, Fact, NextStep, Report } from '../model/report.js';
 import { SITE_ADVICE, type SiteConfig } from '../model/site.js';
@@ -20,7 +21,7 @@ export function withSiteAdvice(report: Report, { advice, support }: SiteConfig):
   const { cause } = report;
   if (!cause) return report;
   const adviceOn = (...keys: (string | null)[]): Fact[] => {
-    const value = keys.map((key) => advice[key ?? '']).find(Boolean);
+    const value = keys.map((key) => advice[key ?? ''] ?? advice[kindOfRuling(key ?? '')]).find(Boolean);
     return value ? [{ label: SITE_ADVICE, value }] : [];
   };
   const groups = report.groups.map((group) => ({

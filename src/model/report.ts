@@ -37,7 +37,7 @@ export interface Report {
 }
 
 export interface Subject {
-  kind: 'log' | 'slurm-job' | 'workflow' | 'submission' | 'process' | 'core';
+  kind: 'log' | 'slurm-job' | 'batch-job' | 'workflow' | 'submission' | 'process' | 'core';
   /** How a headline names it: `Job 48139 (spinup_025)`, `run.log`. */
   label: string;
   elapsedSeconds?: number;

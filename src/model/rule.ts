@@ -104,6 +104,11 @@ export interface LandmarkRule extends RuleBase {
 
 export type Rule = StartRule | FollowRule | NoiseRule | LandmarkRule;
 
+/** What a scheduler's ruling is called under any scheduler: `scheduler/time-limit` for `scheduler/time-limit-pbs`. */
+export function kindOfRuling(id: string): string {
+  return /^scheduler\/(?:\w+-limit|node-lost|cancelled|preempted)/.exec(id)?.[0] ?? id;
+}
+
 export function word(wording: Wording, found: Captures): string {
   return typeof wording === 'string' ? wording : wording(found);
 }

@@ -1,8 +1,13 @@
 import { cromwell } from './cromwell/index.js';
+import { gridEngine } from './grid-engine/index.js';
+import { htcondor } from './htcondor/index.js';
+import { lsf } from './lsf/index.js';
 import { nextflow } from './nextflow/index.js';
+import { pbs } from './pbs/index.js';
 import type { Accounting, Platform } from './platform.js';
 import { processes } from './process/index.js';
 import { slurm } from './slurm/index.js';
+import { slurmFooter } from './slurm-footer/index.js';
 import { snakemake } from './snakemake/index.js';
 
 /** The first that claims a request is asked first, so a platform stands before those that it runs its work on. */
@@ -13,6 +18,11 @@ export const PLATFORMS: readonly Platform[] = [
   snakemake,
   processes,
   slurm,
+  lsf,
+  htcondor,
+  gridEngine,
+  pbs,
+  slurmFooter,
 ];
 
 /** The first platform that keeps accounts. */

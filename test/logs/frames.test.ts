@@ -16,7 +16,10 @@ test.each([
   expect(await causeOf(name)).toMatchObject({ category, owner });
 });
 
-test.each([['open-mpi', { rank: 3, host: 'cn07' }]])("%s: the launcher's line gives the rank", async (name, place) => {
+test.each([
+  ['mpt-rank', { rank: 305, host: null }],
+  ['open-mpi', { rank: 3, host: 'cn07' }],
+])("%s: the launcher's line gives the rank", async (name, place) => {
   expect(await causeOf(name)).toMatchObject({ category: 'native-crash', ...place });
 });
 

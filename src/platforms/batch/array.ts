@@ -12,6 +12,10 @@ export interface ArrayTask extends Part {
 /** The first of these that a task has is the array's. */
 const OUTCOMES: readonly Outcome[] = ['failed', 'hung', 'running', 'pending', 'unknown'];
 
+export function outcomeOfAll(tasks: readonly ArrayTask[]): Outcome {
+  return OUTCOMES.find((each) => tasks.some((task) => task.outcome === each)) ?? 'succeeded';
+}
+
 /** Tasks that share a cause, with the one whose advice must serve them all: the one that needs the most. */
 export function groupTasks<Task extends ArrayTask>(
   tasks: readonly Task[],
@@ -38,8 +42,7 @@ export function arrayReport(
       example: advised,
     };
   });
-  const outcome = OUTCOMES.find((each) => tasks.some((task) => task.outcome === each)) ?? 'succeeded';
-  const analysis = combineParts(subject, outcome, { noun: 'task', parts: tasks, grouped });
+  const analysis = combineParts(subject, outcomeOfAll(tasks), { noun: 'task', parts: tasks, grouped });
   // The lead's facts stand in its group.
   return { ...analysis, report: { ...analysis.report, facts: [] } };
 }

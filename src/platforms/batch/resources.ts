@@ -29,6 +29,15 @@ export function roundUpTime(seconds: number): number {
   return Math.ceil(seconds / unit) * unit;
 }
 
+/** Steps vary, and the last ones often save or evaluate. */
+export const MARGIN = 1.25;
+
+/** A limit in which a job that ran out of time can finish: double, where its pace is unknown. */
+export function timeWanted({ timeLimitSeconds }: BatchJob, ran: number, remainingSeconds: number | undefined): number {
+  if (remainingSeconds === undefined) return roundUpTime(2 * (timeLimitSeconds ?? ran));
+  return roundUpTime(MARGIN * Math.max(ran + remainingSeconds, timeLimitSeconds ?? 0));
+}
+
 /** A limit long enough to reach the point where the job failed, if that is well under the job's own. */
 export function timeToFail({ elapsedSeconds, timeLimitSeconds }: BatchJob): number | undefined {
   if (elapsedSeconds === undefined || timeLimitSeconds === undefined) return undefined;

@@ -2,7 +2,7 @@ import { memorySource } from '../../io/bytes.js';
 import type { ConfigFile } from '../../io/site/files.js';
 import { Setting } from '../../io/site/setting.js';
 import { readText } from '../../io/text.js';
-import type { Rule } from '../../model/rule.js';
+import { kindOfRuling, type Rule } from '../../model/rule.js';
 import type { SiteConfig } from '../../model/site.js';
 import { CATEGORIES } from '../../model/vocabulary.js';
 import { BUILT_IN_RULES } from '../index.js';
@@ -49,7 +49,7 @@ function logPattern(setting: Setting): string {
 }
 
 function adviceIn(setting: Setting, siteRules: readonly Rule[]): Record<string, string> {
-  const known = new Set<string>([...CATEGORIES, ...[...BUILT_IN_RULES, ...siteRules].map(({ id }) => id)]);
+  const known = new Set<string>([...CATEGORIES, ...[...BUILT_IN_RULES, ...siteRules].flatMap(({ id }) => [id, kindOfRuling(id)])]);
   const entries = [...setting.entries()].map(([key, advice]) => {
     if (!known.has(key))
       advice.fail(`is neither a rule's id (see \`firstfault rules\`) nor a category: ${CATEGORIES.join(', ')}`);

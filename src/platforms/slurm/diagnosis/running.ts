@@ -7,11 +7,11 @@ import { recordEvent } from '../../../model/record-event.js';
 import type { NextStep } from '../../../model/report.js';
 import type { Verdict } from '../../../model/unit.js';
 import { mainSeries } from '../../../training/work.js';
-import { describeUsage, roundUpTime } from '../../batch/resources.js';
+import { describeUsage, MARGIN, roundUpTime } from '../../batch/resources.js';
 import { slurmDumpCommand } from './dump-command.js';
 import { type Case, type Findings, fact, type JobEvidence } from './findings.js';
 import { formatLimit } from './limits.js';
-import { checkpointFact, describeProgress, MARGIN } from './time.js';
+import { checkpointFact, describeProgress } from './time.js';
 
 /** A log with no times counts as silent once it has gone unwritten for this long, and for this many of its usual gaps. */
 const LEAST_SILENCE_SECONDS = 600;

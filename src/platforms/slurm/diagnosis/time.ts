@@ -2,14 +2,11 @@ import type { Pace } from '../../../diagnosis/analysis.js';
 import { maxBy } from '../../../model/collections.js';
 import { formatCount, formatDuration, plural } from '../../../model/format.js';
 import type { Fact, NextStep } from '../../../model/report.js';
-import { roundUpTime } from '../../batch/resources.js';
+import { MARGIN, roundUpTime, timeWanted } from '../../batch/resources.js';
 import type { Job } from '../job.js';
 import { type Case, type Findings, fact } from './findings.js';
 import { formatLimit, limitsOf } from './limits.js';
 import { describeChanges, rerun } from './rerun.js';
-
-/** Steps vary, and the last ones often save or evaluate. */
-export const MARGIN = 1.25;
 
 export function describeProgress({ last, secondsPerStep }: Pace): string | undefined {
   if (last?.step === undefined) return undefined;
@@ -74,11 +71,7 @@ function moreTime(found: Case): NextStep | undefined {
     return { kind: 'fix', action, expect: 'The step runs to its end.', ...rerun(found) };
   }
   if (ran === undefined) return undefined;
-  const wanted = roundUpTime(
-    remainingSeconds === undefined
-      ? 2 * (job.timeLimitSeconds ?? ran)
-      : Math.max(MARGIN * (ran + remainingSeconds), MARGIN * (job.timeLimitSeconds ?? 0)),
-  );
+  const wanted = timeWanted(job, ran, remainingSeconds);
   const most = limitsOf(job, around).maxSeconds ?? Number.POSITIVE_INFINITY;
   const toResume =
     lastCheckpoint && remainingSeconds !== undefined && roundUpTime(MARGIN * (remainingSeconds + lostSeconds));

@@ -21,7 +21,7 @@ import {
 import { obstacleEvent } from './waiting.js';
 import { diedOfTimeWarning } from './warning-signal.js';
 
-const RULINGS: Record<string, [Category, string]> = {
+export const RULINGS: Record<string, [Category, string]> = {
   TIMEOUT: ['time-limit', 'Slurm ended the job at its time limit.'],
   DEADLINE: ['time-limit', 'Slurm ended the job because it could not finish before its --deadline.'],
   NODE_FAIL: ['node-failure', 'Slurm ended the job because one of its nodes failed.'],
