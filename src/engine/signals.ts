@@ -29,10 +29,11 @@ const keepsComing = ({ count, origins, frames }: Observation): boolean =>
   frames.length > 0 && count >= 4 * origins.length + 4;
 
 /** It is the last thing in the only log that shows anything. */
-function isLastLine({ event, log }: Sighting, { logs }: Scene): boolean {
+function isLastLine({ event, log }: Sighting, { logs, recorded }: Scene): boolean {
   if (!log || logs.some((other) => other !== log && other.output > THRESHOLDS.adjacent)) return false;
+  const reach = recorded === 'succeeded' ? THRESHOLDS.adjacent : THRESHOLDS.nearby;
   return (
-    log.output - (event.outputBefore ?? 0) <= THRESHOLDS.nearby && log.lines - lineIn(log, event) <= THRESHOLDS.nearby
+    log.output - (event.outputBefore ?? 0) <= reach && log.lines - lineIn(log, event) <= THRESHOLDS.nearby
   );
 }
 

@@ -1,6 +1,6 @@
-import { kindOfRuling } from '../model/rule.js';
 import { readConfigFiles } from '../io/site/files.js';
 import type { Citation, Fact, NextStep, Report } from '../model/report.js';
+import { kindOfRuling } from '../model/rule.js';
 import { SITE_ADVICE, type SiteConfig } from '../model/site.js';
 import type { Category } from '../model/vocabulary.js';
 

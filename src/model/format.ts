@@ -34,6 +34,14 @@ export function formatDuration(seconds: number): string {
     .join(' ');
 }
 
+/** `[D-]HH:MM:SS` or `MM:SS[.mmm]`, in seconds. */
+export function parseDuration(text = ''): number | undefined {
+  const found = /^(?:(\d+)-)?(?:(\d+):)?(\d+):(\d+(?:\.\d+)?)$/.exec(text);
+  if (!found) return undefined;
+  const [, days = 0, hours = 0, minutes, seconds] = found;
+  return ((Number(days) * 24 + Number(hours)) * 60 + Number(minutes)) * 60 + Number(seconds);
+}
+
 /** `0-2,5`, as Slurm's `--array` takes it. */
 export function formatRanges(numbers: Iterable<number>): string {
   const ranges: [number, number][] = [];

@@ -1,6 +1,12 @@
 // Schedulers' reports in their own words, about made-up jobs.
 
-export function lsfReport({ id = 501, status = 'Successfully completed.', script = './fit', isBefore = false, stderr } = {}) {
+export function lsfReport({
+  id = 501,
+  status = 'Successfully completed.',
+  script = './fit',
+  isBefore = false,
+  stderr,
+} = {}) {
   return `
 ------------------------------------------------------------
 Sender: LSF System <lsfadmin@cn12>
@@ -53,7 +59,9 @@ export function qacct({ task = 'undefined', failed = '0', exit = 0, seconds = 10
     maxvmem: peak,
     category: '-l h_rt=3600,h_vmem=4G -pe smp 2',
   };
-  return `${'='.repeat(62)}\n${Object.entries(fields).map(([name, value]) => `${name.padEnd(13)}${value}\n`).join('')}`;
+  return `${'='.repeat(62)}\n${Object.entries(fields)
+    .map(([name, value]) => `${name.padEnd(13)}${value}\n`)
+    .join('')}`;
 }
 
 export const seffFooter = (state, id = 8812) => `

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { reportOf } from '../support/engine.js';
+import { ownerOfFile } from '../../src/logs/lines/splitter.js';
+import { reportOf, steps, traceback } from '../support/engine.js';
 
 const causeOf = async (name) => (await reportOf(fs.readFileSync(`test/fixtures/native/${name}.log`))).cause;
 
@@ -47,4 +48,27 @@ test.each([
 \tat ${outer}
 `);
   expect(cause.owner?.frame ?? undefined).toBe(frame);
+});
+
+test('a traceback that is logged line by line as a warning was caught', async () => {
+  const caught = traceback('torch._dynamo.exc.BackendCompilerFailed: backend raised', undefined, 'dynamo: [WARNING] ');
+  expect((await reportOf(caught + steps(1, 3), { outcome: 'succeeded', events: [] })).cause).toBeNull();
+});
+
+test("a rank's host is the one that its own line names", async () => {
+  const { cause } = await reportOf(` 7: slurmstepd: error: Step 88.0 exceeded memory limit (7681 > 7680), being killed
+srun: error: cn01: tasks 0-3: Killed
+srun: error: cn02: tasks 4-7: Killed
+`);
+  expect(cause).toMatchObject({ rank: 7, host: 'cn02' });
+});
+
+test.each([
+  ['logs/train-rank_3.err', 3],
+  ['workerlog.2', 2],
+  ['get_rank.1.txt', undefined],
+  ['lora_rank16.out', undefined],
+  ['rank8_alpha16/train.log', undefined],
+])('the name %s gives rank %s', (file, rank) => {
+  expect(ownerOfFile(file).rank).toBe(rank);
 });

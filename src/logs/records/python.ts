@@ -161,7 +161,9 @@ export class PythonTraceback implements OpenRecord {
       };
       return link.frames.length > 0 ? { links: [link], marker: 'hint', preamble } : undefined;
     }
-    if (preamble?.text.startsWith('Exception ignored')) return { links, marker: 'error', preamble, handled: 'ignored' };
+    // A logger that puts WARNING before each of its lines is telling of an exception that was caught.
+    const isCaught = preamble?.text.startsWith('Exception ignored') || (this.margin && header.level === 'warning');
+    if (isCaught) return { links, marker: 'error', preamble, handled: 'ignored' };
     const isUncaught =
       links.some(({ frames }) => ENTRY_POINT.test(frames[0]?.name ?? '')) || (header.hasRankTag && !header.level);
     return { links, marker: isUncaught || preamble?.level === 'fatal' ? 'fatal' : 'error', preamble };

@@ -1,4 +1,4 @@
-import { parseBytes } from '../../model/format.js';
+import { parseBytes, parseDuration } from '../../model/format.js';
 import {
   type Ending,
   formatClock,
@@ -9,7 +9,6 @@ import {
   type Scheduler,
 } from '../batch/saved/scheduler.js';
 import { isAtMemoryLimit } from '../batch/saved/verdict.js';
-import { parseDuration } from '../slurm/records/values.js';
 
 const FIELD = /^([a-z_]+) +(\S.*)/;
 /** By `failed`. The other codes leave the exit status to tell. */

@@ -53,7 +53,10 @@ function jobOfFooter(footer: Footer, lines: readonly NumberedLine[]): SavedJob |
   const job = { ...(isVirtual ? virtual : plain), id: /^\d+(?:\[\d*\])?/.exec(id.value)?.[0] };
   if (exit && !Number.isNaN(status)) {
     const fate = status > 256 ? { signal: status - 256 } : { code: status };
-    return { ...job, ending: { citation: exit.line, reason, isInLog: reason !== undefined, ruling: RULINGS[status], ...fate } };
+    return {
+      ...job,
+      ending: { citation: exit.line, reason, isInLog: reason !== undefined, ruling: RULINGS[status], ...fate },
+    };
   }
   if (reason) return { ...job, ending: { citation: reason, reason, hasFailed: true, isInLog: true } };
   const [before, last] = lines

@@ -49,7 +49,10 @@ function logPattern(setting: Setting): string {
 }
 
 function adviceIn(setting: Setting, siteRules: readonly Rule[]): Record<string, string> {
-  const known = new Set<string>([...CATEGORIES, ...[...BUILT_IN_RULES, ...siteRules].flatMap(({ id }) => [id, kindOfRuling(id)])]);
+  const known = new Set<string>([
+    ...CATEGORIES,
+    ...[...BUILT_IN_RULES, ...siteRules].flatMap(({ id }) => [id, kindOfRuling(id)]),
+  ]);
   const entries = [...setting.entries()].map(([key, advice]) => {
     if (!known.has(key))
       advice.fail(`is neither a rule's id (see \`firstfault rules\`) nor a category: ${CATEGORIES.join(', ')}`);

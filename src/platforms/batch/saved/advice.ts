@@ -41,7 +41,9 @@ function nextStep(analysis: Analysis, job: SavedJob, scheduler: Scheduler): Next
       return isRuled || isAtMemoryLimit(job) ? moreMemory(job, scheduler) : undefined;
     case 'cancelled':
     case 'killed':
-      return fault?.witness === 'scheduler' ? readHistory(job, scheduler, 'If you did not stop it yourself, read') : undefined;
+      return fault?.witness === 'scheduler'
+        ? readHistory(job, scheduler, 'If you did not stop it yourself, read')
+        : undefined;
     case 'unknown':
       return logs.every(({ events }) => events.length === 0) ? getErrors(job, scheduler) : undefined;
     case undefined:

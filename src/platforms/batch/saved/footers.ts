@@ -1,4 +1,4 @@
-import { parseDuration } from '../../slurm/records/values.js';
+import { parseDuration } from '../../../model/format.js';
 import { type Field, fieldsIn, type Key, sizeIn, tableAt } from './footer-fields.js';
 import type { Ending, NumberedLine, Reading, SavedJob } from './scheduler.js';
 

@@ -1,9 +1,8 @@
-import { parseBytes, parseRanges } from '../../../model/format.js';
+import { parseBytes, parseDuration, parseRanges } from '../../../model/format.js';
 import { hasEnded, isWaiting, type Job, type RecordSource, type Run, type Step } from '../job.js';
 import type { Row } from './row.js';
 import {
   parseCount,
-  parseDuration,
   parseExit,
   parseMemoryRequest,
   parseRequestedBytes,

@@ -1,6 +1,9 @@
 /** A shell prompt or a title may stand above a pasted record. */
 const MOST_PREAMBLE_LINES = 4;
 
+/** Above a record, this shows a short log with its footer. */
+const COMPLAINT = /^(?!.*[$#>] )(?:.*(?:error:|not found|no such|exceeded|denied|fault\b)|killed)/i;
+
 const JOB_COLUMN = /(?:^|[\s|;,"])(?:JobID(?:Raw)?|JOBID|jobid|Job[ _]I[Dd](?= ?[|;,"\t]))(?:[\s|;,"]|$)/;
 const OTHER_COLUMN =
   /(?:^|[\s|;,"])(?:State|ST|ExitCode|JobName|Elapsed|MaxRSS|Partition|ReqMem|NodeList)(?:[\s|;,"]|$)/i;
@@ -42,6 +45,7 @@ export function isSlurmRecord(head: string): boolean {
     .filter((line) => /\w/.test(line));
   const first = lines.slice(0, MOST_PREAMBLE_LINES + 1).findIndex(opensRecord);
   if (first < 0) return isHeaderlessRow(lines[0] ?? '');
+  if (lines.slice(0, first).some((line) => COMPLAINT.test(line))) return false;
   const rest = lines.slice(first + 1, -1);
   if (/^\s*Job ID:/.test(lines[first] ?? '')) return rest.slice(0, 3).some((line) => /^\s*User\/Group:/.test(line));
   if (isTableHeader(lines[first] ?? '')) return true;

@@ -1,9 +1,10 @@
+import { parseDuration } from '../../../model/format.js';
 import type { RawRecord } from '../../../model/report.js';
 import type { Job, PathLook, Surroundings } from '../job.js';
 import { assembleJobs } from './job-book.js';
 import type { Reading, Row } from './row.js';
 import { readRows } from './rows.js';
-import { parseDuration, parseRequestedBytes, parseTime } from './values.js';
+import { parseRequestedBytes, parseTime } from './values.js';
 
 const LONGEST_QUOTED_ROW = 120;
 

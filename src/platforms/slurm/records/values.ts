@@ -51,14 +51,6 @@ export function parseExit(text: string | undefined, isExact: boolean): ExitStatu
   return found ? { code, signal: Number(found[2]), isExact: isExact || code >= 128 } : undefined;
 }
 
-/** `[D-]HH:MM:SS` or `MM:SS[.mmm]`, in seconds. */
-export function parseDuration(text = ''): number | undefined {
-  const found = /^(?:(\d+)-)?(?:(\d+):)?(\d+):(\d+(?:\.\d+)?)$/.exec(text);
-  if (!found) return undefined;
-  const [, days = 0, hours = 0, minutes, seconds] = found;
-  return ((Number(days) * 24 + Number(hours)) * 60 + Number(minutes)) * 60 + Number(seconds);
-}
-
 /** Only the standard format and epoch seconds are read: what SLURM_TIME_FORMAT can make of a date is ambiguous. */
 export function parseTime(text = ''): number | undefined {
   if (/^1\d{9}$/.test(text)) return Number(text) * 1000;

@@ -45,7 +45,7 @@ export const schedulerRules: Rule[] = [
     cues: ['oom killer terminated'],
     pattern: /OOM killer terminated this process/,
     summary: 'A node ran out of memory, and the kernel killed the program.',
-    caveat: "The ranks on a node share its memory, so the one that was killed need not be the largest.",
+    caveat: 'The ranks on a node share its memory, so the one that was killed need not be the largest.',
     advice: {
       kind: 'fix',
       action: 'Put fewer ranks on each node (`aprun -N`), on more nodes, or make the problem smaller.',
