@@ -32,9 +32,7 @@ const keepsComing = ({ count, origins, frames }: Observation): boolean =>
 function isLastLine({ event, log }: Sighting, { logs, recorded }: Scene): boolean {
   if (!log || logs.some((other) => other !== log && other.output > THRESHOLDS.adjacent)) return false;
   const reach = recorded === 'succeeded' ? THRESHOLDS.adjacent : THRESHOLDS.nearby;
-  return (
-    log.output - (event.outputBefore ?? 0) <= reach && log.lines - lineIn(log, event) <= THRESHOLDS.nearby
-  );
+  return log.output - (event.outputBefore ?? 0) <= reach && log.lines - lineIn(log, event) <= THRESHOLDS.nearby;
 }
 
 /** Whether it shows how the work ended. A candidate also gets these from any ending that it explains. */

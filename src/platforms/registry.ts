@@ -6,8 +6,7 @@ import { nextflow } from './nextflow/index.js';
 import { pbs } from './pbs/index.js';
 import type { Accounting, Platform } from './platform.js';
 import { processes } from './process/index.js';
-import { slurmFooter } from './slurm/footer/index.js';
-import { slurm } from './slurm/index.js';
+import { slurm, slurmFooter } from './slurm/index.js';
 import { snakemake } from './snakemake/index.js';
 
 /** The first that claims a request is asked first, so a platform stands before those that it runs its work on. */

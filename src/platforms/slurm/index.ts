@@ -1,3 +1,5 @@
+import { mayBeFooter } from '../batch/saved/footer-marks.js';
+import { savedPlatform } from '../batch/saved/platform.js';
 import type { Platform } from '../platform.js';
 import { areArrayLogs, isJobId, isSlurmRecord, mayBelongToJob } from './records/recognise.js';
 import { slurmRules } from './rules/index.js';
@@ -14,3 +16,10 @@ export const slurm: Platform = {
   loadAccounting: async () => (await import('./gather/sweep.js')).accounting,
   load: () => import('./gather/investigate.js'),
 };
+
+/** What a Slurm site prints below a job's output, for when Slurm's own records are not to be had. */
+export const slurmFooter = savedPlatform({
+  name: 'slurm-footer',
+  isReport: mayBeFooter,
+  load: async () => (await import('./footer.js')).scheduler,
+});

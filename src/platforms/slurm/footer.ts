@@ -1,9 +1,9 @@
-import { JOB_ID } from '../../batch/saved/footer-marks.js';
-import { type Footer, readFooters } from '../../batch/saved/footers.js';
-import { type Ending, formatSize, type Scheduler } from '../../batch/saved/scheduler.js';
-import { formatLimit } from '../diagnosis/limits.js';
-import { RULINGS } from '../diagnosis/verdict.js';
-import { parseState } from '../records/values.js';
+import { JOB_ID } from '../batch/saved/footer-marks.js';
+import { type Footer, readFooters } from '../batch/saved/footers.js';
+import { type Ending, formatSize, type Scheduler } from '../batch/saved/scheduler.js';
+import { formatLimit } from './diagnosis/limits.js';
+import { RULINGS } from './diagnosis/verdict.js';
+import { parseState } from './records/values.js';
 
 const OUT_OF_MEMORY = [
   'host-oom',
