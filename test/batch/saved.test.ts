@@ -216,3 +216,13 @@ test("--redact replaces a report's user and host", async () => {
   });
   expect(JSON.stringify(report)).not.toMatch(/u1001|cn12/);
 });
+
+test.each([
+  ['CRLF', (text) => text.replaceAll('\n', '\r\n')],
+  ['colour', (text) => text.replace(/^Exited.*/m, '\x1b[31m$&\x1b[0m')],
+  ['non-breaking spaces', (text) => text.replaceAll('with exit', 'with\u00a0exit')],
+  ['a quote', (text) => text.replace(/^/gm, '> ')],
+])('a report with %s reads as the clean one', async (_, dress) => {
+  const { next } = await reportOn(dress(WORK + lsfReport({ status: RUN_LIMIT })));
+  expect(next.action).toContain('-W 1:00');
+});

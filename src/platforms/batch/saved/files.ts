@@ -1,14 +1,21 @@
+import { stripVTControlCharacters } from 'node:util';
 import { chunkReader } from '../../../io/bytes.js';
 import { type LineBlock, lineBlocks } from '../../../io/line-blocks.js';
 import type { EvidenceFile } from '../../../model/evidence.js';
 import type { NumberedLine } from './scheduler.js';
+
+/** As a terminal would have left it. */
+function asShown(line: string): string {
+  const text = stripVTControlCharacters(line).replaceAll('\u00a0', ' ').trimEnd();
+  return text.slice(text.lastIndexOf('\r') + 1);
+}
 
 /** Every line of the blocks that hold a mark, and of their neighbours, in which a report may begin or end. */
 export async function linesNear(file: EvidenceFile, mark: RegExp, signal?: AbortSignal): Promise<NumberedLine[]> {
   const lines: NumberedLine[] = [];
   const take = ({ bytes, firstLine }: LineBlock): void => {
     for (const [index, text] of bytes.toString().split('\n').entries())
-      lines.push({ file: file.name, line: firstLine + index, text: text.trimEnd() });
+      lines.push({ file: file.name, line: firstLine + index, text: asShown(text) });
   };
   let passed: LineBlock | undefined;
   let isAfterMark = false;
