@@ -78,6 +78,19 @@ describe('a folder of many jobs', () => {
     ['nodes', { 'cn01.out': ['go\n', 30], 'cn01.err': [KEY_ERROR, 30], 'cn02.out': 'go\n', 'cn02.err': WAITED }],
     ['rotated logs', { 'app.log.2': ['go\n', 9 * DAY], 'app.log.1': [KEY_ERROR, 2 * DAY], 'app.log': '' }],
     ["a job's several files", { 'slurm-48100.out': 'go\n', 'prepare.log': [KEY_ERROR, 100], 'size_20000.out': 'go\n' }],
+    [
+      "a job's programs",
+      { 'job.out': 'go\n', 'job.err': 'Terminated\n', 'solver.out': 'go\n', 'solver.err': KEY_ERROR },
+    ],
+    [
+      "a tracker's logs",
+      {
+        'job.out': 'go\n',
+        'job.err': KEY_ERROR,
+        'wandb/run-20250601_120000-x1/logs/debug.log': 'go\n',
+        'wandb/run-20250601_120000-x1/files/output.log': 'go\n',
+      },
+    ],
     ['processes', { 'server_41234.log': KEY_ERROR, 'server_41235.log': 'go\n' }],
     ["an array's tasks", { 'slurm-48100_1.out': [KEY_ERROR, DAY], 'slurm-48100_2.out': FINE }],
   ])('keeps %s together', async (_, files) => {

@@ -6,6 +6,8 @@ import { withContext } from '../../src/gather/context.js';
 import { followPath } from '../../src/gather/follow.js';
 import { collect, diagnose } from '../../src/index.js';
 import { pathsPointedAt } from '../../src/rules/pointers.js';
+import { connect } from '../mcp/client.js';
+import { fakeSsh } from '../ssh/fake-ssh.js';
 import { scratchFolder } from '../support/cli.js';
 import { DAY, datedFolder, FINE, KEY_ERROR } from './support.js';
 
@@ -65,6 +67,26 @@ describe('what a log points at', () => {
     fs.rmSync(folder, { recursive: true });
     const replay = await diagnose(output, { offline: true });
     expect([replay.cause.summary, replay.missing]).toEqual([report.cause.summary, []]);
+  });
+
+  it.runIf(process.platform === 'linux')('is followed over ssh', async () => {
+    fakeSsh({
+      home: datedFolder({ 'job.out': failedSeeing('a.log'), 'a.log': SILENT, 'rsl.error.0000': KEY_ERROR }),
+      programs: {},
+    });
+    expect(followed(await diagnose('job.out', { ssh: 'cluster' }))).toBe('a.log, rsl.error.0000');
+  });
+
+  it('is followed for an agent, which can then read it, and list the folder', async () => {
+    const { call } = await connect({
+      cwd: datedFolder({ 'job.out': failedSeeing('work/a.log'), 'work/a.log': KEY_ERROR }),
+      args: ['--offline'],
+    });
+    const [{ file, line }] = (await call('diagnose', { target: 'job.out' })).data.cause.evidence;
+    expect(JSON.stringify((await call('read_log', { file, line })).data.lines)).toContain('KeyError');
+    expect((await call('list_jobs', { folder: '.' })).data.jobs).toMatchObject([
+      { outcome: 'failed', category: 'application' },
+    ]);
   });
 
   it('is not asked for once it has been read', async () => {

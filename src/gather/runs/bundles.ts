@@ -28,8 +28,10 @@ interface Named extends LogName {
 
 /** A job's id has this many digits, unless the name is a scheduler's own or it has both streams. */
 const ID_DIGITS = 5;
+/** The digits of a stamp that two runs are unlikely to share. */
+const TO_THE_SECOND = 14;
 
-/** One bundle for each evidence folder, each job id, and each stem that is left. */
+/** One bundle for each evidence folder, each job id, each starting time, and each stem that is left. */
 export function bundlesOf(files: readonly EvidenceFile[], logs: readonly EvidenceFile[]): Bundle[] {
   const collected = jobFolders(files);
   const folderOf = ({ name }: EvidenceFile): string | undefined =>
@@ -40,7 +42,11 @@ export function bundlesOf(files: readonly EvidenceFile[], logs: readonly Evidenc
       : { ...bundle(own.map(named)), home: folder, id: undefined, isJob: true, isFolder: true, isDoubtful: false },
   );
   const rest = logs.filter((file) => folderOf(file) === undefined).map(named);
-  const stems = [...groupBy(rest, ({ home, stem }) => `${home}\0${stem}`).values()].map(bundle);
+  const stems = [
+    ...groupBy(rest, ({ home, stem, stamp = '', id }) =>
+      stamp.length >= TO_THE_SECOND && !id ? stamp : `${home}\0${stem}`,
+    ).values(),
+  ].map(bundle);
   const ids = jobIdsAmong(stems, rest);
   const byId = groupBy(stems, ({ id }) => (id !== undefined && ids.has(id) ? id : undefined));
   const jobs = [...byId].flatMap(([id, own]) => (id === undefined ? own : { ...joined(own), isJob: true }));

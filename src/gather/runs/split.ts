@@ -11,8 +11,9 @@ export const SAME_MOMENT = 2 * MINUTE;
 export const SAME_HOUR = 60 * MINUTE;
 /** Logs with nothing else to tell them apart are of one run unless the work paused this long. */
 const SAME_SITTING = 6 * SAME_HOUR;
-/** No job among the labelled real ones has more differently named logs than 3. */
+/** Of 211 real jobs, none but a workflow has over 3 differently named logs. */
 const MOST_LOGS_OF_ONE_RUN = 12;
+const MOST_STAGES = 4;
 
 /** The files of one run among several. */
 export interface FoundRun extends Bundle {
@@ -69,13 +70,25 @@ function mainOutputsAmong(bundles: readonly Bundle[]): (bundle: Bundle) => boole
   // Where each run has a folder, its logs stay together, and the errors or else the first stands for them.
   const homes = [...groupBy(whole, ({ home }) => home).values()].filter(([first]) => !paired.has(first?.home ?? ''));
   const main = new Set([
-    ...pairs,
+    ...spells(pairs, SAME_MOMENT).flatMap((together) => (areStages(together) ? nearestTheTop(together) : together)),
     ...inSeries(({ shape }) => shape, 5 * SAME_MOMENT),
     ...inSeries(({ stem }) => stem, 5 * SAME_MOMENT),
     ...crowded.flat(),
     ...(homes.length > MOST_LOGS_OF_ONE_RUN ? homes.map(([first]) => first) : []),
   ]);
   return (bundle) => main.has(bundle);
+}
+
+/** A few outputs with unlike names that ended together are one job's programs. */
+function areStages(together: readonly Bundle[]): boolean {
+  return (
+    together.length <= MOST_STAGES &&
+    new Set(together.map(({ stem }) => stem.replace(/\d+/g, '0'))).size === together.length
+  );
+}
+
+function nearestTheTop(bundles: readonly Bundle[]): Bundle[] {
+  return bundles.toSorted((a, b) => a.home.length - b.home.length).slice(0, 1);
 }
 
 /** Each other bundle joins the one leader near it that ended with it, or else, unless it stands alone, soon after it. */
