@@ -36,6 +36,31 @@ describe('the SIMD prefilter', () => {
     fc.assert(fc.property(fc.array(piece, { maxLength: 200, size: 'max' }), agree), { seed: 1, numRuns: 300 });
   });
 
+  test('finds the segments and shapes that the plain one does', () => {
+    const piece = fc.constantFrom(
+      ' ',
+      '\n',
+      '\r',
+      'é',
+      '7',
+      '40',
+      'a',
+      'Word',
+      'w'.repeat(31),
+      '1'.repeat(30),
+      '.'.repeat(33),
+    );
+    const agree = (pieces, start, cut) => {
+      const length = prefilter.buffer.write(pieces.join(''));
+      const from = Math.min(start, length);
+      const to = Math.max(from, length - cut);
+      for (const name of ['findBreak', 'findStart', 'shapeOf'])
+        expect(simd[name](from, to)).toBe(plain[name](from, to));
+    };
+    const pieces = fc.array(piece, { maxLength: 40, size: 'max' });
+    fc.assert(fc.property(pieces, fc.nat(40), fc.nat(40), agree), { seed: 1, numRuns: 2000 });
+  });
+
   test('passes every example of every rule', () => {
     const examples = rulebook.rules.filter((rule) => rule.precision !== 'vague').flatMap((rule) => rule.matches);
     const missed = examples.filter((line) => hitsIn(simd, Buffer.from(line))[0][0] >= Buffer.byteLength(line));

@@ -1,5 +1,6 @@
 import { readAsset } from '../../io/assets.js';
 import { CueIndex } from '../../rules/cues.js';
+import { plainSegments, type Segments } from './segments.js';
 
 /** Small enough to stay in a core's cache between the read and the search. */
 export const BUFFER_BYTES = 512 << 10;
@@ -7,10 +8,9 @@ export const BUFFER_BYTES = 512 << 10;
 export const OVERREAD_BYTES = 128;
 
 /** Finds cues in the bytes of one buffer. */
-export interface Search {
+export interface Search extends Segments {
   /** Where the first cue that starts in [from, to) does, or `to`. */
   findCue(from: number, to: number): number;
-  countNewlines(from: number, to: number): number;
 }
 
 interface Memory {
@@ -39,11 +39,18 @@ const MEMORY_PAGES = 128;
 export class Prefilter {
   readonly buffer: Buffer;
   private readonly memory = attempt(() => new WebAssembly.Memory({ initial: MEMORY_PAGES }));
+  private readonly plain: Segments;
   private madeSearch?: Search;
 
   constructor(private readonly cues: () => readonly string[]) {
     const length = BUFFER_BYTES + OVERREAD_BYTES;
     this.buffer = this.memory ? Buffer.from(this.memory.buffer, TEXT, length) : Buffer.alloc(length);
+    this.plain = plainSegments(this.buffer);
+  }
+
+  /** The kernel's, once a search has called for it. */
+  get segments(): Segments {
+    return this.madeSearch ?? this.plain;
   }
 
   /** Made on first use: a short log is decoded whole, and never needs it. */
@@ -63,10 +70,13 @@ export class Prefilter {
       entries[number * entryBytes + 2] = entries.write(cue, number * entryBytes + 4, 'latin1');
     }
     kernel.indexCues(cues.length);
-    const { findCue, countNewlines } = kernel;
+    const { findCue, countNewlines, findBreak, findStart, shapeOf } = kernel;
     return {
       findCue: (from, to) => findCue(TEXT + from, TEXT + to) - TEXT,
       countNewlines: (from, to) => countNewlines(TEXT + from, TEXT + to),
+      findBreak: (from, to) => findBreak(TEXT + from, TEXT + to) - TEXT,
+      findStart: (from, to) => findStart(TEXT + from, TEXT + to) - TEXT,
+      shapeOf: (from, to) => shapeOf(TEXT + from, TEXT + to),
     };
   }
 
@@ -84,11 +94,7 @@ export class Prefilter {
         }
         return to;
       },
-      countNewlines(from, to) {
-        let count = 0;
-        for (let at = from; at < to; at++) if (buffer[at] === 10) count++;
-        return count;
-      },
+      ...this.plain,
     };
   }
 }

@@ -1,7 +1,7 @@
 import { type CueMap, mappedSearch } from './cue-map.js';
 import { BUFFER_BYTES, type Prefilter, type Search } from './prefilter.js';
 import { RepeatBudget, type Repeats } from './repeats.js';
-import { LONGEST_SEGMENT, NEWLINE, RETURN, segmentEnd, segmentStart, shapeOf, stepBack } from './segments.js';
+import { LONGEST_SEGMENT, NEWLINE, RETURN, segmentEnd, segmentShape, segmentStart, stepBack } from './segments.js';
 
 export interface LineSink {
   /** `number` counts newlines only, so the redraws of a progress bar share one. */
@@ -63,7 +63,7 @@ export class LineSelector {
     this.filled = BUFFER_BYTES;
     this.advance(BUFFER_BYTES - HELD_BYTES);
     const shift = Math.max(this.passedFrom, this.at - LOOK_BEHIND_BYTES);
-    const cut = shift > this.passedFrom ? segmentStart(this.bytes, shift, this.passedFrom) : shift;
+    const cut = shift > this.passedFrom ? segmentStart(this.prefilter.segments, shift, this.passedFrom) : shift;
     this.bytes.copyWithin(0, cut, BUFFER_BYTES);
     this.base += cut;
     this.at -= cut;
@@ -75,7 +75,7 @@ export class LineSelector {
   readLast(filled: number, map?: CueMap): void {
     this.mapped = map && mappedSearch(map, this.prefilter.search);
     this.filled = filled;
-    this.advance(stepBack(this.bytes, filled, this.density.tail, this.at).at);
+    this.advance(stepBack(this.bytes, this.prefilter.segments, filled, this.density.tail, this.at).at);
     while (this.at < filled) this.take();
   }
 
@@ -99,7 +99,7 @@ export class LineSelector {
     const stop = Math.min(limit, this.nextSample - this.base);
     const found = this.search.findCue(this.at, stop);
     this.line += this.search.countNewlines(this.at, found);
-    this.at = segmentStart(this.bytes, found, this.at);
+    this.at = segmentStart(this.prefilter.segments, found, this.at);
     if (found < stop) this.offer();
     else if (stop < limit) this.nextSample = this.base + this.at;
     return found < limit;
@@ -108,8 +108,9 @@ export class LineSelector {
   /** Decodes the segment unless too many like it have been. */
   private offer(): void {
     const start = this.at;
-    this.end = segmentEnd(this.bytes, start, this.filled);
-    const repeats = this.budget.repeatsOf(shapeOf(this.bytes, this.at, this.end), this.hashCues);
+    this.end = segmentEnd(this.prefilter.segments, start, this.filled);
+    const shape = segmentShape(this.bytes, this.prefilter.segments, start, this.end);
+    const repeats = this.budget.repeatsOf(shape, this.hashCues);
     if (this.isFollowing && this.owed-- > 0) this.take(repeats);
     else if (this.budget.admits(repeats, this.line, this.end - this.at)) {
       if (repeats.decoded === 1 && this.unread > 0) this.owed = RECORD_LINES;
@@ -139,14 +140,14 @@ export class LineSelector {
     const resume = this.at;
     if (resume === this.passedFrom) return;
     const count = this.unread > 0 ? RECORD_LINES : this.looks++ < WIDE_LOOKS ? this.density.lookBehind : NARROW_LOOK;
-    const { at, lines } = stepBack(this.bytes, resume, count, this.passedFrom);
+    const { at, lines } = stepBack(this.bytes, this.prefilter.segments, resume, count, this.passedFrom);
     this.at = at;
     this.line -= lines;
     while (this.at < resume) this.take(undefined, resume);
   }
 
   private take(repeats?: Repeats, limit = this.filled): void {
-    const end = segmentEnd(this.bytes, this.at, limit);
+    const end = segmentEnd(this.prefilter.segments, this.at, limit);
     this.sink.read(this.bytes.toString('utf8', this.at, end), this.line, repeats);
     this.isFollowing = this.sink.wantsMore();
     this.pass(end);
