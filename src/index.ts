@@ -17,9 +17,11 @@ export {
   type VerifyOptions,
   verify,
 } from './features/verify/verify.js';
+export { type WatchOptions, watch } from './features/watch/watch.js';
 export type { DiagnoseOptions, Progress } from './gather/options.js';
 export { FirstfaultError } from './model/errors.js';
 export type * from './model/report.js';
 export type { Category, Confidence, Layer, Outcome, Stage } from './model/vocabulary.js';
+export type { WatchStatus } from './model/watch-status.js';
 export { type Format, type RenderOptions, renderReport } from './render/formats.js';
 export { type ListFormat, renderList } from './render/sweep/list.js';

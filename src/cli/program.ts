@@ -9,6 +9,7 @@ import { addRulesCommand } from './commands/rules.js';
 import { addSkillsCommand } from './commands/skills.js';
 import { addSweepCommand } from './commands/sweep.js';
 import { addVerifyCommand } from './commands/verify.js';
+import { addWatchCommand } from './commands/watch.js';
 
 /** False if the arguments are wrong, which it has then said. */
 export async function runProgram(args: readonly string[]): Promise<boolean> {
@@ -32,6 +33,7 @@ export function createProgram(): Command {
     .exitOverride();
   addDiagnoseCommand(program);
   addListCommand(program);
+  addWatchCommand(program);
   addVerifyCommand(program);
   addCollectCommand(program);
   addSweepCommand(program);

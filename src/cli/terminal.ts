@@ -11,9 +11,12 @@ const PROGRESS_EVERY_MS = 100;
 const STDOUT = 1;
 const STOPPING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
+/** Puts text, made for a width, in the place of the progress line. False if there is no terminal to show it. */
+type KeepLine = (text: (width: number) => string) => boolean;
+
 /** Runs work that Ctrl-C cancels, with a progress line on a terminal once it takes long. */
 export async function runCancellable<Result>(
-  work: (controls: Pick<DiagnoseOptions, 'signal' | 'onProgress'>) => Promise<Result>,
+  work: (controls: Pick<DiagnoseOptions, 'signal' | 'onProgress'>, keepLine: KeepLine) => Promise<Result>,
 ): Promise<Result> {
   const controller = new AbortController();
   const line = progressLine();
@@ -25,25 +28,30 @@ export async function runCancellable<Result>(
   };
   for (const signal of STOPPING_SIGNALS) process.once(signal, stop);
   try {
-    return await work({ signal: controller.signal, onProgress: line.show });
+    return await work({ signal: controller.signal, onProgress: line.show }, line.keep);
   } finally {
     line.clear();
     for (const signal of STOPPING_SIGNALS) process.off(signal, stop);
   }
 }
 
-function progressLine(): { show: (progress: Progress) => void; clear: () => void } {
+function progressLine(): { show: (progress: Progress) => void; keep: KeepLine; clear: () => void } {
   let nextAt = Date.now() + PROGRESS_AFTER_MS;
   let isShown = false;
+  const keep: KeepLine = (text) => {
+    if (!process.stderr.isTTY || process.env.TERM === 'dumb') return false;
+    // Wrapping is off meanwhile, since wide characters or a narrowed window would leave a row behind at each redraw.
+    process.stderr.write(`\r\x1b[K\x1b[?7l${text((process.stderr.columns || 80) - 1)}\x1b[?7h`);
+    isShown = true;
+    return true;
+  };
   return {
+    keep,
     show({ message, done, total }) {
       if (Date.now() < nextAt) return;
       nextAt = Date.now() + PROGRESS_EVERY_MS;
-      if (!process.stderr.isTTY) return;
       const share = done !== undefined && total && done <= total ? ` ${Math.floor((100 * done) / total)}%` : '';
-      const room = (process.stderr.columns || 80) - share.length - 1;
-      process.stderr.write(`\r\x1b[K${printable(message).slice(0, room)}${share}`);
-      isShown = true;
+      keep((width) => printable(message).slice(0, width - share.length) + share);
     },
     clear() {
       // After a hang-up there is no terminal to write to.

@@ -9,6 +9,8 @@ export interface Analysis {
   report: Report & { details: Details };
   /** The event behind `report.cause`; absent when there is no cause, or it is unknown. */
   fault?: Observation;
+  /** Set where a workflow manager runs the work. It `goesOn` until it ends, or tells of a failure that it does not ignore. */
+  manager?: { goesOn: boolean };
   pace: Pace;
   speed?: Speed;
   logs: LogDigest[];

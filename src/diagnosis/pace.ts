@@ -97,7 +97,7 @@ function silenceOf(
   return isZone || isStopwatch || seconds < 0 ? undefined : seconds;
 }
 
-function isStall(silence: number | undefined, cadence: number | undefined, log: LogDigest): boolean {
+export function isStall(silence: number | undefined, cadence: number | undefined, log: LogDigest): boolean {
   if (silence === undefined) return false;
   const lastLine = log.lastActivity.at(-1)?.citation.line;
   const wasRoutine = [log.progress.at(-1), log.checkpoints.at(-1)].some((mark) => mark?.citation.line === lastLine);

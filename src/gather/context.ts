@@ -1,3 +1,5 @@
+import { analyse } from '../diagnosis/analyse.js';
+import type { Analysis } from '../diagnosis/analysis.js';
 import { ArchiveMachine } from '../io/archives/archive-machine.js';
 import { type Inventory, takeInventory } from '../io/files/inventory.js';
 import { localMachine } from '../io/local-machine.js';
@@ -10,6 +12,7 @@ import type { LogDigest } from '../model/event.js';
 import type { Artifact, ByteSource, Identity, IdentityKind } from '../model/evidence.js';
 import { shellQuote } from '../model/format.js';
 import type { SiteConfig } from '../model/site.js';
+import type { Unit } from '../model/unit.js';
 import { PLATFORMS } from '../platforms/registry.js';
 import type { Redactor } from '../privacy/redactor.js';
 import { SecretMasker } from '../privacy/secrets.js';
@@ -39,6 +42,8 @@ export class Context {
   keptPipeBytes = 8 << 20;
   /** Reads no log in `full`, for one job among thousands. */
   isBrief = false;
+  /** Most of each log has been read before, so nothing is gained by reading ahead. */
+  readonly isRereading: boolean = false;
   /** Remembers the secrets that it has masked. */
   readonly masker = new SecretMasker();
   /** Set it to keep one name's placeholder the same over several results. */
@@ -78,7 +83,7 @@ export class Context {
   /** Reads one log to its end. It rejects if the log cannot be opened; a later failure is the digest's `damage`. */
   async read(source: ByteSource, { sampling = 'full', cueMap }: Reading = {}): Promise<LogDigest> {
     const message = `Reading ${source.name}`;
-    const digest = await digestLog(source.name, await openText(source.own ?? source), {
+    const digest = await this.scan(source, {
       rulebook: this.rulebook,
       sampling: this.isBrief && sampling === 'full' ? 'brief' : sampling,
       cueMap,
@@ -86,6 +91,15 @@ export class Context {
       onBytes: (done) => this.progress({ message, done, total: source.size }),
     });
     return source.isRejoined ? { ...digest, isRejoined: true } : digest;
+  }
+
+  protected async scan(source: ByteSource, options: DigestOptions): Promise<LogDigest> {
+    return digestLog(source.name, await openText(source.own ?? source), options);
+  }
+
+  /** Puts one unit to the engine. */
+  analyse(unit: Unit): Analysis {
+    return analyse(unit, this.rulebook);
   }
 
   run(query: Query): Promise<QueryResult> {

@@ -1,6 +1,6 @@
-import { readBytes } from '../io/bytes.js';
+import { peek, readBytes } from '../io/bytes.js';
 import { openText } from '../io/text.js';
-import type { ByteSource } from '../model/evidence.js';
+import type { ByteReader, ByteSource } from '../model/evidence.js';
 
 const END_BYTES = 8192;
 /** Less than a pipe keeps for its second reading. */
@@ -21,13 +21,21 @@ export async function readEnds(source: ByteSource): Promise<Ends> {
 }
 
 async function read(source: ByteSource): Promise<Ends> {
-  const limit = (source.size ?? 0) < MOST_READ_THROUGH ? MOST_READ_THROUGH : END_BYTES;
+  const { size = 0 } = source;
+  const limit = size < MOST_READ_THROUGH ? MOST_READ_THROUGH : END_BYTES;
   const bytes = await openText(source)
-    .then((reader) => readBytes(reader, limit))
+    .then(async (reader) => readBytes(size < limit ? await withoutMiddle(reader, size) : reader, limit))
     .catch(() => Buffer.alloc(0));
   const textOf = (part: Buffer): string => part.toString().replaceAll('\r\n', '\n');
   return {
     head: textOf(bytes.subarray(0, END_BYTES)),
     tail: bytes.length < limit ? textOf(bytes.subarray(-END_BYTES)) : '',
   };
+}
+
+async function withoutMiddle(reader: ByteReader, size: number): Promise<ByteReader> {
+  if (!reader.seek || size <= 2 * END_BYTES) return reader;
+  const peeked = await peek(reader, Buffer.allocUnsafe(END_BYTES));
+  reader.seek(size - END_BYTES);
+  return peeked.reader;
 }

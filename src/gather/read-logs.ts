@@ -50,7 +50,7 @@ async function digestEach(
   files: readonly EvidenceFile[],
   context: Context,
 ): Promise<{ logs: LogDigest[]; missing: MissingEvidence[] }> {
-  const areMany = files.length > MANY_LOGS;
+  const areMany = files.length > MANY_LOGS && !context.isRereading;
   const scout = areMany ? await (await import('./scan-ahead/scout.js')).sendScout(files, context) : undefined;
   const { reads, missing } = await readEach(files, context, scout).finally(() => scout?.stop());
   const skimmed = reads.filter(({ sampling }) => sampling === 'skim');

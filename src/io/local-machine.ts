@@ -49,12 +49,16 @@ function openFile(path: string, { owner, isRegular }: OpenOptions = {}): ByteRea
   }
   noteRead(stats);
   // A growing log is read as far as it reached when opened. Files under /proc claim to be empty.
-  let left = stats.size || Number.POSITIVE_INFINITY;
+  const size = stats.size || Number.POSITIVE_INFINITY;
+  let at = 0;
   return {
     async read(into) {
-      const length = left > 0 ? fs.readSync(descriptor, into, 0, Math.min(into.length, left), null) : 0;
-      left -= length;
+      const length = at < size ? fs.readSync(descriptor, into, 0, Math.min(into.length, size - at), at) : 0;
+      at += length;
       return length;
+    },
+    seek(offset) {
+      at = offset;
     },
     close: async () => fs.closeSync(descriptor),
   };

@@ -9,7 +9,7 @@ import { HEADING_CUES } from './outline.js';
 import { RECORD_CUES } from './records/assembler.js';
 import type { CueMap } from './scan/cue-map.js';
 import { PrefilterPool } from './scan/prefilter.js';
-import { scan } from './scan/scan.js';
+import { Scan } from './scan/scan.js';
 import type { Density } from './scan/selector.js';
 import { WORDING_CUES } from './wording.js';
 
@@ -21,7 +21,7 @@ export interface DigestOptions {
   onBytes?: (bytes: number) => void;
 }
 
-const DENSITIES = {
+export const DENSITIES = {
   full: { sampleShare: 1 / 64, lookBehind: 64, tail: 300 },
   /** For one job among hundreds. */
   brief: { sampleShare: 4, lookBehind: 4, tail: 10 },
@@ -48,15 +48,22 @@ export function scanCues(rulebook: Rulebook): string[] {
   ];
 }
 
-/** Reads a log to its end in constant memory, and closes the reader. */
-export async function digestLog(file: string, reader: ByteReader, options: DigestOptions): Promise<LogDigest> {
-  const { rulebook, sampling = 'full', cueMap, signal, onBytes } = options;
+export function prefiltersOf(rulebook: Rulebook): PrefilterPool {
   const pool = pools.get(rulebook) ?? new PrefilterPool(() => scanCues(rulebook));
   pools.set(rulebook, pool);
+  return pool;
+}
+
+/** Reads a log to its end in constant memory, and closes the reader. */
+export async function digestLog(file: string, reader: ByteReader, options: DigestOptions): Promise<LogDigest> {
+  const { rulebook, sampling = 'full', cueMap } = options;
   const digester = new Digester(file, rulebook);
-  const settings = { density: DENSITIES[sampling], cueMap, signal, onBytes };
   try {
-    const scanned = await pool.lend((prefilter) => scan(reader, prefilter, digester, settings));
+    const scanned = await prefiltersOf(rulebook).lend(async (prefilter) => {
+      const scan = new Scan(prefilter, digester, DENSITIES[sampling]);
+      await scan.read(reader, options);
+      return scan.finish(cueMap);
+    });
     return { ...digester.finish(scanned), isSkimmed: sampling === 'skim' };
   } finally {
     await reader.close();

@@ -2,6 +2,8 @@
 export interface ByteReader {
   /** Resolves to the number of bytes read, and to 0 at the end. */
   read(into: Uint8Array): Promise<number>;
+  /** Goes on from this offset. Only a regular file's reader has it. */
+  seek?(offset: number): void;
   close(): Promise<void>;
 }
 

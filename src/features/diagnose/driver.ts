@@ -1,4 +1,3 @@
-import { analyse } from '../../diagnosis/analyse.js';
 import type { Analysis } from '../../diagnosis/analysis.js';
 import { type LogLead, leadsIn } from '../../diagnosis/pointers.js';
 import type { Context } from '../../gather/context.js';
@@ -63,7 +62,7 @@ export class LeadDriver implements Driver {
   private async decide(search: Search): Promise<Analysis> {
     const { rulebook, options } = this.context;
     let analysis: Analysis | undefined;
-    const latest = (): Analysis => (analysis ??= analyse(search.unit, rulebook));
+    const latest = (): Analysis => (analysis ??= this.context.analyse(search.unit));
     const isSure = search.run.isSure ?? isKnown;
     let left = MOST_LEADS;
     for (const lead of leadsOf(search, latest, () => leadsIn(latest(), isSure(latest()), rulebook))) {

@@ -20,6 +20,8 @@ export interface Query {
   /** Variables of the user's that the program must not see. */
   unset?: readonly string[];
   timeoutSeconds: number;
+  /** A failure in these words is an answer, and no outage: what was asked about is not known. */
+  unknownIf?: RegExp;
 }
 
 export type QueryResult =

@@ -57,16 +57,25 @@ export async function openRemoteFile(connection: Connection, word: string, owner
   // A growing log is read as far as it reached when opened. Files under /proc claim to be empty.
   const size = first.facts.size || Number.POSITIVE_INFINITY;
 
-  async function* blocks(): AsyncGenerator<Uint8Array> {
-    let block = first;
-    let offset = 0;
-    for (;;) {
+  async function* blocksFrom(start: number): AsyncGenerator<Uint8Array> {
+    const known = first.bytes.subarray(start);
+    yield known;
+    let { isLast } = first;
+    for (let offset = start + known.length; !isLast && offset < size; ) {
+      const wanted = Math.max(FIRST_BLOCK_BYTES, 8 * (offset - start));
+      const block = await fetchBlock(offset, Math.min(wanted, LARGEST_BLOCK_BYTES, size - offset));
+      if (block.identity !== first.identity) throw systemError('ESTALE', 'it was replaced while it was being read');
       yield block.bytes;
       offset += block.bytes.length;
-      if (block.isLast || offset >= size) return;
-      block = await fetchBlock(offset, Math.min(8 * offset, LARGEST_BLOCK_BYTES, size - offset));
-      if (block.identity !== first.identity) throw systemError('ESTALE', 'it was replaced while it was being read');
+      ({ isLast } = block);
     }
   }
-  return chunkReader(blocks());
+  let reader = chunkReader(blocksFrom(0));
+  return {
+    read: (into) => reader.read(into),
+    seek(offset) {
+      reader = chunkReader(blocksFrom(offset));
+    },
+    close: () => reader.close(),
+  };
 }

@@ -6,8 +6,6 @@ import { dropNuls, NEWLINE } from './segments.js';
 import { type Density, LineSelector, type LineSink } from './selector.js';
 
 export interface ScanOptions {
-  density: Density;
-  cueMap?: CueMap;
   signal?: AbortSignal;
   onBytes?: (bytes: number) => void;
 }
@@ -26,35 +24,57 @@ let lastBreath = Date.now();
  * Feeds a log's chosen lines to `sink`. The buffer is filled to the brim each time, so that the choice does not
  * depend on how the reader splits the bytes.
  */
-export async function scan(
-  reader: ByteReader,
-  prefilter: Prefilter,
-  sink: LineSink,
-  { density, cueMap, signal, onBytes }: ScanOptions,
-): Promise<ScanResult> {
-  const { buffer } = prefilter;
-  const selector = new LineSelector(prefilter, sink, density);
-  const result: ScanResult = { lines: 0, bytes: 0 };
-  let filled = 0;
-  for (;;) {
-    const length = await reader.read(buffer.subarray(filled, BUFFER_BYTES)).catch((error) => {
-      result.damage = errorMessage(error);
-      return 0;
-    });
-    if (Date.now() - lastBreath > BREATH_MILLISECONDS) await breathe(() => onBytes?.(result.bytes + length));
-    signal?.throwIfAborted();
-    if (length === 0) break;
-    result.bytes += length;
-    filled = dropNuls(buffer, filled, filled + length);
-    if (filled === BUFFER_BYTES) filled = selector.readFull();
+export class Scan {
+  private readonly selector: LineSelector;
+  private bytes = 0;
+  private filled = 0;
+  private damage?: string;
+
+  constructor(
+    private prefilter: Prefilter,
+    sink: LineSink,
+    density: Density,
+  ) {
+    this.selector = new LineSelector(prefilter, sink, density);
   }
-  const endsLine = filled === 0 || buffer[filled - 1] === NEWLINE;
-  buffer.fill(NEWLINE, filled, filled + OVERREAD_BYTES);
-  // A log may have grown since it was mapped, and dropping NULs moves its cues.
-  selector.readLast(filled, cueMap?.bytes === filled && result.bytes === filled ? cueMap : undefined);
-  onBytes?.(result.bytes);
-  result.lines = selector.line - Number(endsLine);
-  return result;
+
+  /** Takes all that a reader has. What does not fill the buffer waits there for more, or for `finish`. */
+  async read(reader: ByteReader, { signal, onBytes }: ScanOptions): Promise<void> {
+    const { buffer } = this.prefilter;
+    for (;;) {
+      const length = await reader.read(buffer.subarray(this.filled, BUFFER_BYTES)).catch((error) => {
+        this.damage = errorMessage(error);
+        return 0;
+      });
+      if (Date.now() - lastBreath > BREATH_MILLISECONDS) await breathe(() => onBytes?.(this.bytes + length));
+      signal?.throwIfAborted();
+      if (length === 0) break;
+      this.bytes += length;
+      this.filled = dropNuls(buffer, this.filled, this.filled + length);
+      if (this.filled === BUFFER_BYTES) this.filled = this.selector.readFull();
+    }
+    onBytes?.(this.bytes);
+  }
+
+  finish(cueMap?: CueMap): ScanResult {
+    const { prefilter, selector, bytes, filled, damage } = this;
+    const endsLine = filled === 0 || prefilter.buffer[filled - 1] === NEWLINE;
+    prefilter.buffer.fill(NEWLINE, filled, filled + OVERREAD_BYTES);
+    // A log may have grown since it was mapped, and dropping NULs moves its cues.
+    selector.readLast(filled, cueMap?.bytes === filled && bytes === filled ? cueMap : undefined);
+    return { lines: selector.line - Number(endsLine), bytes, damage };
+  }
+
+  /** A copy of the bytes that wait, so that the prefilter can serve another log until `resume`. */
+  pause(): Buffer {
+    return Buffer.from(this.prefilter.buffer.subarray(0, this.filled));
+  }
+
+  resume(prefilter: Prefilter, waiting: Buffer): void {
+    waiting.copy(prefilter.buffer);
+    this.prefilter = prefilter;
+    this.selector.moveTo(prefilter);
+  }
 }
 
 /** Local reads never yield, so a signal or a cancellation would otherwise wait for the end. */

@@ -31,7 +31,7 @@ const RECORD_LINES = 64;
 export class LineSelector {
   /** The number of the line that `at` is in. */
   line = 1;
-  private readonly bytes: Buffer;
+  private bytes: Buffer;
   private readonly budget = new RepeatBudget();
   private filled = 0;
   private at = 0;
@@ -50,12 +50,18 @@ export class LineSelector {
   private mapped?: Search;
 
   constructor(
-    private readonly prefilter: Prefilter,
+    private prefilter: Prefilter,
     private readonly sink: LineSink,
     private readonly density: Density,
   ) {
     this.bytes = prefilter.buffer;
     this.nextSample = density.sampleShare === undefined ? Number.POSITIVE_INFINITY : 0;
+  }
+
+  /** Goes on in another buffer, which must hold what was unread in the last. */
+  moveTo(prefilter: Prefilter): void {
+    this.prefilter = prefilter;
+    this.bytes = prefilter.buffer;
   }
 
   /** Works through a full buffer, moves what it still needs to the front, and returns that length. */

@@ -7,8 +7,6 @@ import type { Records } from '../records/records.js';
 import * as queries from './queries.js';
 import { readScriptFile, scriptFileOf } from './script-file.js';
 
-const FORGOTTEN = /Invalid job id/;
-
 /** A live Slurm. What it answers goes into the records, and is kept for an evidence folder. */
 export class Cluster {
   /** Commands that were absent, refused or slow. */
@@ -53,7 +51,7 @@ export class Cluster {
     if (this.noted.has(result)) return result;
     if (result !== this.givenUp.get(query.program)) this.noted.add(result);
     if (result.ok) this.note(result.stdout, keepAs, query.program);
-    else if (lacking && !FORGOTTEN.test(result.problem))
+    else if (lacking && !queries.FORGOTTEN.test(result.problem))
       this.missing.push({ what: `${lacking}: ${result.problem.replace(/\.$/, '')}.` });
     return result;
   }
@@ -82,7 +80,8 @@ export class Cluster {
       ),
     ]);
     const { jobs } = this.records;
-    const isUnanswered = !controller.ok && controller.why !== 'timed-out' && !FORGOTTEN.test(controller.problem);
+    const isUnanswered =
+      !controller.ok && controller.why !== 'timed-out' && !queries.FORGOTTEN.test(controller.problem);
     if (isUnanswered && (jobs.length === 0 || !jobs.every(hasEnded)))
       await this.ask(queries.queueQuery(id, this.name), 'squeue.txt');
   }

@@ -1,6 +1,7 @@
 import type { Query } from '../../../io/programs/query.js';
 
 const TIMEOUT_SECONDS = 20;
+export const FORGOTTEN = /Invalid job id/;
 
 /** A user's own settings would change every time and size that is printed, and cut long array ids. */
 const ENV = { SLURM_TIME_FORMAT: 'standard', SLURM_BITSTR_LEN: '0', LC_ALL: 'C' };
@@ -22,7 +23,8 @@ const QUEUE_FORMAT = '--format=%i|%T|%M|%l|%D|%u|%P|%R|%j|%Z';
 
 function slurm(program: Query['program'], args: string[], cluster?: string): Query {
   const onCluster = cluster === undefined ? [] : [`--clusters=${cluster}`];
-  return { program, args: [...onCluster, ...args], env: ENV, unset: UNSET, timeoutSeconds: TIMEOUT_SECONDS };
+  const settings = { env: ENV, unset: UNSET, timeoutSeconds: TIMEOUT_SECONDS, unknownIf: FORGOTTEN };
+  return { program, args: [...onCluster, ...args], ...settings };
 }
 
 export const FIELDS_QUERY = slurm('sacct', ['--helpformat']);

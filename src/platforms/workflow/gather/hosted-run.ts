@@ -42,6 +42,11 @@ export async function diagnoseHosted(
   report.otherRuns = log.earlier.length > 0 && !run.isTask ? earlierRuns(log, manager) : host.report.otherRuns;
   report.ruledOut.push(...retriesOf(run));
   context.identify('name', run.name);
+  const isHostAlive = host.submission
+    ? host.submission.verdict?.outcome === 'running'
+    : host.fault?.force !== 'verdict';
+  const isForgiven = run.failures.every(({ isIgnored }) => isIgnored);
+  analysis.manager = { goesOn: isForgiven && run.ending === 'unseen' && isHostAlive };
   return analysis;
 }
 

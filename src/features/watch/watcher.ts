@@ -1,0 +1,128 @@
+import type { Analysis } from '../../diagnosis/analysis.js';
+import type { Context } from '../../gather/context.js';
+import { withSiteAdvice } from '../../gather/site.js';
+import { isDefined } from '../../model/collections.js';
+import { FirstfaultError } from '../../model/errors.js';
+import type { Observation } from '../../model/event.js';
+import type { Report } from '../../model/report.js';
+import type { WatchStatus } from '../../model/watch-status.js';
+import { investigate } from '../diagnose/investigate.js';
+import { publish, sanitise } from '../diagnose/publish.js';
+import { Answers } from './answers.js';
+import { GrowingLogs } from './growing-logs.js';
+import { Look } from './look.js';
+import { statusOf } from './status.js';
+import { targetsNow } from './targets.js';
+import { TIMES } from './times.js';
+import { type Finding, Vigil } from './vigil.js';
+
+/** The end of a watch, or how the job stands, with any limits on the time of the next look. */
+export type Sight = { report: Report } | { status: WatchStatus; notBefore?: number; dueAt?: number };
+
+/** Diagnoses the same targets again and again, and says when there is no more to wait for. It keeps no clock. */
+export class Watcher {
+  private readonly memory = { logs: new GrowingLogs(), answers: new Answers() };
+  private vigils = new Map<string, Vigil>();
+  private lookedAt?: number;
+  private lastStatus?: WatchStatus;
+  private blindSince?: number;
+  /** When an ending that a record or a manager tells of will be believed. */
+  private endsAt?: number;
+
+  constructor(
+    private readonly targets: readonly string[],
+    private readonly leastSilence = TIMES.silence,
+  ) {}
+
+  async look(base: Context, now: number): Promise<Sight> {
+    const { answers, logs } = this.memory;
+    answers.advance(now);
+    const look = new Look(base, this.memory);
+    const { present, mayFill } = await targetsNow(this.targets, look);
+    let analysis: Analysis;
+    try {
+      analysis = await investigate(present, look);
+    } catch (error) {
+      return this.rideOut(error, look, now, mayFill || answers.outage() !== undefined);
+    }
+    const findings = this.keepVigils(look, now);
+    const hasEnded = this.hasEnded(analysis, now);
+    const report = hasEnded ? await finish(analysis, look) : await this.conclude(analysis, findings, look, present);
+    if (report) return { report };
+    logs.prune();
+    this.blindSince = undefined;
+    this.lookedAt = now;
+    const vigils = [...this.vigils.values()];
+    const status = statusOf(analysis, analysis.report.subject.members || vigils[1] ? undefined : vigils[0], now);
+    this.lastStatus = await sanitise({ ...status, problem: answers.outage({ wasAnswered: true }) }, look);
+    const dues = [this.endsAt, ...vigils.map(({ dueAt }) => dueAt)].filter(isDefined);
+    const dueAt = Math.min(...dues.filter((due) => due > now));
+    return { status: this.lastStatus, notBefore: nextRequestAt(look, now), dueAt };
+  }
+
+  /** Goes on through a look that found nothing to read, unless nothing is likely to come. */
+  async rideOut(error: unknown, context: Context, now: number, isHopeful = true): Promise<Sight> {
+    this.blindSince ??= now;
+    const isPassing = error instanceof FirstfaultError && error.code === 'no-evidence';
+    if (!isPassing || !(isHopeful || this.lastStatus) || now - this.blindSince >= TIMES.patience) throw error;
+    const waiting = { label: this.targets.join(' '), state: 'waiting' as const };
+    const fresh = await sanitise({ ...waiting, problem: error.message }, context);
+    const status = { ...fresh, label: this.lastStatus?.label ?? fresh.label };
+    return { status, notBefore: nextRequestAt(context, now) };
+  }
+
+  private keepVigils(look: Look, now: number): Map<string, Finding> {
+    const vigils = new Map<string, Vigil>();
+    const findings = new Map<string, Finding>();
+    for (const [label, judged] of look.judged) {
+      const { verdict, logs, metrics = [] } = judged.unit;
+      const isUnderWay = !verdict || verdict.outcome === 'running' || verdict.outcome === 'hung';
+      if (!isUnderWay || logs.length + metrics.length === 0) continue;
+      const written = this.lookedAt ?? (this.blindSince === undefined ? look.lastWritten(judged.unit) : undefined);
+      const vigil = this.vigils.get(label) ?? new Vigil(Math.min(written ?? now, now), this.leastSilence);
+      vigils.set(label, vigil);
+      const finding = vigil.note(judged, now);
+      if (finding) findings.set(label, finding);
+    }
+    this.vigils = vigils;
+    return findings;
+  }
+
+  /** While some logs are still followed, the ending may be half written, or a retry may follow it. */
+  private hasEnded({ report: { subject, outcome, cause }, manager }: Analysis, now: number): boolean {
+    const isStranded = outcome === 'pending' && cause?.category === 'job-dependency';
+    const isTold = subject.kind !== 'log' && !manager?.goesOn && (outcome === 'failed' || outcome === 'succeeded');
+    const lastGrowth = Math.max(0, ...[...this.vigils.values()].map(({ silence }) => now - silence.lengthAt(now)));
+    this.endsAt = isTold ? (this.endsAt ?? Math.min(lastGrowth, this.lookedAt ?? now) + TIMES.grace) : undefined;
+    return isStranded || (this.endsAt !== undefined && now >= this.endsAt);
+  }
+
+  /** The report, if what the logs have done over time calls for one. */
+  private async conclude(
+    analysis: Analysis,
+    findings: ReadonlyMap<string, Finding>,
+    look: Look,
+    targets: readonly string[],
+  ): Promise<Report | undefined> {
+    const { subject, cause, groups } = analysis.report;
+    const has = (kind: Finding['is']): boolean => [...findings.values()].some(({ is }) => is === kind);
+    if (has('fatal') && cause && !analysis.manager?.goesOn) return finish(analysis, look);
+    // A manager is silent for as long as its tasks run, so only a fault of its own makes a silence its end.
+    const isManaged = analysis.manager !== undefined || subject.kind === 'workflow' || subject.kind === 'submission';
+    if (has('quiet') && (!isManaged || (cause && groups.length === 0))) return finish(analysis, look);
+    if (isManaged || !has('stalled')) return undefined;
+    const stalls = new Map<string, Observation>();
+    for (const [label, finding] of findings) if ('stall' in finding && finding.stall) stalls.set(label, finding.stall);
+    const again = new Look(look, this.memory, stalls);
+    return finish(await investigate(targets, again), again);
+  }
+}
+
+function finish({ report }: Analysis, look: Look): Promise<Report> {
+  return publish(withSiteAdvice(report, look.site), look);
+}
+
+/** A server is asked no more often than a scheduler. */
+function nextRequestAt({ commands }: Context, now: number): number | undefined {
+  return commands.length > 0 ? now + TIMES.betweenQuestions : undefined;
+}
