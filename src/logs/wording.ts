@@ -9,7 +9,7 @@ export type Marker = 'fatal' | 'error' | 'hint';
 export const WORDING_CUES = [
   ...['error', 'fatal', 'fail', 'exception', 'abort', 'panic', 'assert', 'critical', 'severe', 'terminate called'],
   ...['cannot', "can't", 'could not', "couldn't", 'unable to', 'not found', 'does not exist', 'invalid'],
-  ...['stopping', 'exiting', 'quitting', 'giving up', 'errno ', 'os error'],
+  ...['tar: ', 'gzip: ', 'sed: ', 'awk: ', 'stopping', 'exiting', 'quitting', 'giving up', 'errno ', 'os error'],
   ...['pl line', 'pm line', 'retrying', 'trying to restart', 'falling back', 'fall back', 'fallback', "won't convert"],
 ];
 
@@ -44,7 +44,8 @@ const PERL_WARNING =
 const COMMAND = /^(?:\S{1,200}: (?:line )?\d+|(?!error|fatal|warning)[a-z/.][\w./+-]{0,200}(?: \(?[a-z]+\)?)?): /;
 
 /** These print under their own name only when they fail, so their language does not matter. */
-const QUIET_TOOL = /^(?:cp|mv|cat|sort): (?!warning|overwrite|preserving|-r not)\S/;
+const QUIET_TOOL =
+  /^(?:\S*\/)?(?:cp|mv|cat|sort|tar|gzip|gunzip|zcat|xz|bzip2|sed|g?awk|cut|paste|join|split|head|tee|xargs): (?!warning|overwrite|preserving|-r not|Removing leading|Ignoring|Option|.*(?:warning|ignor|time stamp|changed as we read|unchanged|not overwritten|is the archive|truncated$))\S/;
 
 export function markerOf({ text, level }: Line): Marker | undefined {
   if (level === 'info' || level === 'warning') return undefined;

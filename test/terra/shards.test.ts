@@ -82,7 +82,7 @@ test.each([
     'image-pull',
     'PAPI error code 14. Execution failed: pulling image: docker pull: running ["docker" "pull" "a"]: exit status 1',
   ],
-  ['node-failure', 'PAPI error code 10. The assigned worker has failed to complete the operation'],
+  ['unknown', 'PAPI error code 10. The assigned worker has failed to complete the operation'],
   [
     'input-data',
     'Job exit code 1. Check STDERR for more information.\n [First 3000 bytes]:gzip: a.fq.gz: unexpected end of file',

@@ -23,6 +23,28 @@ const FROM_MESSAGES = [
 ];
 const ALL = [...FROM_MESSAGES, 'host-oom: Align shard 5'].sort();
 
+describe("a workflow's own log", () => {
+  const ID = '0a1b2c3d-1111-4222-8333-444455556666';
+  const own = (text) => `INFO  - ${ID}-SubWorkflowActor-SubWorkflow-Prep:-1:1 [UUID(0a1b2c3d)]: ${text}`;
+  const job = (attempt, text) =>
+    `INFO  - PipelinesApiAsyncBackendJobExecutionActor [UUID(0a1b2c3d)Prep.Sort:NA:${attempt}]: ${text}`;
+  const FAILS = job(1, 'Status change from Running to Failed');
+  const FOREIGN = 'Either gs://b/a.fq exists on a filesystem not supported by this instance of Cromwell, or not';
+  test.each([
+    ['failed', 'unknown', [FAILS]],
+    ['unknown', undefined, [FAILS, job(2, 'Status change from - to Running')]],
+    ['succeeded', undefined, [FAILS, job(2, 'job id: 7'), own('Workflow Prep complete. Final Outputs:\n{\n}')]],
+    ['failed', 'cancelled', [own('Aborting workflow')]],
+    ['failed', 'config', [job(1, `Error attempting to Execute\njava.lang.IllegalArgumentException: ${FOREIGN}`)]],
+  ])('ends as %s, %s', async (outcome, category, entries) => {
+    const file = path.join(scratchFolder(), `workflow.${ID}.log`);
+    const lines = [own('Starting Prep.Sort'), ...entries].map((entry) => `2024-03-01 10:00:00,123 ${entry}\n`);
+    fs.writeFileSync(file, lines.join(''));
+    const report = await offline(file);
+    expect([report.outcome, report.cause?.category]).toEqual([outcome, category]);
+  });
+});
+
 describe('a recorded `cromwell run` with eight causes', () => {
   test.each(['', '/console.log', '/cromwell-executions', '/cromwell-executions/Main'])(
     'gives them from .%s',

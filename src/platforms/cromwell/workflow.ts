@@ -51,6 +51,8 @@ export interface Workflow {
   failures?: FailureMessage[];
   calls?: Record<string, Call[]>;
   metadataArchiveStatus?: string;
+  /** Ours: it was pieced together from Cromwell's log, which is the one to cite. */
+  isFromLog?: boolean;
 }
 
 /** One workflow as Terra lists it. It has no id if Cromwell never accepted it. */

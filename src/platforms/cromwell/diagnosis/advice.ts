@@ -159,10 +159,10 @@ function preemptionStep({ task, runtime }: Case): Step {
 }
 
 function lostVmStep(found: Case): Step {
-  const { task, runtime, cause, shard } = found;
+  const { task, runtime, shard } = found;
   const isRepeated =
     shard.attempts.filter((call) => /50002|error code 10\b/.test(JSON.stringify(call.failures ?? ''))).length > 1;
-  if (isRepeated || (cause.confidence === 'possible' && /PAPI/.test(found.text) && !found.call.preemptible)) {
+  if (isRepeated) {
     const expect = 'It passes, or gets further: a task that fills its memory or disk silences its VM.';
     return { kind: 'check', action: memoryStep(found).action.replace(/\.$/, ', and give it more disk.'), expect };
   }

@@ -186,5 +186,7 @@ function describeSilence({ exit, logs = [] }: AttemptEvidence, events: readonly 
   const unexplained = logs.some(({ tail }) => tail.length > 0) ? 'its logs hold no known error' : unread;
   if (exit?.code) return `The command exited with status ${exit.code}, and ${unexplained}.`;
   const unknown = events.find(({ rule, summary }) => rule === undefined && summary);
-  return unknown?.summary ?? `The backend failed the job outside its command, and ${unexplained}.`;
+  const lost = events.find(({ rule }) => rule === 'papi/worker-lost');
+  if (lost) return `The VM stopped reporting, as after full memory, a full disk or preemption, and ${unexplained}.`;
+  return unknown?.summary ?? `The backend failed the job and gave no exit status, and ${unexplained}.`;
 }

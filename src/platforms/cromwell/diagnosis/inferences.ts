@@ -42,9 +42,7 @@ export function inferFault(rulings: readonly Observation[], evidence: AttemptEvi
     return recordEvent({ ...noOutput, citation: exit.citation, summary });
   }
   const refusal = ranNothing && rulings.find(({ rule }) => rule === undefined);
-  if (refusal) return { ...refusal, ...GUESS, category: 'config' };
-  const lost = events.find((event) => event.rule === 'papi/worker-lost');
-  return lost && { ...lost, ...GUESS, rule: 'batch/vm-lost', category: 'node-failure' };
+  return refusal ? { ...refusal, ...GUESS, category: 'config' } : undefined;
 }
 
 function fromReadings({ readings = [], exit }: AttemptEvidence): Observation | undefined {

@@ -118,6 +118,6 @@ function searchStep(shard: Shard, { logs, report }: Analysis): NextStep | undefi
     );
   }
   const action =
-    "Run firstfault where the run's cromwell-executions folder is: the task's `rc` and `stderr` are in it.";
+    "Run firstfault on the run's folder, under cromwell-executions or in its bucket: the task's own logs are there.";
   return logs.length === 0 && shard.attempts.length > 0 ? { ...fetch, action } : undefined;
 }

@@ -17,7 +17,10 @@ export function rootIn({ id, folders, failures }: ConsoleRun): string | undefine
 export function layoutOf(run: ConsoleRun): Layout {
   const root = rootIn(run);
   const layout = new Layout(run.id, [...run.jobs][0]?.split('.')[0] ?? root?.split('/').at(-2), root);
-  for (const job of run.jobs) layout.attemptOf(job);
+  for (const job of run.jobs) {
+    const call = layout.attemptOf(job);
+    if (call && run.passed.has(job)) call.returnCode = 0;
+  }
   for (const folder of run.folders) layout.attemptAt(folder);
   return layout;
 }

@@ -35,7 +35,7 @@ export async function runsIn(
   files: readonly EvidenceFile[],
   context: Context,
 ): Promise<Remains[]> {
-  const logged = await runsLoggedIn(await cromwellLogs(files), context);
+  const logged = await runsLoggedAmong(files, context);
   const named = logged.findLast(({ log }) => log.folder === undefined);
   const last = named ?? logged.at(-1);
   const places = folder === undefined ? [last && path.dirname(last.log.path), last && rootIn(last.run)] : [folder];
@@ -97,7 +97,8 @@ async function cromwellLogs(files: readonly EvidenceFile[]): Promise<EvidenceFil
 }
 
 /** Oldest first. */
-async function runsLoggedIn(logs: readonly EvidenceFile[], context: Context): Promise<Logged[]> {
+export async function runsLoggedAmong(files: readonly EvidenceFile[], context: Context): Promise<Logged[]> {
+  const logs = await cromwellLogs(files);
   const logged: Logged[] = [];
   for (const log of logs.toSorted((a, b) => (a.modified ?? 0) - (b.modified ?? 0))) {
     for (const run of await readThrough(log, new ConsoleReader(), context)) logged.push({ run, log });

@@ -2,7 +2,7 @@ import type { Analysis } from '../../../diagnosis/analysis.js';
 import { FirstfaultError } from '../../../model/errors.js';
 import type { EvidenceFile } from '../../../model/evidence.js';
 import { plural } from '../../../model/format.js';
-import type { Driver, Investigator } from '../../platform.js';
+import type { Driver, Investigator, Request } from '../../platform.js';
 import { asCall } from '../diagnosis/failure.js';
 import { baseName } from '../diagnosis/inputs.js';
 import { callOf } from '../records/recognise.js';
@@ -20,10 +20,7 @@ export const investigator: Investigator = {
     const { targets, ids, files, folders } = request;
     if (ids.length > 0 || driver.context.options.cromwell !== undefined) return investigateWorkflow(targets, driver);
     if (folders.length === 0 && files.some(({ kind }) => kind === 'cromwell-metadata'))
-      return investigateMetadata(
-        files.filter((file) => !request.logs.includes(file)),
-        driver,
-      );
+      return investigateMetadata(request, driver);
     return (await import('./unrecorded.js')).investigateUnrecorded(request, driver);
   },
   async reconsider(host, files, driver) {
@@ -60,12 +57,12 @@ async function investigateWorkflow(targets: readonly string[], driver: Driver): 
     : investigateServer(cromwell, targets[0], driver);
 }
 
-function investigateMetadata(files: readonly EvidenceFile[], driver: Driver): Promise<Analysis> {
+function investigateMetadata({ files, logs }: Request, driver: Driver): Promise<Analysis> {
   const all = files.filter((file) => file.kind === 'cromwell-metadata');
   // A task's own output may be metadata too.
   const outer = all.filter((file) => file.folder === undefined || !/^files\//.test(file.name));
-  const others = files.filter((file) => file.kind !== 'cromwell-metadata');
-  return investigateSaved(outer.length > 0 ? outer : all, others, driver);
+  const others = files.filter((file) => file.kind !== 'cromwell-metadata' && !logs.includes(file));
+  return investigateSaved(outer.length > 0 ? outer : all, others, driver, logs);
 }
 
 async function investigateTerra(target: string, driver: Driver): Promise<Analysis> {

@@ -9,6 +9,7 @@ import type { ByteSource, EvidenceFile } from '../../../model/evidence.js';
 import type { Driver } from '../../platform.js';
 import { isFailed, lastAttempt, shardsOf } from '../diagnosis/calls.js';
 import type { Submission } from '../workflow.js';
+import { runsLoggedAmong } from './choose-run.js';
 import { folderOrigin, isAbsent, liveOrigin, movedOrigin, type Origin } from './origin.js';
 import { readRecords, type SavedRecord } from './read-records.js';
 import { type OpenWorkflow, Survey } from './survey.js';
@@ -28,6 +29,7 @@ export async function investigateSaved(
   metadata: readonly SavedFile[],
   others: readonly EvidenceFile[],
   driver: Driver,
+  cromwellLogs: readonly EvidenceFile[] = [],
 ): Promise<Analysis> {
   const { context } = driver;
   const { saved, problems } = await readAll(metadata);
@@ -56,9 +58,13 @@ export async function investigateSaved(
   };
   const open = async (id: string): Promise<OpenWorkflow> => {
     const { record, file } = find(id);
+    const runs = record.isFromLog ? await runsLoggedAmong(cromwellLogs, context) : [];
+    const told = runs.find(({ run }) => run.id === record.id);
     return {
       workflow: record,
-      file: file.name,
+      file: told?.log.name ?? file.name,
+      said: told?.run.failures.flat(),
+      ending: told?.run.ending,
       origin: orAmong(others, await originOf(file, others, context), context),
       given: others,
       subworkflow: async (inner) => find(inner).record,

@@ -36,6 +36,7 @@ export async function investigateUnrecorded(
   const nameOf = (file: string): string => (isInside(base, file) ? path.relative(base, file) : file);
   context.identify('path', workflow.workflowRoot);
   if (told) {
+    if (!saved) workflow.isFromLog = true;
     context.logSources.set(told.log.name, told.log);
     context.keep({ path: path.basename(told.log.name), source: told.log });
   }
@@ -75,7 +76,9 @@ async function describeOthers(runs: readonly Remains[], context: Context): Promi
 /** Without its folders, a log that shows no ending, or one among many newer logs, is read as any other. */
 function isWholeStory(told: Logged | undefined, files: readonly EvidenceFile[]): boolean {
   const newer = files.filter(({ kind, modified = 0 }) => kind === 'log' && modified > (told?.log.modified ?? 0));
-  return told?.run.status !== undefined && newer.length <= 1;
+  if (!told || newer.length > 1) return false;
+  const isItsOwn = told.log.name.endsWith(`workflow.${told.run.id}.log`);
+  return isItsOwn || told.run.status !== undefined || told.run.failures.length > 0;
 }
 
 /** What `cromwell run -m` saved. */

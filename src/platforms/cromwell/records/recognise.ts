@@ -16,7 +16,7 @@ export function isWorkflowTarget(target: string): boolean {
 
 /** The console of `cromwell run`, a server's log, or one workflow's. */
 export function isCromwellLog({ head, tail }: { head: string; tail: string }): boolean {
-  return /(?:\] |- )(?:Running with database db\.url|WorkflowManagerActor|SingleWorkflowRunnerActor|MaterializeWorkflowDescriptorActor)/.test(
+  return /(?:\] |- )(?:Running with database db\.url|WorkflowManagerActor|SingleWorkflowRunnerActor|MaterializeWorkflowDescriptorActor|\S*(?:Workflow|Execution)Actor\S* \[UUID\()/.test(
     head + tail,
   );
 }

@@ -68,6 +68,7 @@ export function workflowShape(): Shape {
   };
   workflow.fields = {
     ...texts('id', 'workflowName', 'status', 'start', 'end', 'workflowRoot', 'metadataArchiveStatus'),
+    isFromLog: FLAG,
     inputs: VALUES,
     submittedFiles: { fields: { inputs: INPUT_NAMES } },
     failures: FAILURES,

@@ -102,18 +102,21 @@ export const storageRules: Rule[] = [
     category: 'config',
     force: 'fatal',
     layer: 'config',
-    cues: ['could not build the path'],
-    pattern: /Could not build the path "(?<path>[^"]*)".*/,
+    cues: ['could not build the path', 'exists on a filesystem not'],
+    pattern:
+      /(?:Could not build the path "|Either )(?<path>[^"]{0,1000}?)(?:"| exists on a filesystem not supported).*/,
     summary: ({ path }) => `Cromwell cannot use "${path}" as a file on this backend.`,
     caveat: 'An empty string given for a File looks the same.',
     advice: {
       kind: 'fix',
-      action: 'Give the input a path that the backend can reach: on Terra, a gs:// or drs:// one.',
+      action:
+        'Give the input a path that the backend can reach: a local one for a local backend, and gs:// or drs:// on Terra.',
       expect: "The task's command starts.",
     },
     source: 'Cromwell',
     matches: [
       'java.lang.IllegalArgumentException: Could not build the path "/home/a.bam". It may refer to a filesystem not supported by this instance of Cromwell.',
+      'Either gs://b/a.fq exists on a filesystem not supported by this instance of Cromwell, or a failure occurred',
     ],
   },
   {

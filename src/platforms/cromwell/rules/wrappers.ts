@@ -9,10 +9,18 @@ export const wrapperRules: Rule[] = [
   {
     id: 'cromwell/workflow-failed',
     role: 'follow',
-    cues: ['workflow failed', 'failed (during', 'completed with status', 'input processing failed', 'failed command'],
+    cues: [
+      'workflow failed',
+      'failed (during',
+      'completed with status',
+      'input processing failed',
+      'failed command',
+      'to failed',
+      'error attempting to',
+    ],
     pattern:
-      /^Workflow failed$|failed \(during \w+State\)|Workflow actor for \S+ completed with status 'Failed'|Workflow input processing failed|Failed command instantiation/,
-    summary: 'Cromwell reports that the workflow failed.',
+      /^Workflow failed$|failed \(during \w+State\)|Workflow actor for \S+ completed with status 'Failed'|Workflow input processing failed|Failed command instantiation|\]: (?:Status change from \S+ to Failed|Error attempting to \w+)$/,
+    summary: 'Cromwell reports that the workflow, or one of its calls, failed.',
     fetch: { what: "The workflow's metadata, which names the failed call and its logs" },
     source: 'Cromwell',
     matches: [
