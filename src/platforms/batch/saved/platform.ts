@@ -22,6 +22,6 @@ export function savedPlatform({ name, rules, isReport, load }: Definition): Plat
     isInside: ({ report, logs }) =>
       report.subject.kind === 'log' &&
       logs.some(({ bytes, tail }) => bytes >= LARGE_LOG_BYTES && isReport(tail.map(({ text }) => text).join('\n'))),
-    load: async () => (await import('./investigator.js')).investigatorFor(await load()),
+    load: async () => (await import('../gather/investigator.js')).investigatorFor(await load()),
   };
 }

@@ -8,10 +8,10 @@ import { plural } from '../../../model/format.js';
 import type { OtherRun, Subject } from '../../../model/report.js';
 import type { Driver, Investigator, Lead } from '../../platform.js';
 import { outcomeOfAll } from '../array.js';
-import { advise } from './advice.js';
+import { advise } from '../saved/advice.js';
+import type { SavedJob, Scheduler } from '../saved/scheduler.js';
+import { verdictOf } from '../saved/verdict.js';
 import { type FoundJob, findJobs } from './jobs.js';
-import type { SavedJob, Scheduler } from './scheduler.js';
-import { verdictOf } from './verdict.js';
 
 /** Each earlier job's output costs another reading of its file. */
 const OTHER_RUNS = { most: 20, largestFile: 4 << 20 };

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import type { Context } from '../../../gather/context.js';
 import type { EvidenceFile } from '../../../model/evidence.js';
+import type { SavedJob, Scheduler } from '../saved/scheduler.js';
 import { linesNear, outputIn } from './files.js';
-import type { SavedJob, Scheduler } from './scheduler.js';
 
 /** A job, and the parts of the files that are its own. */
 export interface FoundJob {
