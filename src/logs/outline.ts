@@ -1,4 +1,5 @@
 import type { Landmark, LogDigest, ProgressMark, Remark } from '../model/event.js';
+import { memoised } from '../model/memo.js';
 import type { Rulebook } from '../rules/rulebook.js';
 import { cite, type Line } from './lines/line.js';
 
@@ -23,9 +24,9 @@ const MOST_HEADINGS = 8000;
 /** The first lines of a later run are sought this far after an error or an ending. */
 export const SEQUEL_LINES = 60;
 
-export function withoutDetailsOfTheDay(text: string): string {
-  return text.slice(0, LONGEST_HEADING).replace(OF_THE_DAY, '').replace(/\s+/g, ' ').trim();
-}
+export const withoutDetailsOfTheDay = memoised((text) =>
+  text.slice(0, LONGEST_HEADING).replace(OF_THE_DAY, '').replace(/\s+/g, ' ').trim(),
+);
 
 /** A log's outline: where runs and a loop's items may begin, where work is said to end, and its last unusual lines. */
 export class Outline {

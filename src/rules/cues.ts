@@ -28,12 +28,21 @@ function load(text: string): number {
   const end = CODE_BYTES.write(text, 'utf16le') / 2;
   CODES[end] = 0;
   CODES[end + 1] = 0;
+  CODES[end + 2] = 0;
   return end;
 }
 
 /** Three characters, folded to lower case. */
 const keyOf = (first: number, second: number, third: number): number =>
   first | (second << 8) | (third << 16) | 0x202020;
+
+const FLAG_BITS = 15;
+
+/** Of four characters, so that most words are ruled out by one look in a table. */
+const flagOf = (key: number, fourth: number): number =>
+  Math.imul(key | ((fourth | 0x20) << 24), 0x9e3779b1) >>> (32 - FLAG_BITS);
+
+const letterOrZero = (code: number): number => (((code | 0x20) - 97) >>> 0 < 26 ? code : 0);
 
 function holdsCue(at: number, end: number, cue: string): boolean {
   if (at + cue.length > end) return false;
@@ -60,12 +69,17 @@ interface Entry {
 export class CueIndex {
   /** Cues by their first three characters. */
   private readonly rows: Map<number, Entry[]>;
+  private readonly flags = new Uint8Array(1 << FLAG_BITS);
 
   constructor(lists: readonly (readonly string[])[]) {
     const entries = lists.flatMap((cues, number) =>
       cues.map((cue) => ({ cue, number, last: cue.length - 1, lastCode: cue.charCodeAt(cue.length - 1) | 0x20 })),
     );
     this.rows = groupBy(entries, ({ cue }) => keyOf(cue.charCodeAt(0), cue.charCodeAt(1), cue.charCodeAt(2)));
+    for (const [key, row] of this.rows) {
+      for (const { cue } of row)
+        this.flags[flagOf(key, cue.length > SHORTEST_CUE ? letterOrZero(cue.charCodeAt(3)) : 0)] = 1;
+    }
   }
 
   all(): string[] {
@@ -95,6 +109,7 @@ export class CueIndex {
     const end = load(text);
     const codes = CODES;
     const kinds = KINDS;
+    const { flags } = this;
     for (let at = 0, before = 0, twoBefore = 0; at < end; at++) {
       const code = codes[at] as number;
       const kind = kinds[code] as number;
@@ -105,7 +120,9 @@ export class CueIndex {
           (kind === UPPER && kinds[codes[at + 1] as number] === LOWER));
       twoBefore = before;
       before = kind;
-      const entries = startsWord && this.rows.get(keyOf(code, codes[at + 1] as number, codes[at + 2] as number));
+      if (!startsWord) continue;
+      const key = keyOf(code, codes[at + 1] as number, codes[at + 2] as number);
+      const entries = flags[flagOf(key, letterOrZero(codes[at + 3] as number))] === 1 && this.rows.get(key);
       if (!entries) continue;
       for (let index = 0; index < entries.length; index++) {
         const entry = entries[index] as Entry;

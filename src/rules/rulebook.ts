@@ -1,4 +1,5 @@
 import { maxBy } from '../model/collections.js';
+import { memoised } from '../model/memo.js';
 import type { Captures, LandmarkRule, Precision, Rule } from '../model/rule.js';
 import { CueIndex, LONGEST_SEARCH } from './cues.js';
 
@@ -44,7 +45,7 @@ export class Rulebook {
   }
 
   /** What an ordinary line says of its run's course. A program's own wording beats everyday words. */
-  landmark(line: string): LandmarkRule | undefined {
+  readonly landmark = memoised((line): LandmarkRule | undefined => {
     const text = line.slice(0, LONGEST_LANDMARK);
     const rules = this.landmarkCues.find(text).map((number) => this.rules[number] as LandmarkRule);
     return maxBy(
@@ -52,17 +53,13 @@ export class Rulebook {
       ({ precision, marks }) =>
         precision === undefined ? 2 : ['done', 'claim', 'trailer', 'closing'].indexOf(marks) / 2,
     );
-  }
+  });
 
   /** The rule that best explains a line, vague rules aside. */
-  recognise(line: string): RuleMatch | undefined {
-    return this.bestMatch(this.preciseCues, line);
-  }
+  readonly recognise = memoised((line) => this.bestMatch(this.preciseCues, line));
 
   /** What everyday words say of a line that is known to be an error. */
-  classify(line: string): RuleMatch | undefined {
-    return this.bestMatch(this.vagueCues, line);
-  }
+  readonly classify = memoised((line) => this.bestMatch(this.vagueCues, line));
 
   /** The rule that best explains an error. A vague rule needs the line to itself. */
   match(line: string): RuleMatch | undefined {

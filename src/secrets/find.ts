@@ -1,3 +1,4 @@
+import { memoised } from '../model/memo.js';
 import { namedSecrets } from './named.js';
 import { placedSecrets } from './placed.js';
 import { shapedSecrets } from './shaped.js';
@@ -10,11 +11,13 @@ export function findSecrets(text: string): Span[] {
   );
 }
 
+const spansIn = memoised((text) => joined(findSecrets(text)));
+
 /** One line is asked about several times in a row. */
 let latest = { text: '', spans: [] as Span[] };
 
 function spansOf(text: string): Span[] {
-  if (text !== latest.text) latest = { text, spans: joined(findSecrets(text)) };
+  if (text !== latest.text) latest = { text, spans: spansIn(text) };
   return latest.spans;
 }
 

@@ -105,7 +105,7 @@ const compiled = new Map<Place, RegExp>();
 
 /** The secrets in URLs, headers and the arguments of commands that log in. */
 export function placedSecrets(text: string): Span[] {
-  return CUES.flatMap((cues) => secretsNear(cues, text));
+  return CUES.filter((cues) => text.search(cues) >= 0).flatMap((cues) => secretsNear(cues, text));
 }
 
 function secretsNear(cues: RegExp, text: string): Span[] {

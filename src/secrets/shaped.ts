@@ -34,8 +34,8 @@ const LONGEST_TOKEN = 1024;
 /** The secrets that show by their own shape. */
 export function shapedSecrets(text: string): Span[] {
   const spans = [...privateKeys(text), ...generatedTokens(text)];
-  for (const { 0: token, index } of text.matchAll(ISSUED_TOKEN))
-    if (matchAt(WORD_START, text, index)) spans.push({ start: index, end: index + token.length });
+  for (let token = matchAt(ISSUED_TOKEN, text, 0); token; token = ISSUED_TOKEN.exec(text))
+    if (matchAt(WORD_START, text, token.index)) spans.push({ start: token.index, end: ISSUED_TOKEN.lastIndex });
   return spans;
 }
 

@@ -37,7 +37,9 @@ export async function readThrough<Result>(
       let line = firstLine;
       for (const raw of bytes.toString().split('\n')) {
         const text = (raw.includes('\x1b') ? stripVTControlCharacters(raw) : raw).trimEnd();
-        for (const part of text.split('\r')) reader.read({ file, line, text: shortened(part) });
+        if (text.includes('\r'))
+          for (const part of text.split('\r')) reader.read({ file, line, text: shortened(part) });
+        else reader.read({ file, line, text: shortened(text) });
         line++;
       }
     }
