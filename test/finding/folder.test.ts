@@ -56,7 +56,7 @@ describe('a folder of many jobs', () => {
         'b/run.log': KEY_ERROR,
       },
     ],
-    ['a long pause', { 'old.log': [OOM, 2 * DAY], 'run.log': KEY_ERROR }],
+    ['a long pause', { 'old.log': [OOM, 120], 'run.log': KEY_ERROR }],
     ["a job's own log", { 'logs/slurm-1.out': [OOM, DAY], 'logs/slurm-2.out': 'go\n', 'run.log': KEY_ERROR }],
     [
       'notes that were edited since',
@@ -77,7 +77,7 @@ describe('a folder of many jobs', () => {
     ],
     ['nodes', { 'cn01.out': ['go\n', 30], 'cn01.err': [KEY_ERROR, 30], 'cn02.out': 'go\n', 'cn02.err': WAITED }],
     ['rotated logs', { 'app.log.2': ['go\n', 9 * DAY], 'app.log.1': [KEY_ERROR, 2 * DAY], 'app.log': '' }],
-    ["a job's several files", { 'slurm-48100.out': 'go\n', 'prepare.log': [KEY_ERROR, 100], 'size_20000.out': 'go\n' }],
+    ["a job's several files", { 'slurm-48100.out': 'go\n', 'prepare.log': [KEY_ERROR, 40], 'size_20000.out': 'go\n' }],
     [
       "a job's programs",
       { 'job.out': 'go\n', 'job.err': 'Terminated\n', 'solver.out': 'go\n', 'solver.err': KEY_ERROR },
@@ -153,10 +153,19 @@ describe('data files', () => {
       await kindsIn({
         'energy.xvg': '# made by a tool\n@ title "E"\n0 1.5\n1 1.4e-2\n2 -3\n3 4\n',
         'run.md': `\`\`\`\n${KEY_ERROR}\`\`\`\n`,
+        'trial_0.md': `# Parameters\n\n  name: trial\n\n# Output\n\n${KEY_ERROR}`,
+        'design.md': `# Design\n\nWe saw this when the labels were missing:\n\n\`\`\`\n${KEY_ERROR}\`\`\`\n`,
         'NOTES.md': `# Notes\n\nLast week:\n\n${KEY_ERROR}`,
         'CHANGELOG.md': '## 1.0\n\n- Error: fixed\n',
       }),
-    ).toEqual({ 'energy.xvg': 'data', 'run.md': 'log', 'NOTES.md': 'data', 'CHANGELOG.md': 'data' });
+    ).toEqual({
+      'energy.xvg': 'data',
+      'run.md': 'log',
+      'trial_0.md': 'log',
+      'design.md': 'data',
+      'NOTES.md': 'data',
+      'CHANGELOG.md': 'data',
+    });
   });
 
   it('are not all opened, and hide no record among them', async () => {

@@ -31,7 +31,7 @@ export class ManyRuns {
     if (!run || this.runs.filter((each) => each === run || !each.isDoubtful).length < 2) return undefined;
     const analysis = await this.diagnose([...run.files, ...beside], this.context);
     const { report } = analysis;
-    const others = this.runs.filter((each) => each !== run && (!each.isDoubtful || this.hasFate(each)));
+    const others = this.runs.filter((each) => each !== run && (!each.isDoubtful || this.isWork(each)));
     const listed = this.context.isBrief ? [] : await this.list(others);
     const label = report.subject.kind === 'log' ? run.label : report.subject.label;
     const which = isNewest ? 'the newest' : 'one';
@@ -50,13 +50,13 @@ export class ManyRuns {
     let newest: FoundRun | undefined;
     for (const run of this.runs) {
       if (run.isDoubtful) await this.glance(run);
-      if (run.isDoubtful ? this.hasFate(run) : run.files.some(({ kind }) => kind !== 'empty')) newest = run;
+      if (run.isDoubtful ? this.isWork(run) : run.files.some(({ kind }) => kind !== 'empty')) newest = run;
       if (newest) break;
     }
     if (!newest) return undefined;
     const isNewest = this.runs.find((run) => run === newest || !run.isDoubtful) === newest;
     if (newest.isJob) return { run: newest, isNewest };
-    const whole = await this.rejoin(newest);
+    const whole = await this.withPeers(newest);
     if (whole) return { run: whole, isNewest };
     const together = this.around(newest, SAME_MOMENT).filter(({ stamp }) => stamp === newest.stamp);
     for (const run of together.length > 1 ? together : []) {
@@ -66,7 +66,7 @@ export class ManyRuns {
   }
 
   /** Each node's log of one job may look like a run. Their ranks, or one's waiting for another, show that they are not. */
-  private async rejoin(run: FoundRun): Promise<FoundRun | undefined> {
+  private async withPeers(run: FoundRun): Promise<FoundRun | undefined> {
     const near = this.around(run, SAME_HOUR);
     const peers = near.length <= FEW_SIDES ? near : near.filter(({ shape }) => shape === run.shape);
     if (peers.length < 2) return undefined;
@@ -102,10 +102,12 @@ export class ManyRuns {
     return listed;
   }
 
-  /** A file that is not named like a log is one only if it tells how some work ended. */
-  private hasFate(run: FoundRun): boolean {
-    const { outcome = 'unknown', cause } = this.glances.get(run)?.report ?? {};
-    return outcome !== 'unknown' && cause?.confidence !== 'possible';
+  /** A file that is not named like a log is one only if it shows work going on, or how that ended. */
+  private isWork(run: FoundRun): boolean {
+    const { report, logs = [], fault } = this.glances.get(run) ?? {};
+    if (logs.some(({ progress, firstTime }) => progress.length > 0 || firstTime !== undefined)) return true;
+    if (!report || report.outcome === 'unknown') return false;
+    return report.subject.kind !== 'log' || report.cause?.confidence !== 'possible' || Boolean(fault?.frames.length);
   }
 
   /** A brief diagnosis that asks nobody, and leaves no record among the evidence. */

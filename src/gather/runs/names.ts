@@ -41,7 +41,7 @@ export function readLogName(name: string): LogName {
     .slice(0, inPart ? firstPart : undefined)
     .filter((folder) => folder !== '.' && !isLogFolder(folder) && !STREAM_FOLDER.test(folder))
     .join('/');
-  const whole = base.replace(PART, '');
+  const whole = base.replace(PART, (part) => (/^[a-z]/i.test(base) && base.startsWith(part) ? part.slice(0, 3) : ''));
   const isPart = inPart || whole !== base;
   const stamp = DATE.exec(`${home}/${base}`)?.[0].replace(/\D/g, '');
   const defaultId = DEFAULT_NAME.exec(base)?.slice(1).find(Boolean);

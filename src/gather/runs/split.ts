@@ -9,8 +9,6 @@ const MINUTE = 60_000;
 export const SAME_MOMENT = 2 * MINUTE;
 /** Ranks that wait for a dead peer give up within PyTorch's default of 10 to 30 minutes. */
 export const SAME_HOUR = 60 * MINUTE;
-/** Logs with nothing else to tell them apart are of one run unless the work paused this long. */
-const SAME_SITTING = 6 * SAME_HOUR;
 /** Of 211 real jobs, none but a workflow has over 3 differently named logs. */
 const MOST_LOGS_OF_ONE_RUN = 12;
 const MOST_STAGES = 4;
@@ -34,7 +32,7 @@ export function splitIntoRuns(files: readonly EvidenceFile[]): FoundRun[] {
   const jobs = gatherAround(bundles, ({ isJob }) => isJob, mainOutputsAmong(bundles));
   const others = gatherAround(jobs.rest, mainOutputsAmong(jobs.rest), () => false);
   const loose = [...groupBy(others.rest, ({ isDoubtful }) => isDoubtful).values()].flatMap((same) =>
-    spells(same, SAME_SITTING).map(joined),
+    spells(same, SAME_HOUR).map(joined),
   );
   const runs = [...jobs.runs, ...others.runs, ...loose].filter(
     ({ isJob, files: own }) => isJob || own.some(({ kind }) => kind === 'log'),
@@ -106,7 +104,7 @@ function gatherAround(
     const within = (longest: number): Bundle[] =>
       near.filter(({ ended }) => ended >= bundle.ended - SAME_MOMENT && ended <= bundle.ended + longest);
     const together = within(SAME_MOMENT);
-    const [leader, rival] = together.length > 0 || standsAlone(bundle) ? together : within(SAME_SITTING);
+    const [leader, rival] = together.length > 0 || standsAlone(bundle) ? together : within(SAME_HOUR);
     if (leader && !rival) members.get(leader)?.push(bundle);
     else rest.push(bundle);
   }

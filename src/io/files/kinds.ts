@@ -15,8 +15,11 @@ const SCRIPT_NAME = /^(Makefile|Dockerfile|Snakefile|LICENSE|README)/;
 /** A JSON line is a log record, rather than a row of a data set, if it has a message beside a time or a level. */
 const JSON_MESSAGE = /"(?:log|message|msg|MESSAGE|textPayload|event)"\s*:/;
 const JSON_STAMP = /"(?:@?timestamp|time|ts|asctime|level|levelname|severity|stream|PRIORITY|extraInfo)"\s*:/;
-/** A document has headings, links or bold type. A log that was saved as Markdown has at most a fence. */
-const MARKDOWN = /^#{1,4} [\w`]|\]\([\w./#]|^\s*[-*] \*\*\w/m;
+/** `README.md`, `NOTES.md`. */
+const DOCUMENT_NAME = /^(?:[A-Z_-]+|[Rr]eadme|notes|todo|index)\.md$/;
+const MARKDOWN = /^#{1,4} [\w`]|^\s*[-*] \*\*\w/m;
+const LINK = /\w\]\((?:https?:|[\w./-]+\.md|#)/;
+const SENTENCE = /^[-*>\d. ]{0,4}[A-Z*`].{0,200}?(?: [a-z]+,?){5}/;
 const NUL_RUN = /\0{16,}|\0{1,15}$/g;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: those that no terminal output holds
 const CONTROL = /[\0-\x06\x0e-\x1a\x1c-\x1f]/g;
@@ -54,8 +57,19 @@ function kindByName(name: string, text: string): FileKind {
   if (SCRIPT_EXTENSION.test(extension) || SCRIPT_NAME.test(name)) return 'script';
   if (/^\.(jsonl?|ndjson)$/.test(extension)) return JSON_MESSAGE.test(text) && JSON_STAMP.test(text) ? 'log' : 'data';
   if (DATA_EXTENSION.test(extension)) return 'data';
-  if (isNamedLikeLog(name)) return 'log';
-  return (extension === '.md' ? MARKDOWN.test(text) : isTableOfNumbers(text)) ? 'data' : 'log';
+  if (extension === '.md') return DOCUMENT_NAME.test(name) || isDocument(text) ? 'data' : 'log';
+  return !isNamedLikeLog(name) && isTableOfNumbers(text) ? 'data' : 'log';
+}
+
+/** A job's output may have Markdown's headings too, but it has no links and few sentences. */
+function isDocument(text: string): boolean {
+  const lines = text
+    .replace(/^```[\s\S]*?(?:^```|$(?![\s\S]))/gm, '')
+    .split('\n')
+    .filter((line) => /\w/.test(line));
+  return (
+    LINK.test(text) || (MARKDOWN.test(text) && lines.filter((line) => SENTENCE.test(line)).length > lines.length / 10)
+  );
 }
 
 /** Below a heading, if it has one. */
