@@ -3,6 +3,7 @@ import { protectEvidence } from '../io/protect-evidence.js';
 import { VERSION } from '../model/version.js';
 import { addCollectCommand } from './commands/collect.js';
 import { addDiagnoseCommand } from './commands/diagnose.js';
+import { addDiffCommand } from './commands/diff.js';
 import { addListCommand } from './commands/list.js';
 import { addMcpCommand } from './commands/mcp.js';
 import { addRulesCommand } from './commands/rules.js';
@@ -34,6 +35,7 @@ export function createProgram(): Command {
   addDiagnoseCommand(program);
   addListCommand(program);
   addWatchCommand(program);
+  addDiffCommand(program);
   addVerifyCommand(program);
   addCollectCommand(program);
   addSweepCommand(program);

@@ -1,3 +1,4 @@
+import type { GoodRun, Setup } from '../model/comparison.js';
 import type { LogDigest, Observation, ProgressMark, TimedCitation } from '../model/event.js';
 import type { Details, Report } from '../model/report.js';
 import type { SweepJob } from '../model/sweep.js';
@@ -18,6 +19,10 @@ export interface Analysis {
   rows?: SweepJob[];
   /** Set for one batch job, so that a workflow manager can know its own. */
   submission?: Submission;
+  /** What the records say of how the run was set up. */
+  setup?(): Setup;
+  /** The earlier runs of its name that show no fault, newest first. It may ask the platform. */
+  goodRuns?(): Promise<GoodRun[]>;
 }
 
 /** How the work was getting on. Each field is absent where the logs cannot tell. */

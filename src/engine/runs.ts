@@ -39,6 +39,10 @@ function cutsOf(log: LogDigest): Cut[] {
   return cuts;
 }
 
+export function firstLineOfLastRun(log: LogDigest): number {
+  return cutsOf(log).at(-1)?.line ?? 1;
+}
+
 const attemptOf = ({ file }: LogDigest): number => Number(/(?:^|\/)attempt_(\d+)\//.exec(file)?.[1] ?? Number.NaN);
 
 export function splitRuns(all: readonly LogDigest[]): Runs {

@@ -34,12 +34,12 @@ async function vocabularyOf(log: LogDigest, { logSources, options }: Context): P
 export function passedMembers(
   members: readonly (() => Promise<Unit | undefined>)[],
   context: Context,
-): () => Promise<Pick<Unit, 'baseline'> | undefined> {
-  const find = async (): Promise<Pick<Unit, 'baseline'> | undefined> => {
+): () => Promise<Unit['baseline']> {
+  const find = async (): Promise<Unit['baseline']> => {
     for (const read of members.slice(0, 2)) {
       const unit = await read();
       if (unit?.logs.length && analyse(unit, context.rulebook).report.outcome === 'succeeded')
-        return { baseline: await asBaseline(unit.logs, context) };
+        return asBaseline(unit.logs, context);
     }
     return undefined;
   };

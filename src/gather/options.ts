@@ -16,6 +16,8 @@ export interface DiagnoseOptions {
   details?: boolean;
   /** Fill `report.why`. */
   why?: boolean;
+  /** A run of the same work that went well, as any target. It is evidence, and fills `report.changes`. */
+  baseline?: string | readonly string[];
   /** Replace users, hosts, paths and other names. Secrets are always masked. */
   redact?: boolean;
   /** A site configuration file, read after the system's and the user's. */

@@ -30,6 +30,8 @@ export interface Report {
   why?: Why[];
   /** The runs in the target besides the one reported, newest first. Absent when there are none. */
   otherRuns?: OtherRun[];
+  /** With a baseline (`--baseline`): what differs from that run, the most telling first. */
+  changes?: Change[];
   /** Present when asked for (`--verbose`, Markdown, HTML). */
   details?: Details;
   /** Present when redacted: how many names of each kind were replaced. */
@@ -50,6 +52,36 @@ export interface OtherRun {
   label: string;
   outcome: Outcome;
   category: Category | null;
+}
+
+export type ChangeKind =
+  | 'module'
+  | 'version'
+  | 'image'
+  | 'commit'
+  | 'resource'
+  | 'script'
+  | 'argument'
+  | 'input'
+  | 'setting'
+  | 'hardware'
+  | 'node'
+  | 'usage'
+  | 'parting'
+  | 'message';
+
+/** One difference between a good run and a bad one. */
+export interface Change {
+  kind: ChangeKind;
+  /** `module mylib`, `--batch-size`, `script, line 7`. */
+  what: string;
+  /** In the good run and in the bad one. Null where that run has none. */
+  before: string | null;
+  after: string | null;
+  /** Only a secret changed, so the two read alike. */
+  isSecret?: true;
+  /** The bad run's line that shows it, without its prefixes. */
+  line?: Citation;
 }
 
 /** One candidate for the first fault, with what speaks for and against it. */

@@ -71,7 +71,7 @@ export interface Request {
 }
 
 /** One piece of work, what is known of it so far, and where more may be found. Runs form a tree. */
-export interface Run {
+export interface Run extends Pick<Analysis, 'setup' | 'goodRuns'> {
   unit: Unit;
   /** Where the paths in its leads and logs may point. Without bounds, no path is followed. */
   bounds?: Bounds;
@@ -79,6 +79,8 @@ export interface Run {
   leads?: Iterable<Lead> | ((latest: () => Analysis) => Iterable<Lead>);
   /** Whether the search can stop. By default, a known cause that is `likely` or better. */
   isSure?(analysis: Analysis): boolean;
+  /** The logs of a like run that passed. They are asked for only if the run failed and its cause is not `likely`. */
+  baseline?(): Promise<Unit['baseline']>;
   /** Its failed tasks, shards or subworkflows. */
   children?: readonly (Run | RunLead)[];
   earlierAttempts?: readonly (Run | RunLead)[];

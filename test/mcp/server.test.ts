@@ -8,7 +8,7 @@ import { corpusCases } from '../support/corpus.js';
 import { NAMESPACE, WORKSPACE } from '../support/terra-stand-in.mjs';
 import { connect } from './client.js';
 
-const CORE = ['diagnose', 'list_jobs', 'read_log', 'inspect_process', 'verify_fix', 'explain_rule'];
+const CORE = ['diagnose', 'list_jobs', 'read_log', 'inspect_process', 'diff_runs', 'verify_fix', 'explain_rule'];
 const TERRA = [
   ...['list_workspaces', 'list_submissions', 'get_submission_status', 'get_job_metadata'],
   ...['get_workflow_logs', 'get_batch_job_status', 'get_workflow_outputs', 'get_workflow_cost'],

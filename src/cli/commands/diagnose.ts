@@ -10,6 +10,7 @@ export function addDiagnoseCommand(program: Command): void {
   addOutputFlags(program)
     .option('-v, --verbose', 'add every clue, the raw records and the last 80 lines')
     .option('--why', 'add the candidates for the first fault, and what speaks for each')
+    .option('--baseline <good>', 'a run that worked: weigh its lines, and list what changed since')
     .option('--exit-status', 'exit with 1 when the job failed')
     .option('--samples <group>', "print that group's samples as a Terra set-membership TSV", positiveInteger);
   addTargetFlags(program).action(printDiagnosis);

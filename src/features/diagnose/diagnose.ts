@@ -2,6 +2,7 @@ import { type Context, withContext } from '../../gather/context.js';
 import type { DiagnoseOptions } from '../../gather/options.js';
 import { withSiteAdvice } from '../../gather/site.js';
 import type { Report } from '../../model/report.js';
+import { lastGoodFacts } from '../diff/mention.js';
 import { investigate } from './investigate.js';
 import { publish } from './publish.js';
 
@@ -15,6 +16,17 @@ export function diagnose(targets: string | readonly string[] = [], options: Diag
 }
 
 export async function diagnoseIn(context: Context, targets: readonly string[]): Promise<Report> {
-  const { report } = await investigate(targets, context);
-  return publish(withSiteAdvice(report, context.site), context);
+  const { options, site } = context;
+  const baseline = [options.baseline ?? []].flat();
+  if (baseline.length > 0) {
+    const { report, background } = await (await import('../diff/baseline.js')).reportWithBaseline(
+      targets,
+      baseline,
+      context,
+    );
+    return publish(withSiteAdvice(report, site), context, background);
+  }
+  const analysis = await investigate(targets, context);
+  analysis.report.facts.push(...(await lastGoodFacts(analysis, options)));
+  return publish(withSiteAdvice(analysis.report, site), context);
 }

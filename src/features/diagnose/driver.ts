@@ -46,7 +46,7 @@ export class LeadDriver implements Driver {
       nested: [],
       trail: run.bounds && new Trail(run.bounds, this.context),
     };
-    let analysis = await this.decide(search);
+    let analysis = await this.withBaseline(search, await this.decide(search));
     await tellOfTrail(search, analysis);
     for (const each of [run, ...search.nested].reverse()) {
       if (!each.advise) continue;
@@ -56,7 +56,7 @@ export class LeadDriver implements Driver {
       analysis = await each.advise(analysis, family);
       restore(analysis.report);
     }
-    return analysis;
+    return { setup: run.setup, goodRuns: run.goodRuns, ...analysis };
   }
 
   private async decide(search: Search): Promise<Analysis> {
@@ -75,6 +75,12 @@ export class LeadDriver implements Driver {
       analysis = undefined;
     }
     return latest();
+  }
+
+  private async withBaseline({ run, unit }: Search, analysis: Analysis): Promise<Analysis> {
+    const isWanted = !unit.baseline && analysis.report.outcome === 'failed' && !isKnown(analysis);
+    const baseline = isWanted && unit.logs.some(({ lines }) => lines > 0) ? await run.baseline?.() : undefined;
+    return baseline ? analyse({ ...unit, baseline }, this.context.rulebook) : analysis;
   }
 
   private async follow(lead: Lead, search: Search, latest: () => Analysis): Promise<Partial<Unit> | undefined> {
@@ -154,12 +160,11 @@ function isKnown({ report: { cause } }: Analysis): boolean {
   return cause !== null && cause.category !== 'unknown' && cause.confidence !== 'possible';
 }
 
-function joined(unit: Unit, { subject, verdict, baseline, logs = [], missing = [] }: Partial<Unit>): Unit {
+function joined(unit: Unit, { subject, verdict, logs = [], missing = [] }: Partial<Unit>): Unit {
   return {
     ...unit,
     subject: subject ?? unit.subject,
     verdict: verdict ?? unit.verdict,
-    baseline: unit.baseline ?? baseline,
     logs: [...unit.logs, ...logs.filter(({ file }) => !unit.logs.some((known) => known.file === file))],
     missing: [...(unit.missing ?? []), ...missing],
   };

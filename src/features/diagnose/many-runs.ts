@@ -1,8 +1,10 @@
+import path from 'node:path';
 import type { Analysis } from '../../diagnosis/analysis.js';
 import type { Context } from '../../gather/context.js';
 import { joined } from '../../gather/runs/bundles.js';
 import { type FoundRun, SAME_HOUR, SAME_MOMENT } from '../../gather/runs/split.js';
 import { sum } from '../../model/collections.js';
+import type { GoodRun } from '../../model/comparison.js';
 import { FirstfaultError } from '../../model/errors.js';
 import type { EvidenceFile } from '../../model/evidence.js';
 import { plural, shellQuote } from '../../model/format.js';
@@ -42,7 +44,27 @@ export class ManyRuns {
       const command = folder === undefined ? undefined : `firstfault list ${shellQuote(folder)}`;
       report.missing.push({ what: `Not read: ${plural(others.length - listed.length, 'other run')}.`, command });
     }
-    return analysis;
+    return { ...analysis, goodRuns: analysis.goodRuns ?? (async () => this.goodRunsBefore(run, analysis)) };
+  }
+
+  /** Of those that were listed. */
+  private goodRunsBefore(run: FoundRun, { submission }: Analysis): GoodRun[] {
+    const targetsOf = ({ files }: FoundRun): string[] => {
+      const manifest = files.find(({ kind }) => kind === 'manifest');
+      return manifest ? [path.dirname(manifest.path)] : files.map((file) => file.path);
+    };
+    const own = targetsOf(run);
+    return this.runs.slice(this.runs.indexOf(run) + 1).flatMap((other): GoodRun | [] => {
+      const glance = this.glances.get(other);
+      const name = glance?.submission?.name;
+      const isAlike = name && submission?.name ? name === submission.name : other.shape === run.shape;
+      if (!isAlike || !glance || glance.report.cause) return [];
+      const targets = targetsOf(other);
+      // The command takes one target for each run, and finds this one again in the folder.
+      const both = own.length + targets.length === 2 ? [...targets, ...own] : run.files[0]?.folder;
+      const toCompare = glance.report.outcome === 'succeeded' && both ? [both].flat() : undefined;
+      return { label: other.label, targets, toCompare };
+    });
   }
 
   /** Without job ids, none of the runs that ended together is the newest, so one that failed is what the user is after. */

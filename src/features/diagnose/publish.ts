@@ -4,13 +4,14 @@ import { maskSecrets } from '../../privacy/secrets.js';
 import { allText } from '../../privacy/strings.js';
 
 /** The one way out: adds excerpts or drops the details, masks secrets, and redacts if asked. */
-export async function publish({ why, ...rest }: Report, context: Context): Promise<Report> {
+export async function publish({ why, ...rest }: Report, context: Context, background?: unknown): Promise<Report> {
   const report = context.options.why && why ? { ...rest, why } : rest;
   const { details, ...brief } = report;
   // The records and the log's end may tell that a word in the report is a secret or a name, even when they are not shown.
-  if (!context.options.details || !details) return sanitise(brief, context, details);
+  if (!context.options.details || !details)
+    return sanitise(brief, context, background ? [details, background] : details);
   const excerpts = await (await import('./excerpts.js')).gatherExcerpts(report, context);
-  return sanitise({ ...report, details: { ...details, excerpts } }, context);
+  return sanitise({ ...report, details: { ...details, excerpts } }, context, background);
 }
 
 /** Masks the secrets in any result, and redacts it if asked. Names and secrets are also learnt from `background`. */

@@ -5,6 +5,7 @@ import { formatDuration } from '../../model/format.js';
 import type { Cause, Citation, NextStep, Report } from '../../model/report.js';
 import type { UntestedGroup, Verification, VerificationWarning, VerifiedRun } from '../../model/verification.js';
 import { CATEGORY_LABELS, type Category } from '../../model/vocabulary.js';
+import { type Order, remedyForGoodThenBad, ruleOnOlder } from './order.js';
 import { ruleOnSpeed } from './speed.js';
 import { GIVE_THE_JOB, MEND_THE_SOURCE, RERUN_THE_REST, RUN_FURTHER, WAIT, WITHOUT_THE_FALLBACK } from './steps.js';
 import { describeUntested, untestedGroups, untestedWarning } from './untested.js';
@@ -37,16 +38,26 @@ interface Reach {
   words: string;
 }
 
+interface Circumstances {
+  /** Where the second run says that it stepped over the old kind of fault. */
+  hidden: Citation | null;
+  order: Order | undefined;
+  /** The command that compares the run with no fault to the other. */
+  diff: string;
+}
+
 /** What became of the first run's fault in the second. */
-export function compareRuns(before: Analysis, after: Analysis, hidden: Citation | null): Verification {
+export function compareRuns(before: Analysis, after: Analysis, { hidden, order, diff }: Circumstances): Verification {
   const old = before.report.cause;
   const runs = { before: describeRun(before), after: describeRun(after) };
   if (!old) {
     const ruling = ruleOnSpeed(before, after);
     if (ruling) return { schemaVersion: 1, ...ruling, ...runs, warnings: [], untested: [] };
-    const remedy = after.report.cause ? 'the second has one, so swap them' : 'give the failed run first';
+    const remedy = after.report.cause ? remedyForGoodThenBad(order, diff) : 'give the failed run first';
     throw new FirstfaultError('usage', `${before.report.subject.label} shows no fault to verify; ${remedy}.`);
   }
+  if (order?.older === 'second' && !after.report.cause)
+    return { schemaVersion: 1, ...ruleOnOlder(order, diff), ...runs, warnings: [], untested: [] };
   const reach = reachByTime(runs, reachOf(before, after, runs));
   const ruling = after.report.cause ? ruleOnFault(old, after.report.cause, after, reach) : ruleOnPass(after, reach);
   const isPass = ruling.result === 'fixed';

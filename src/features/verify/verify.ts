@@ -4,10 +4,11 @@ import { FirstfaultError } from '../../model/errors.js';
 import type { Verification } from '../../model/verification.js';
 import { investigate } from '../diagnose/investigate.js';
 import { sanitise } from '../diagnose/publish.js';
+import { diffCommand } from '../diff/mention.js';
 
 export type { UntestedGroup, Verification, VerificationWarning, VerifiedRun } from '../../model/verification.js';
 
-export type VerifyOptions = Omit<DiagnoseOptions, 'details' | 'pid'>;
+export type VerifyOptions = Omit<DiagnoseOptions, 'details' | 'pid' | 'baseline'>;
 
 type Targets = string | readonly string[];
 
@@ -30,6 +31,14 @@ export async function verifyIn(context: Context, before: Targets, after: Targets
   }
   const { compareRuns } = await import('./compare.js');
   const { findHiddenFault } = await import('./hidden-fault.js');
-  const [old, now] = [await investigate(earlier, context), await investigate(later, context)];
-  return sanitise(compareRuns(old, now, await findHiddenFault(old, now, context)), context);
+  const { orderOf } = await import('./order.js');
+  const read = async (targets: string[]) => {
+    const analysis = await investigate(targets, context);
+    return { analysis, logs: analysis.logs.flatMap(({ file }) => context.logSources.get(file) ?? []) };
+  };
+  const [old, now] = [await read(earlier), await read(later)];
+  const hidden = await findHiddenFault(old.analysis, now.analysis, context);
+  const [good, bad] = old.analysis.report.cause ? [later, earlier] : [earlier, later];
+  const diff = diffCommand(good.length + bad.length === 2 ? [...good, ...bad] : ['GOOD', 'BAD'], context.options);
+  return sanitise(compareRuns(old.analysis, now.analysis, { hidden, order: orderOf(old, now), diff }), context);
 }

@@ -34,7 +34,7 @@ export function isOwnReport(head: string): boolean {
   if (gap !== '') return false;
   if (headline.startsWith('# ')) return FATE.test(headline) && /^(?:- \*\*|## |\| |---)/.test(body[0] ?? '');
   if (body.length === 0) return FATE.test(headline) && headline.endsWith(': no fault found');
-  const isOurs = FATE.test(headline) || /^Before {8}\S/.test(body[0] ?? '');
+  const isOurs = FATE.test(headline) || /^(?:Before {8}|Good {10})\S/.test(body[0] ?? '');
   return isOurs && COLUMN.test(text) && body.every(isLaidOut);
 }
 

@@ -27,19 +27,20 @@ export const diagnose = defineTool({
           "or a gs:// log. Default: the user's latest failed Slurm job",
       ),
     pid: z.int().positive().optional().describe('A running process to inspect as well'),
+    baseline: targetSchema.optional().describe('A run that worked: weighs its lines, and adds changes'),
     ...TARGET_OPTIONS,
     group: z.int().positive().optional().describe('Return only this group (from 1), in full and with its members'),
     offset: z.int().nonnegative().default(0).describe('With group: members to skip'),
     max_tokens: maxTokens(BUDGET.summary),
   }),
   output: reportSchema,
-  async run({ target = [], pid, group, offset, max_tokens, ...options }, call) {
-    const question = JSON.stringify([target, pid, options]);
+  async run({ target = [], pid, baseline, group, offset, max_tokens, ...options }, call) {
+    const question = JSON.stringify([target, pid, baseline, options]);
     const earlier = latest.get(call.session);
     const report =
       group !== undefined && earlier?.question === question
         ? earlier.report
-        : await diagnoseFor(call, [target].flat(), { ...optionsOf(options), pid });
+        : await diagnoseFor(call, [target].flat(), { ...optionsOf(options), pid, baseline });
     latest.set(call.session, { question, report });
     if (group === undefined) return reportReply(report, max_tokens, call);
     return groupReply(report, { group, offset, maxTokens: max_tokens }, call);

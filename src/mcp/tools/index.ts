@@ -1,13 +1,14 @@
 import { FirstfaultError } from '../../model/errors.js';
 import type { Tool } from '../tool.js';
 import { diagnose, inspectProcess } from './diagnose.js';
+import { diffRuns } from './diff-runs.js';
 import { explainRule } from './explain-rule.js';
 import { listJobs } from './list-jobs.js';
 import { readLog } from './read-log.js';
 import { TERRA_TOOLS } from './terra/index.js';
 import { verifyFix } from './verify-fix.js';
 
-const CORE_TOOLS: Tool[] = [diagnose, listJobs, readLog, inspectProcess, verifyFix, explainRule];
+const CORE_TOOLS: Tool[] = [diagnose, listJobs, readLog, inspectProcess, diffRuns, verifyFix, explainRule];
 const ALL_TOOLS = [...CORE_TOOLS, ...TERRA_TOOLS];
 
 const CHOICES = new Map<string, Tool[]>([

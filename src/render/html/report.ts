@@ -1,6 +1,7 @@
 import { capitalise } from '../../model/format.js';
 import type { Details, Excerpt, Fact, Hypothesis, MissingEvidence, OtherRun, Report, Why } from '../../model/report.js';
 import type { Outcome } from '../../model/vocabulary.js';
+import { describeChange } from '../changes.js';
 import * as phrases from '../phrases.js';
 import { describeCandidate, describeReasons, unquotedLastWords } from '../why.js';
 import { progressCharts } from './charts.js';
@@ -42,6 +43,10 @@ export function renderHtml(report: Report): string {
       section('Hypotheses', report.hypotheses.map(hypothesis)),
       section('Missing evidence', capped(report.missing, MOST_ITEMS, missing)),
       section('Other runs', capped(report.otherRuns ?? [], MOST_ITEMS, otherRun)),
+    ),
+    section(
+      'Changes since the good run',
+      capped(report.changes ?? [], MOST_ITEMS, (change) => html`<p>${describeChange(change)}</p>`),
     ),
     section('Candidates', report.why?.map(candidate)),
     section('Evidence checklist', details && checklist(details)),

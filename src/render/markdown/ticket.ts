@@ -14,6 +14,7 @@ import type {
 } from '../../model/report.js';
 import { VERSION } from '../../model/version.js';
 import { CATEGORY_LABELS } from '../../model/vocabulary.js';
+import { describeChange } from '../changes.js';
 import * as phrases from '../phrases.js';
 import { describeCandidate, describeReasons, unquotedLastWords } from '../why.js';
 import { blocks, code, document, fenced, inline, list, table } from './syntax.js';
@@ -35,6 +36,10 @@ export function renderMarkdown(report: Report): string {
       section('Failures by cause', blocks(capped(groups, (group, index) => groupSection(group, index, report)))),
     section('Last words', quotes(unquotedLastWords(report))),
     section('Facts', facts(phrases.factsOf(report))),
+    section(
+      'Changes since the good run',
+      list(capped(report.changes ?? [], (change) => inline(describeChange(change)))),
+    ),
     section('Also failed', clues(report.otherFaults)),
     section('Hypotheses', list(report.hypotheses.map(hypothesis))),
     section('Fallout', clues(report.fallout)),

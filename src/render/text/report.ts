@@ -3,6 +3,7 @@ import { capitalise, plural } from '../../model/format.js';
 import type { Cause, Citation, Clue, Details, Fact, Group, NextStep, Report } from '../../model/report.js';
 import { SITE_ADVICE } from '../../model/site.js';
 import type { Outcome } from '../../model/vocabulary.js';
+import { changeLines } from '../changes.js';
 import {
   causeTitle,
   describeClue,
@@ -28,6 +29,7 @@ const SCREEN_LINES = 27;
 /** For a narrow terminal, which wraps more, and for each further cause, which needs its own fix. */
 const EXTRA_LINES = 3;
 const MOST_ROOMY_GROUPS = 5;
+const MOST_CHANGES = 5;
 const NARROW_COLUMNS = 100;
 
 /** Logs run to as few as 1.7 characters a token, so this keeps a report under 2,000 tokens. */
@@ -54,11 +56,13 @@ export function renderText(report: Report, { verbose, ...style }: TextStyle & { 
     (isNarrow ? EXTRA_LINES : 0) +
     EXTRA_LINES * Math.min(MOST_ROOMY_GROUPS, Math.max(0, report.groups.length - 1));
   const fit = (limits: Limits, ...tighter: Limits[]): string => {
-    // The candidates were asked for, so they take no room from the rest.
-    const text = joinBlocks(new TextReport({ ...report, why: undefined }, { width: style.width }, limits).blocks());
+    // The candidates and the changes were asked for, so they take no room from the rest.
+    const text = joinBlocks(
+      new TextReport({ ...report, why: undefined, changes: undefined }, { width: style.width }, limits).blocks(),
+    );
     const isTooLong = text.length > SCREEN_CHARACTERS || text.split('\n').length - 1 > mostLines;
     if (isTooLong && tighter[0]) return fit(tighter[0], ...tighter.slice(1));
-    return style.color || report.why ? render(limits, style) : text;
+    return style.color || report.why || report.changes ? render(limits, style) : text;
   };
   return fit(...SHRINKING_LIMITS);
 }
@@ -127,6 +131,7 @@ class TextReport {
       [...statuses, ...fault, ...this.lastWords()],
       [...findings, ...layout.row('Not shown', this.cuts.describe(), 'dim')],
       nextStepLines(next && groups.length > 1 ? { ...next, action: `Group 1: ${next.action}` } : next, this.roomy),
+      this.changes(),
       this.candidates(),
       this.roomy.row('Redacted', describeRedaction(report.redacted), 'dim'),
     ];
@@ -152,6 +157,15 @@ class TextReport {
     return words.length > 0
       ? [...layout.row('Last words', 'What it printed last, routine lines aside:', 'dim'), ...layout.quotes(words)]
       : [];
+  }
+
+  private changes(): string[] {
+    const { changes } = this.report;
+    if (changes?.length === 0) return this.layout.row('Changed', 'No change was found.');
+    const shown = changes?.slice(0, this.limits === NO_LIMITS ? undefined : MOST_CHANGES) ?? [];
+    const left = (changes?.length ?? 0) - shown.length;
+    const rest = left > 0 ? `and ${plural(left, 'lesser change')} (see --verbose)` : '';
+    return [...changeLines(shown, this.layout), ...this.layout.row('', rest, 'dim')];
   }
 
   private candidates(): string[] {

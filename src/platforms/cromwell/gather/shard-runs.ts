@@ -1,7 +1,9 @@
 import type { Analysis } from '../../../diagnosis/analysis.js';
+import { passedMembers } from '../../../gather/baseline.js';
 import type { LogDigest } from '../../../model/event.js';
 import type { EvidenceFile } from '../../../model/evidence.js';
 import type { Citation, MissingEvidence } from '../../../model/report.js';
+import type { Unit } from '../../../model/unit.js';
 import type { Driver, Lead, Run } from '../../platform.js';
 import {
   type AttemptEvidence,
@@ -36,6 +38,8 @@ export interface ShardRunsOptions {
   givenLogs?: LogDigest[];
   given?: readonly EvidenceFile[];
   said?: readonly Citation[];
+  /** It is the only workflow asked about, so a request for a shard that passed can be spared. */
+  isAlone?: boolean;
   /** Sample each log more thinly, as one among hundreds. */
   brief?: boolean;
 }
@@ -56,6 +60,7 @@ export class ShardRuns {
   private producers: Producers | undefined;
   /** Many shards share the calls before them. */
   private readonly finishedLogs = new Map<string | undefined, Promise<LogDigest | undefined>>();
+  private readonly baselines = new Map<string | undefined, ReturnType<typeof passedMembers>>();
 
   constructor(
     private readonly driver: Driver,
@@ -73,6 +78,7 @@ export class ShardRuns {
     const earlier = shard.attempts.slice(0, -1);
     const analysis = await this.driver.diagnose({
       ...run,
+      baseline: this.options.isAlone ? () => this.baselineOf(shard.task)() : undefined,
       earlierAttempts: earlier.map((each, at) =>
         this.attempt(shard, each, at < earlier.length - EARLIER_LOGS ? 'records' : 'stderr'),
       ),
@@ -136,15 +142,29 @@ export class ShardRuns {
     evidence.logs = [...logs, ...job.logs.filter(({ bytes }) => !logs.some((log) => log.bytes === bytes))];
   }
 
+  /** The shards of a scatter that passed show what its task prints when all is well. */
+  private baselineOf(task: string | undefined): ReturnType<typeof passedMembers> {
+    const passed = () => this.options.shards.filter((shard) => shard.task === task && shard.status === 'Done');
+    const unitOf = (shard: Shard) => async () => {
+      const read = await this.readFinished(lastAttempt(shard));
+      return read && { subject: subjectOf(shard), ...read };
+    };
+    const baseline = this.baselines.get(task) ?? passedMembers(passed().map(unitOf), this.driver.context);
+    this.baselines.set(task, baseline);
+    return baseline;
+  }
+
+  private async readFinished(call: Call): Promise<Pick<Unit, 'logs' | 'verdict'> | undefined> {
+    const { stderr } = logPlaces(call);
+    const reading = this.finishedLogs.get(stderr) ?? this.reader.log(stderr);
+    this.finishedLogs.set(stderr, reading);
+    const log = await reading;
+    return log && { logs: [log], verdict: verdictOfDone(log, call.commandLine) };
+  }
+
   /** A call that Cromwell marked Done. */
   finished(shard: Shard, call: Call): Run {
-    const { stderr } = logPlaces(call);
-    const read = async () => {
-      const reading = this.finishedLogs.get(stderr) ?? this.reader.log(stderr);
-      this.finishedLogs.set(stderr, reading);
-      const log = await reading;
-      return log && { logs: [log], verdict: verdictOfDone(log, call.commandLine) };
-    };
+    const read = () => this.readFinished(call);
     return { unit: { subject: subjectOf(shard), logs: [] }, leads: [{ read, always: true }] };
   }
 

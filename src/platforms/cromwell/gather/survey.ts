@@ -8,6 +8,7 @@ import type { Citation, MissingEvidence } from '../../../model/report.js';
 import type { Driver } from '../../platform.js';
 import { chooseFailures, isFailed, lastAttempt, lineage, type Shard, shardsOf } from '../diagnosis/calls.js';
 import { submissionReport, terraMessages, type WorkflowResult, workflowReport } from '../diagnosis/report.js';
+import { setupOf } from '../diagnosis/setup.js';
 import { refuseArchived } from '../records/archived.js';
 import { type Submission, type SubmissionRow, UNFINISHED, type Workflow } from '../workflow.js';
 import { expandSubworkflows } from './expand.js';
@@ -72,7 +73,7 @@ export class Survey {
       result = { ...result, shards: [...result.shards, ...shards], failures };
     }
     const halt = result.shards.some(isFailed) ? undefined : await diagnoseHalt(opened, result.shards, this.driver);
-    return workflowReport({ ...result, row }, halt);
+    return { ...workflowReport({ ...result, row }, halt), setup: () => setupOf(opened.workflow, result.shards) };
   }
 
   async ofSubmission({ submission, file, open }: OpenSubmission): Promise<Analysis> {
@@ -149,6 +150,7 @@ export class Survey {
     const runs = new ShardRuns(this.driver, {
       ...opened,
       shards,
+      isAlone,
       brief: Math.max(chosen.length, this.failedWorkflows) > MANY_FAILURES,
       givenLogs: chosen.length === 1 ? opened.givenLogs : undefined,
     });

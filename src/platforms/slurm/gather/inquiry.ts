@@ -1,4 +1,5 @@
 import type { Analysis } from '../../../diagnosis/analysis.js';
+import { passedMembers } from '../../../gather/baseline.js';
 import type { Context } from '../../../gather/context.js';
 import { mayBeMetrics, readLogs } from '../../../gather/read-logs.js';
 import type { EvidenceFile } from '../../../model/evidence.js';
@@ -10,13 +11,15 @@ import { adviseOnArray } from '../diagnosis/array.js';
 import { blockingChain } from '../diagnosis/chain.js';
 import { jobsNamed } from '../diagnosis/choice.js';
 import type { Case, JobEvidence } from '../diagnosis/findings.js';
+import { setupOf } from '../diagnosis/setup.js';
 import { failedToLaunch, hasFailed, neverStarted } from '../diagnosis/steps.js';
-import { subjectOf } from '../diagnosis/unit.js';
+import { subjectOf, unitOf } from '../diagnosis/unit.js';
 import { type BatchScript, isActive, type Job, type Surroundings } from '../job.js';
 import { LogOwners } from '../records/log-owners.js';
 import type { Cluster } from './cluster.js';
 import { timingOf, writtenAt } from './file-times.js';
 import { askAfter, askBefore } from './follow-up.js';
+import { goodRunsBefore } from './good-runs.js';
 import { JobLogReader, type JobLogs, placeOf } from './job-logs.js';
 import { jobRun } from './job-run.js';
 import { LogFinder } from './log-finder.js';
@@ -57,7 +60,10 @@ export class Inquiry {
     // Live, what the script writes is found in its place, where its time is checked.
     const owners = new LogOwners(this.givenLogs, cluster ? undefined : script, saved.records.surroundings().ownLogs);
     this.zoneMinutes = await cluster?.fetchZone();
-    return jobs.length === 1 ? this.openJob(first, owners, script, isUpstream) : this.openArray(jobs, owners, script);
+    const run = await (jobs.length === 1
+      ? this.openJob(first, owners, script, isUpstream)
+      : this.openArray(jobs, owners, script));
+    return { ...run, setup: () => setupOf(jobs, script), goodRuns: cluster && (() => goodRunsBefore(jobs, cluster)) };
   }
 
   private async openJob(
@@ -108,14 +114,21 @@ export class Inquiry {
   ): Promise<Run> {
     const brief = jobs.length > MANY_TASKS;
     const suspects = jobs.filter((job) => !brief || job.state !== 'COMPLETED' || hasFailed(job));
-    const tasks = await this.gather(
-      suspects,
-      script,
-      (job) => owners.ofTask(job, (file) => this.isTimely(file, job)),
-      brief,
-    );
+    const filesOf = (job: Job): EvidenceFile[] => owners.ofTask(job, (file) => this.isTimely(file, job));
+    const tasks = await this.gather(suspects, script, filesOf, brief);
     const blocked = tasks.find((task) => blockingChain(task));
     const upstreamRuns = blocked ? await this.openUpstream(blocked) : [];
+    const readTask = async (job: Job): Promise<Gathered | undefined> =>
+      tasks.find((task) => task.job === job) ?? (await this.gather([job], script, filesOf, brief))[0];
+    const baseline = passedMembers(
+      jobs
+        .filter((job) => job.state === 'COMPLETED' && !hasFailed(job))
+        .map((job) => async () => {
+          const task = await readTask(job);
+          return task && unitOf(task).unit;
+        }),
+      this.context,
+    );
     const cases: Case[] = [];
     const finish = (found: Case): Analysis => {
       cases.push(found);
@@ -123,7 +136,9 @@ export class Inquiry {
     };
     return {
       unit: { subject: subjectOf(jobs[0]), logs: [] },
-      children: tasks.map((task) => jobRun(task, { reader: task.reader, finish })),
+      children: tasks.map((task) =>
+        jobRun(task, { reader: task.reader, finish, baseline: hasFailed(task.job) ? baseline : undefined }),
+      ),
       upstream: () => upstreamRuns,
       advise: async (_, { upstream }) => {
         const known = cases.map((found) => (found.job === blocked?.job ? { ...found, upstream } : found));

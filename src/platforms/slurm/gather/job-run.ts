@@ -14,12 +14,13 @@ import { readScriptFile } from './script-file.js';
 interface Extras {
   /** Where the job's logs lie on a machine that can be searched. */
   reader?: JobLogReader;
+  baseline?: Run['baseline'];
   /** Turns the job's case into its report. */
   finish?: (found: Case) => Analysis | Promise<Analysis>;
 }
 
 /** One job as a run for the driver. */
-export function jobRun(evidence: JobEvidence, { reader, finish = advise }: Extras = {}): Run {
+export function jobRun(evidence: JobEvidence, { reader, baseline, finish = advise }: Extras = {}): Run {
   const { job } = evidence;
   const { unit, ruledOut } = unitOf(evidence);
   const followed = [...(evidence.followed ?? [])];
@@ -30,6 +31,7 @@ export function jobRun(evidence: JobEvidence, { reader, finish = advise }: Extra
   };
   return {
     unit,
+    baseline,
     bounds: reader && job.workDir ? { folders: [job.workDir], base: job.workDir, owner: job.uid } : undefined,
     *leads(latest): Iterable<Lead> {
       // An array's tasks share their folder and their hours.

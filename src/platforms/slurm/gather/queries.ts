@@ -51,6 +51,18 @@ export function failuresOnNodesQuery(user: string, nodes: string, from: string, 
   return relatedJobsQuery([`--user=${user}`, `--nodelist=${nodes}`, ...window], cluster);
 }
 
+/** A user's jobs of one name. The report is whole without the answer, so it is not waited for long. */
+export function namesakesQuery(
+  user: string,
+  name: string,
+  [from, to]: readonly [string, string],
+  cluster?: string,
+): Query {
+  const selection = ['--allocations', `--user=${user}`, `--name=${name}`, `--starttime=${from}`, `--endtime=${to}`];
+  const fields = ['JobID', 'State', 'ExitCode', 'JobName', 'Submit', 'End', 'WorkDir'];
+  return { ...accountingQuery(selection, fields, cluster), timeoutSeconds: 5 };
+}
+
 export function relatedJobsQuery(selection: string[], cluster?: string): Query {
   const fields = ['JobID', 'State', 'ExitCode', 'JobName', 'Submit', 'End', 'User', 'NodeList'];
   return accountingQuery(['--allocations', ...selection], fields, cluster);

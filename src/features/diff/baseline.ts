@@ -1,0 +1,37 @@
+import { asBaseline } from '../../gather/baseline.js';
+import type { Context } from '../../gather/context.js';
+import type { Report } from '../../model/report.js';
+import { CATEGORY_LABELS } from '../../model/vocabulary.js';
+import { investigate } from '../diagnose/investigate.js';
+import { changesBetween } from './changes.js';
+import { diagnoseApart, refuseTwoPipes } from './good-run.js';
+
+/** A diagnosis with a good run as evidence, and with what changed since. It is not yet masked. */
+export async function reportWithBaseline(
+  targets: readonly string[],
+  baseline: readonly string[],
+  context: Context,
+): Promise<{ report: Report; background: unknown }> {
+  refuseTwoPipes(baseline, targets);
+  const good = await diagnoseApart(baseline, context);
+  const { subject, cause, details } = good.analysis.report;
+  // A run that died of a message is no proof that the message is harmless.
+  const hasFailed = cause !== null && cause.confidence !== 'possible';
+  if (!hasFailed) context.baseline = await asBaseline(good.analysis.logs, good.context);
+  const analysis = await investigate(targets, context);
+  const { changes, missing, background } = await changesBetween(good, { analysis, context });
+  const label = subject.label.replace(/,$/, '');
+  const value = hasFailed
+    ? `${label}, which failed too (${CATEGORY_LABELS[cause.category]}), so it rules nothing out.`
+    : label;
+  const { report } = analysis;
+  return {
+    report: {
+      ...report,
+      changes,
+      facts: [...report.facts, { label: 'Baseline', value }],
+      missing: [...report.missing, ...missing],
+    },
+    background: [details, background],
+  };
+}

@@ -1,0 +1,51 @@
+import type { ComparedRun, Comparison } from '../model/comparison.js';
+import { plural } from '../model/format.js';
+import { CATEGORY_LABELS } from '../model/vocabulary.js';
+import { changeLines } from './changes.js';
+import { describeFate, describeRedaction } from './phrases.js';
+import { renderJson } from './printable.js';
+import { joinBlocks, Layout, type TextStyle } from './text/layout.js';
+
+const LONGEST_TEXT = 200;
+const MOST_SHOWN = 10;
+
+interface ComparisonStyle extends TextStyle {
+  format?: 'text' | 'json';
+  /** For text: every change, uncut. */
+  verbose?: boolean;
+  /** For text: how many changes to show. */
+  most?: number;
+}
+
+export function renderComparison(
+  comparison: Comparison,
+  { format = 'text', verbose, most = MOST_SHOWN, ...style }: ComparisonStyle = {},
+): string {
+  if (format === 'json') return renderJson(comparison);
+  const { good, bad, chosen = '', changes, missing, redacted } = comparison;
+  const layout = new Layout(style, verbose ? undefined : LONGEST_TEXT);
+  // Where the logs part is shown however much else has changed.
+  const parting = changes.find(({ kind }) => kind === 'parting');
+  const shown = changes.filter((change, at) => verbose || at < most || change === parting);
+  const left = changes.length - shown.length;
+  const count = changes.length === 0 ? 'No change found' : plural(changes.length, 'change');
+  return joinBlocks([
+    layout.headline(`${count} between the good run and the bad one`, 'yellow'),
+    [...runLines('Good', good, layout), ...layout.row('', chosen, 'dim'), ...runLines('Bad', bad, layout)],
+    changeLines(shown, layout),
+    [
+      ...layout.row(
+        'Missing',
+        missing.map(({ what }) => what),
+      ),
+      ...layout.row('Not shown', left > 0 ? `${plural(left, 'lesser change')} (see --verbose)` : '', 'dim'),
+      ...layout.row('Redacted', describeRedaction(redacted), 'dim'),
+    ],
+  ]);
+}
+
+function runLines(label: string, run: ComparedRun, layout: Layout): string[] {
+  const { cause } = run;
+  const fate = describeFate(run);
+  return layout.row(label, cause ? [`${fate}: ${CATEGORY_LABELS[cause.category]}`, cause.summary] : fate);
+}
