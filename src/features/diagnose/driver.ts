@@ -80,7 +80,7 @@ export class LeadDriver implements Driver {
   private async withBaseline({ run, unit }: Search, analysis: Analysis): Promise<Analysis> {
     const isWanted = !unit.baseline && analysis.report.outcome === 'failed' && !isKnown(analysis);
     const baseline = isWanted && unit.logs.some(({ lines }) => lines > 0) ? await run.baseline?.() : undefined;
-    return baseline ? analyse({ ...unit, baseline }, this.context.rulebook) : analysis;
+    return baseline ? this.context.analyse({ ...unit, baseline }) : analysis;
   }
 
   private async follow(lead: Lead, search: Search, latest: () => Analysis): Promise<Partial<Unit> | undefined> {
