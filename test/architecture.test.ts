@@ -45,7 +45,11 @@ const PLATFORMS = FILES.flatMap((file) => /^platforms\/([\w-]+)\/index\.ts$/.exe
 const platformOf = (file) => PLATFORMS.find((name) => file.startsWith(`platforms/${name}/`));
 
 test('a folder imports only from those before it', () => {
-  const upward = imports.filter(({ layer, name }) => LAYERS.indexOf(name.split(path.sep)[0]) > LAYERS.indexOf(layer));
+  // The model masks what it quotes, so `secrets/` stands before it and may use only its files that import nothing.
+  const isLeaf = (name) => name.startsWith('model/') && !imports.some(({ file }) => file === name.replace(/js$/, 'ts'));
+  const upward = imports.filter(
+    ({ layer, name }) => !isLeaf(name) && LAYERS.indexOf(name.split(path.sep)[0]) > LAYERS.indexOf(layer),
+  );
   expect(new Set(imports.map(({ layer }) => layer))).toEqual(new Set(LAYERS));
   expect(upward.map(({ file, name }) => `${file} ${name}`).sort()).toEqual([
     'gather/context.ts platforms/registry.js',

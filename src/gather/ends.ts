@@ -22,9 +22,12 @@ export async function readEnds(source: ByteSource): Promise<Ends> {
 
 async function read(source: ByteSource): Promise<Ends> {
   const { size = 0 } = source;
-  const limit = size < MOST_READ_THROUGH ? MOST_READ_THROUGH : END_BYTES;
+  let limit = MOST_READ_THROUGH;
   const bytes = await openText(source)
-    .then(async (reader) => readBytes(size < limit ? await withoutMiddle(reader, size) : reader, limit))
+    .then(async (reader) => {
+      if (!reader.seek && size >= limit) limit = END_BYTES;
+      return readBytes(await withoutMiddle(reader, size), limit);
+    })
     .catch(() => Buffer.alloc(0));
   const textOf = (part: Buffer): string => part.toString().replaceAll('\r\n', '\n');
   return {

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { withContext } from '../../src/gather/context.js';
+import { readEnds } from '../../src/gather/ends.js';
 import { followPath } from '../../src/gather/follow.js';
 import { collect, diagnose } from '../../src/index.js';
 import { pathsPointedAt } from '../../src/rules/pointers.js';
@@ -132,6 +133,14 @@ describe('what a log points at', () => {
     expect(await told(0)).toMatch(/`firstfault \S+core\.4242`/);
     expect(await told(DAY)).toBeUndefined();
   });
+});
+
+it('offers a platform both ends of a log, however long', async () => {
+  const folder = scratchFolder({ 'job.out': `first\n${'a line of the middle\n'.repeat(250_000)}last\n` });
+  const { head, tail } = await withContext({}, async (context) =>
+    readEnds((await context.inventory([folder])).files[0]),
+  );
+  expect([head.slice(0, 6), tail.slice(-5)]).toEqual(['first\n', 'last\n']);
 });
 
 describe("a stranger's path", () => {

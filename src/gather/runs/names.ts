@@ -49,19 +49,23 @@ export function readLogName(name: string): LogName {
     defaultId && (/^slurm-\d+(?:_\d+)?\.\w+$|\.[oe]\d/.test(base) || !DATE.test(base)) ? defaultId : undefined;
   return {
     home,
-    stem: inPart
-      ? ''
-      : whole
-          .replace(ERRORS, '')
-          .replace(OUTPUT, '')
-          .replace(/[._-]+/g, ' ')
-          .trim(),
+    stem: inPart ? '' : stemOf(whole),
     stream: streamOf(base, folders.at(-1) ?? ''),
     id: usualId ?? numberIn(whole) ?? numberIn(path.basename(home)),
     isDefault: usualId !== undefined,
     stamp,
     isPart,
   };
+}
+
+/** `output.log` and `error.log` are one run's streams, and `log.txt` is neither. */
+function stemOf(name: string): string {
+  const stem = name
+    .replace(ERRORS, '')
+    .replace(OUTPUT, '')
+    .replace(/[._-]+/g, ' ')
+    .trim();
+  return stem === '' && name.startsWith('log') ? 'log' : stem;
 }
 
 function streamOf(base: string, folder: string): LogName['stream'] {
