@@ -40,15 +40,13 @@ async function compare(name) {
 console.log(
   `${whole.filter(({ mistakes }) => mistakes.length === 0).length} of ${cases.length} cases have every field right`,
 );
-for (const [kind, list] of Object.entries({
-  boundary: BOUNDARIES,
-  link: LINKS,
-  ending: ENDING_SIGNALS,
-  line: LINE_SIGNALS,
-})) {
+for (const [kind, list] of Object.entries(KINDS)) {
   for (const [index, part] of [...list].entries()) {
     list.splice(index, 1);
-    await compare(`${kind} ${part.name}`);
+    await compare(
+      `${kind} ${part.name}`,
+      whole.filter(({ folder }) => firedIn.get(part).has(folder)),
+    );
     list.splice(index, 0, part);
   }
 }

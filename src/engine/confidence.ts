@@ -6,6 +6,7 @@ import type { Culprits } from './culprits.js';
 import type { Decision } from './decide.js';
 import { isStopAtFinish } from './episodes.js';
 import { signalOf } from './exits.js';
+import { isRuling } from './links/hold.js';
 import type { Scene } from './scene.js';
 import { isDeath, isFault, isKnown, type Sighting } from './sighting.js';
 import { THRESHOLDS } from './thresholds.js';
@@ -26,13 +27,12 @@ export function confidenceOf(judged: Judged, scene: Scene): Confidence {
   if (isInDoubt(judged)) return 'possible';
   const { fault, twins, decision } = judged;
   const { event, log } = fault;
-  const isRecorded =
-    event.force === 'verdict'
-      ? new Set([fault, ...twins].map((each) => each.log === undefined)).size > 1
-      : scene.recorded === 'failed' &&
-        log !== undefined &&
-        event.force === 'fatal' &&
-        decision.effects.every((effect) => effect.event.role === 'follow' || effect.event.force !== 'fatal');
+  const isRecorded = isRuling(event)
+    ? new Set([fault, ...twins].map((each) => each.log === undefined)).size > 1
+    : scene.recorded === 'failed' &&
+      log !== undefined &&
+      event.force === 'fatal' &&
+      decision.effects.every((effect) => effect.event.role === 'follow' || effect.event.force !== 'fatal');
   return isRecorded ? 'confirmed' : 'likely';
 }
 
@@ -41,12 +41,9 @@ function isInDoubt({ fault, decision, culprits }: Judged): boolean {
   const [{ chain }] = decision.ranked;
   const ending = chain.at(-1)?.effect ?? fault;
   const alike = decision.ranked.filter(({ sighting }) => sighting?.event.category === event.category);
-  const isUnseen = log?.dropped.some(
-    ({ from, to }) =>
-      from <= lineIn(log, event) &&
-      to >= from &&
-      fault.episode.sightings.some((each) => lineIn(log, each.event) < from),
-  );
+  // Its episode began before errors that had to be dropped, so one of those may have come first.
+  const began = log && lineIn(log, (fault.episode.sightings[0] ?? fault).event);
+  const isUnseen = log?.dropped.some(({ from, to }) => from <= lineIn(log, event) && to >= (began ?? 0));
   return (
     alike.reduce((share, { probability }) => share + probability, 0) < CLEAR_LEAD ||
     chain.some(({ hold }) => hold === 'loose') ||

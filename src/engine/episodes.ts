@@ -63,6 +63,10 @@ export function sightingsIn(log: LogDigest, events: readonly Observation[]): Sig
     if (hasDied) isLast = false;
     sightings.unshift(...episode.sightings);
   }
+  const first = sightings.findIndex(({ event, fate }) => fate !== 'outlived' && (isFault(event) || isDeath(event)));
+  const isSilent = sightings[first]?.event.role === 'follow' && !sightings[first].event.isHearsay;
+  for (const sighting of isSilent ? sightings.slice(first + 1) : [])
+    sighting.isAfterSilentDeath = isFault(sighting.event);
   return sightings;
 }
 

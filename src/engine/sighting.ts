@@ -32,6 +32,8 @@ export interface Sighting {
   reason?: string;
   /** Ordinary lines from it to the next death, the script's closing words or the log's end. */
   linesToEnd: number;
+  /** Its log had already reported a death for which it holds no reason, so the reason is in another log and came first. */
+  isAfterSilentDeath?: boolean;
 }
 
 /** It shows that a process or a job ended badly. */
@@ -69,6 +71,8 @@ export function precedes(a: Sighting, b: Sighting): boolean {
     const seconds = secondsBetween(first.time, second.time);
     if (Math.abs(seconds) > (a.log === b.log ? THRESHOLDS.skewSeconds : 0)) return seconds > 0;
   }
+  if (a.log && b.log && a.log !== b.log)
+    return b.isAfterSilentDeath === true && !a.isAfterSilentDeath && isFault(first);
   if (a.log !== b.log || !a.log) return a.log !== undefined && b.log === undefined;
   const lines = lineIn(a.log, second) - lineIn(a.log, first);
   if (lines !== 0) return lines > 0;

@@ -1,9 +1,10 @@
 // What speaks for and against each candidate. The weights are set by hand, in units of log-odds.
 import type { Observation } from '../model/event.js';
+import { isRuling } from './links/hold.js';
 import type { Scene } from './scene.js';
 import { distance, isDeath, isFault, isKnown, precedes, type Sighting } from './sighting.js';
 import { THRESHOLDS } from './thresholds.js';
-import { lineIn } from './work.js';
+import { lineIn, stepsIn } from './work.js';
 
 export interface Signal {
   name: string;
@@ -41,7 +42,7 @@ export const ENDING_SIGNALS: Signal[] = [
     name: 'ruling',
     says: 'a scheduler or the kernel ruled on it',
     weight: 4,
-    of: ({ event }) => event.force === 'verdict' || (event.witness === 'scheduler' && event.category === 'cancelled'),
+    of: ({ event }) => isRuling(event),
   },
   { name: 'death', says: 'a process ended with it', weight: 5, of: ({ event }) => isDeath(event) },
   { name: 'lasting', says: 'it held to the end of the run', weight: 4, of: ({ event }) => event.lasting === true },
@@ -80,7 +81,9 @@ export const ENDING_SIGNALS: Signal[] = [
       !isDeath(event) &&
       distinct.some(
         (other) =>
-          other.log === log && (other.fate === 'outlived' || keepsComing(other.event)) && isAlike(other.event, event),
+          other.log === log &&
+          ((other.fate === 'outlived' && stepsIn(log?.progress ?? []) >= 2) || keepsComing(other.event)) &&
+          isAlike(other.event, event),
       ),
   },
   {

@@ -23,13 +23,14 @@ const HARMLESS = new RegExp(
     String.raw`\berrors?\W{0,3}[=:]? +[-+]?\d*\.\d+(?:e[-+]?\d+)?(?![\w.])|\berrors? ?=`,
     String.raw`\b(?:no|0|zero|without|std\.?|standard|rms|mean|max(?:imum)?|abs(?:olute)?|rel(?:ative)?|squared?|l2|total|estimated|on|train(?:ing)?|test)[ _-](?:fatal )?(?:errors?|fail(?:ures?|ed)|exceptions?)\b(?!: [a-z])`,
     String.raw`\b(?:errors?|fail(?:ed|ures?))[a-z _]{0,20}['"]?[:=] ?(?:0|none|false|null)\b(?![.:x]\w)`,
+    String.raw`\b(?:errors?|failed|failures)\b[a-z ()]{0,40}[:=] *0$`,
     String.raw`\bexpected fail\w+|\bnon-?fatal|\bnot (?:a |an )?(?:fatal|error)`,
   ].join('|'),
   'gi',
 );
 
 const FATAL =
-  /^\W*(?:[\w./-]+:(?:\d+:){0,2} |\[[^\]]{1,40}\] )?(?:fatal\b|panic:|(?:ERROR )?STOP +(?!0$)\S|abort(?:ing|ed)?\b ?[:!,(\]])|\bfatal (?:\w+ )?error\b|\b(?:runtime|unrecoverable) error\b|\bAssertion\b.{0,400}\bfailed|\bassert(?:ion)? fail(?:ed|ure)|\bpanicked at|^terminate called |^BEGIN failed|::Abort\b|\bunhandled exception|\bterminated with exception|\buncaught (?:exception|error)|\berror termination|\bEXITING because|(?<!\b(?:done|finished|completed?|success\w*|reached|converged|early))[.,;:!-] +(?:aborting|exiting|quitting|giving up|stopping)\W*$/i;
+  /^\W*(?:[\w./-]+:(?:\d+:){0,2} |\[[^\]]{1,40}\] )?(?:fatal\b|panic:|(?:ERROR )?STOP +(?!0$)\S|abort(?:ing|ed)?\b ?[:!,(\]])|\bfatal (?:\w+ )?error\b|\b(?:runtime|unrecoverable) error\b|\bAssertion\b.{0,400}\bfailed|\bassert(?:ion)? fail(?:ed|ure)|\bpanicked at|^terminate called |^BEGIN failed|^ERROR on proc \d+:|::Abort\b|\bunhandled exception|\bterminated with exception|\buncaught (?:exception|error)|\berror termination|\bEXITING because|(?<!\b(?:done|finished|completed?|success\w*|reached|converged|early))[.,;:!-] +(?:aborting|exiting|quitting|giving up|stopping)\W*$/i;
 const ERROR =
   /^\W*errors?\b|(?:[:\]>)*!-]|\.\.\.) +(?:\w+ )?error(?:\[\w+\]| \w{1,12}| #? *\d+)? ?(?::|!|-|\(\d|$)|\] error\b|\berror (?:code )?-?[1-9]\d* (?:in|at|from|on) |\berror (?:has )?occurred\b|^\S+ error\b ?(?::|in |at |on )|^\W*\[E::|^E: /i;
 const EXCEPTION =

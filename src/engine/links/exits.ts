@@ -15,7 +15,7 @@ export function reportsExit(cause: Sighting, effect: Sighting): Hold | false {
     !effect.episode.sightings.some(({ event }) => isFault(event) && !isStatus(event));
   if (!areTogether(cause, effect) && !isUnexplainedLater()) return false;
   if (isStatus(report)) return firm(explainsStatus(cause, effect));
-  if (report.role !== 'follow' || (isTeardown(effect, cause) && effect.log !== undefined)) return false;
+  if (report.role !== 'follow' || isTeardown(effect, cause)) return false;
   if (isFault(fault)) {
     const isPlain = isDeath(fault) || fault.lasting || cause.linesToEnd <= THRESHOLDS.nearby;
     return isPlain ? 'firm' : loose(!isBare(fault));
@@ -54,5 +54,9 @@ export function isTeardown(exit: Sighting, signal: Sighting): boolean {
   const isSent = isStop(event) ? event.force === 'symptom' : event.category === 'killed' && isStatus(event);
   const hasFailed = exit.event.role === 'follow' && isExit(exit.event) && signalOf(exit.event) === undefined;
   const isSummary = event.category === 'killed' && exit.event.rule === undefined;
-  return isSent && hasFailed && !isSummary && exit.episode === signal.episode && precedes(exit, signal);
+  // A script that was stopped has no ordinary status, so it was the script that stopped a helper.
+  const isOwnHelper = exit.log === undefined && isStop(event) && event.fromCommand === true;
+  return (
+    isSent && hasFailed && !isSummary && (isOwnHelper || (exit.episode === signal.episode && precedes(exit, signal)))
+  );
 }

@@ -92,7 +92,7 @@ export const landmarkRules: LandmarkRule[] = [
     cues: [...ENDING_CUES, 'exit', 'normal'],
     pattern: new RegExp(
       `${NOT_A_PART}${NO_DOUBT}(?:${[
-        String.raw`.{0,120}?\b(?:(?:completed?|finished|ended|exit(?:s|ed)|terminated|ran) (?:successfully|normally)|successfully (?:completed|finished)|job success|exit (?:code|status):? 0\b)`,
+        String.raw`.{0,120}?\b(?:(?:completed?|finished|ended|exit(?:s|ed|ing)|terminated|ran) (?:successfully|normally)|successfully (?:completed|finished)|job success|exit (?:code|status):? 0\b)`,
         String.raw`(?:.{0,80}?[\]:-] )?\W*(?:all )?(?:done|finished|completed?|success)${THEN}`,
       ].join('|')})`,
       'i',
