@@ -9,7 +9,9 @@ const [clones] = process.argv.slice(2);
 const parts = ['index', 'engine/boundaries', 'engine/links/index', 'engine/signals', 'engine/thresholds'];
 const modules = [...parts.map((part) => `src/${part}`), 'test/support/corpus'];
 const contents = modules.map((module) => `export * from './${module}.ts';`).join('');
-const banner = { js: `import{createRequire}from'node:module';const require=createRequire(import.meta.url);` };
+const banner = {
+  js: `import{createRequire as makeRequire}from'node:module';const require=makeRequire(import.meta.url);`,
+};
 await build({
   ...SHARED_OPTIONS,
   stdin: { contents, resolveDir: '.' },
@@ -23,18 +25,33 @@ const { diagnose, corpusCases, BOUNDARIES, LINKS, ENDING_SIGNALS, LINE_SIGNALS, 
 
 const real = clones === undefined ? [] : setNames().flatMap((set) => realCases(set, clones).cases);
 const cases = [...corpusCases(), ...real];
-const whole = await judge(cases, diagnose);
+const KINDS = { boundary: BOUNDARIES, link: LINKS, ending: ENDING_SIGNALS, line: LINE_SIGNALS };
 
-async function compare(name) {
-  const results = await judge(cases, diagnose);
-  const changed = (from) =>
-    results.filter(
-      ({ mistakes }, index) => (whole[index].mistakes.length === 0) === from && (mistakes.length === 0) !== from,
-    );
-  const [lost, gained] = [changed(true), changed(false)];
-  console.log(
-    `${name.padEnd(32)} loses ${String(lost.length).padStart(3)}, gains ${gained.length}  ${gained[0]?.name ?? ''}`,
-  );
+// Switching a part off can change only the cases in which it fired.
+const firedIn = new Map();
+let current;
+for (const part of Object.values(KINDS).flat()) {
+  const method = ['cutsIn', 'holds', 'of'].find((name) => name in part);
+  const original = part[method];
+  firedIn.set(part, new Set());
+  part[method] = (...given) => {
+    const answer = original(...given);
+    if (answer && answer.length !== 0) firedIn.get(part).add(current);
+    return answer;
+  };
+}
+const whole = await judge(cases, (folder, options) => {
+  current = folder;
+  return diagnose(folder, options);
+});
+current = undefined;
+
+async function compare(name, among = whole) {
+  const results = await judge(among, diagnose);
+  const isRight = ({ mistakes }) => mistakes.length === 0;
+  const lost = among.filter((before, index) => isRight(before) && !isRight(results[index]));
+  const gained = among.filter((before, index) => !isRight(before) && isRight(results[index]));
+  console.log(`${name.padEnd(32)} loses ${lost.length}, gains ${gained.length}  ${gained[0]?.name ?? ''}`);
 }
 
 console.log(

@@ -63,7 +63,9 @@ export function decide(scene: Scene): Decision {
   );
 
   const candidates = pool.map((sighting) => {
-    const endings = [...(reach.get(sighting) ?? [])];
+    // Of endings that stand alike, another's is taken before its own, as that shows the link.
+    const [own, ...others] = [...(reach.get(sighting) ?? [])];
+    const endings = [...others, own as [Sighting, Link[]]];
     const [ending, chain] = maxBy(endings, ([each, path]) => standing(each) + weightOf(looseness(path))) as [
       Sighting,
       Link[],

@@ -43,7 +43,7 @@ export function readExit(event: Observation, rulebook: Rulebook): Observation {
 
 /** The entries of a launcher's summary, as events. */
 export function eventsOfExits({ exits }: LogDigest): Observation[] {
-  return exits.map(({ code, citation, blamed: _, outputBefore, ...origin }: WorkerExit) =>
+  return exits.map(({ code, citation, outputBefore, ...origin }: WorkerExit) =>
     recordEvent({
       ...origin,
       role: 'follow',

@@ -11,8 +11,6 @@ const LARGEST_WORLD = 1 << 17;
 export class Ranks {
   /** Every rank that the evidence shows. */
   readonly all: number[];
-  /** The rank that a launcher calls the root cause, which is only a hint. */
-  readonly blamed?: number;
   private readonly byPid = new Map<number, number>();
   private readonly byLocalRank = new Map<string, number>();
   /** Each srun task then runs a launcher, and is a node rather than a rank. */
@@ -31,7 +29,6 @@ export class Ranks {
       if (rank !== undefined && localRank !== undefined) this.byLocalRank.set(`${task} ${localRank}`, rank);
     }
     this.hasLauncher = origins.some(({ localRank }) => localRank !== undefined);
-    this.blamed = this.of(logs.flatMap(({ exits }) => exits.filter((exit) => exit.blamed))[0] ?? {});
     this.all = sortedSet([
       ...logs.flatMap((log) => [
         ...log.ranks,

@@ -22,12 +22,15 @@ const isPlainError = ({ event }: Sighting): boolean =>
 /** One message, or one place in the code that raises with ever-changing text. */
 function isAlike(a: Observation, b: Observation): boolean {
   const [first, second] = [a.frames.at(-1), b.frames.at(-1)];
-  return a.signature === b.signature || (!!first && first.file === second?.file && first.line === second.line);
+  return (
+    a.signature === b.signature ||
+    (!!first && first.file === second?.file && first.line === second.line && first.name === second.name)
+  );
 }
 
 /** A process dies only once, so an exception that each prints this often is being caught. */
 const keepsComing = ({ count, origins, frames }: Observation): boolean =>
-  frames.length > 0 && count >= 4 * origins.length + 4;
+  frames.length > 0 && count > 2 * origins.length + 2;
 
 /** It is the last thing in the only log that shows anything. */
 function isLastLine({ event, log }: Sighting, { logs, recorded }: Scene): boolean {
@@ -96,7 +99,7 @@ export const ENDING_SIGNALS: Signal[] = [
   {
     name: 'work-finished',
     says: 'the work reached its own end',
-    weight: -5,
+    weight: -7,
     of: ({ event, log }, { finishes }) => {
       if (event.lasting || (isDeath(event) && !event.isHearsay && !(event.fromCommand && event.force === 'fatal')))
         return false;
@@ -120,12 +123,6 @@ export const ENDING_SIGNALS: Signal[] = [
       const isFailedStep = isKnown(event) && (event.frames.length > 0 || event.fromCommand === true);
       return recorded === 'running' || recorded === 'pending' || (recorded === 'succeeded' && !isFailedStep);
     },
-  },
-  {
-    name: 'records-agree',
-    says: 'the records say that the job failed',
-    weight: 1,
-    of: (candidate, { recorded }) => recorded === 'failed' && !isDeath(candidate.event),
   },
 ];
 
@@ -157,13 +154,6 @@ export const LINE_SIGNALS: Signal[] = [
         : event.role === 'start' && (isKnown(event) || event.frames.length > 0),
   },
   {
-    name: 'far-from-the-end',
-    says: 'much was printed between it and the ending',
-    weight: -1,
-    of: ({ event, linesToEnd, fate }) =>
-      fate === 'final' && !isDeath(event) && !event.lasting && linesToEnd > THRESHOLDS.nearby,
-  },
-  {
     name: 'not-the-first',
     says: 'a fault as grave came before it',
     weight: -1.6,
@@ -181,11 +171,5 @@ export const LINE_SIGNALS: Signal[] = [
     says: 'it is the last line, and a good run printed none like it',
     weight: 1.5,
     of: ({ event }) => event.inBaseline === 'new',
-  },
-  {
-    name: 'blamed',
-    says: 'the launcher names its rank as the first to fail',
-    weight: 0.2,
-    of: ({ event }, { ranks }) => ranks.blamed !== undefined && ranks.ofEvent(event).includes(ranks.blamed),
   },
 ];

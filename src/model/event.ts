@@ -115,8 +115,6 @@ export interface WorkerExit extends Origin {
   /** Negative for a signal. */
   code: number;
   citation: Citation;
-  /** The launcher calls it the root cause, which is only a hint. */
-  blamed: boolean;
   outputBefore: number;
 }
 

@@ -23,9 +23,8 @@ const prose = (count) =>
   steps(1, count, (index) => `option ${'abcdefghijklmnopqrstuvwxyz'[index % 26].repeat(3 + (index % 7))} is on`);
 const stamped = (day) =>
   steps(1, 5, (step) => `2026-03-0${day} 10:00:0${step} ${day > 1 ? 'sweep' : 'step'} ${step}/900`);
-const failed = { outcome: 'failed', events: [] };
 
-/** Each entry is the logs, the category that is right, and perhaps a verdict. */
+/** Each entry is the logs, the category that is right, and perhaps a verdict and a good run's log. */
 const NEEDS = {
   opening: [`${OOM}nohup: ignoring input\n${sweep(5)}`, 'none'],
   report: [`${OOM}The output (if any) is above this job summary.\n${sweep(9)}`, 'none'],
@@ -64,11 +63,8 @@ const NEEDS = {
   'last-words': [`${steps(1, 5)}could not open restart.bin\n${SEGFAULT}`, 'missing-file'],
   'broke-restart': [{ 'attempt_0/0/stderr.log': OOM, 'attempt_1/0/stderr.log': NO_FILE }, 'host-oom'],
 
-  ruling: [
-    [KEY.replace('<module>', 'serve') + sweep(0), steps(1, 5) + TIME_LIMIT.replace('TIME LIMIT', 'PREEMPTION')],
-    'preempted',
-  ],
-  death: [SEGFAULT + sweep(9), 'native-crash'],
+  ruling: [[KEY, `${steps(1, 5)}slurmstepd: error: Detected 1 oom-kill event(s) in StepId=7.batch.\n`], 'host-oom'],
+  death: [steps(1, 5) + EXIT, 'unknown'],
   lasting: [steps(1, 9, (step) => `step ${step} loss=${step > 5 ? 'nan' : 0.5}`), 'numerical'],
   error: [`${steps(1, 5)}ERROR: the mesh is folded\n`, 'application'],
   'last-episode': [traceback('MemoryError').replaceAll('train', 'index') + sweep(9) + SEGFAULT, 'native-crash'],
@@ -79,21 +75,41 @@ const NEEDS = {
   chore: ["rm: cannot remove 'old.out': No such file or directory\n", 'none'],
   'work-finished': [['job.sh: line 3: gpustat: command not found\n', steps(1, 9) + FINISH], 'none'],
   'records-disagree': ['ERROR: the mesh is folded\n', 'none', { outcome: 'succeeded', events: [] }],
-  'records-agree': [`ERROR: solver did not converge\n${prose(14)}`, 'numerical', failed],
 
-  reason: [`ERROR: the mesh is folded\n`, 'application', undefined],
+  reason: [
+    [
+      SEGFAULT.replace('Segmentation fault      (core dumped)', 'Killed     '),
+      'job.sh: line 3: qualimap: command not found\n',
+    ],
+    'environment',
+  ],
+  'not-the-first': [
+    [
+      ofRank(0, 'MemoryError').replaceAll('[rank0]: ', '2026-03-01 10:00:09 '),
+      ofRank(1, "KeyError: 'x'").replaceAll('[rank1]: ', '2026-03-01 10:00:01 '),
+    ],
+    'application',
+  ],
+  familiar: [
+    `${steps(1, 5)}ERROR: the cache is cold\n`,
+    'none',
+    undefined,
+    `ERROR: the cache is cold\n${steps(1, 5)}${FINISH}`,
+  ],
+  'new-last-line': [`${steps(1, 5)}strand crosses itself\n`, 'application', undefined, steps(1, 9) + FINISH],
   fatal: [["cp: cannot stat 'notes.txt': No such file or directory\n", traceback('MemoryError', ['work'])], 'host-oom'],
   recognised: [`${steps(1, 5)}could not open restart.bin\n`, 'missing-file'],
-  'far-from-the-end': [`OSError: [Errno 28] No space left on device\n${prose(20)}`, 'none'],
-  'not-the-first': [ofRank(1, 'lattice.Tangle: strand 4 crosses itself') + ofRank(0, 'MemoryError'), 'application'],
-  blamed: [{}, 'none'],
 };
 
-async function categoryOf([content, , verdict]) {
+async function categoryOf([content, , verdict, good]) {
   const files = typeof content === 'string' ? { 'run.log': content } : content;
   const logs = [];
   for (const [name, text] of Object.entries(files)) logs.push(await digestOf(text, name));
-  return analyse({ subject: { kind: 'log', label: 'run' }, logs, verdict }, rulebook).report.cause?.category ?? 'none';
+  const baseline = good && [await digestOf(good)];
+  return (
+    analyse({ subject: { kind: 'log', label: 'run' }, logs, verdict, baseline }, rulebook).report.cause?.category ??
+    'none'
+  );
 }
 
 describe.each(Object.entries({ BOUNDARIES, LINKS, ENDING_SIGNALS, LINE_SIGNALS }))('%s', (_, list) => {

@@ -103,7 +103,7 @@ export class RecordAssembler {
       traceback.offer(line);
       this.add(line, traceback);
     } else if (startsFaultDump(text)) this.add(line, new FaultDump(line));
-    else if (startsSummary(text)) this.add(line, new TorchrunSummary(line, this.exits));
+    else if (startsSummary(text)) this.add(line, new TorchrunSummary(this.exits));
     else return false;
     return true;
   }

@@ -13,14 +13,8 @@ export function startsSummary(text: string): boolean {
 /** torchrun's closing list of workers and their exits. */
 export class TorchrunSummary implements OpenRecord {
   private entry: Partial<WorkerExit> = {};
-  private isRoot: boolean;
 
-  constructor(
-    head: Line,
-    private readonly exits: WorkerExit[],
-  ) {
-    this.isRoot = head.text !== 'Failures:';
-  }
+  constructor(private readonly exits: WorkerExit[]) {}
 
   /** The rank whose entry is being read, and so whose traceback it repeats. */
   get rank(): number | undefined {
@@ -30,8 +24,8 @@ export class TorchrunSummary implements OpenRecord {
   offer(line: Line): 'mine' | 'other' | 'over' {
     const { text } = line;
     const [, name, value = ''] = FIELD.exec(text) ?? [];
-    if (startsSummary(text)) this.isRoot = true;
-    else if (name === 'time') this.entry = { time: findTime(value) };
+    if (startsSummary(text)) return 'mine';
+    if (name === 'time') this.entry = { time: findTime(value) };
     else if (name === 'host') this.entry.host = value;
     else if (name === 'rank') [this.entry.rank, this.entry.localRank] = numbersIn(value);
     else if (name === 'exitcode') this.addExit(line, numbersIn(value));
@@ -44,7 +38,7 @@ export class TorchrunSummary implements OpenRecord {
   private addExit(line: Line, [code, pid]: number[]): void {
     if (code === undefined || this.exits.length >= MOST_EXITS) return;
     const { task, outputBefore } = line;
-    this.exits.push({ ...this.entry, task, code, pid, citation: cite(line), blamed: this.isRoot, outputBefore });
+    this.exits.push({ ...this.entry, task, code, pid, citation: cite(line), outputBefore });
   }
 
   close(): undefined {
