@@ -93,10 +93,8 @@ function programRunsAgain(log: LogDigest): Cut[] {
     if (first.signature === second.signature) return [];
     const since = between(log, log.events, lineIn(log, first), lineIn(log, second)).filter(isDeath);
     const isOneRank = log.ranks.length === 1 && first.rank === second.rank;
-    const isOver = hasPeers
-      ? isOneRank ||
-        log.exits.some((exit) => lineIn(log, exit) > lineIn(log, first) && lineIn(log, exit) < lineIn(log, second))
-      : isOneRank || (second.outputBefore ?? 0) > (first.outputBefore ?? 0) || since.length > 0;
+    const isOver =
+      !hasPeers || isOneRank || between(log, log.exits, lineIn(log, first), lineIn(log, second)).length > 0;
     if (!isOver) return [];
     const last = Math.max(
       ...[first, ...since].map((event) => endOf(log, event).line),

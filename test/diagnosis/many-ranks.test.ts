@@ -39,7 +39,7 @@ describe('the logs of more than 64 ranks', () => {
 test("one rank's fallout is not taken for the cause of another's fault", async () => {
   const log =
     traceback('_pickle.UnpicklingError: pickle data was truncated') +
-    traceback("FileNotFoundError: [Errno 2] No such file or directory: 'out/scores.csv'");
+    traceback("FileNotFoundError: [Errno 2] No such file or directory: 'out/scores.csv'").replaceAll('train', 'score');
   const { cause } = await diagnose(scratchFolder({ 'rank0.log': log, 'rank1.log': log }), { offline: true });
   expect(cause.category).toBe('input-data');
 });

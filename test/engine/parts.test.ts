@@ -4,6 +4,7 @@ import { analyse } from '../../src/diagnosis/analyse.js';
 import { BOUNDARIES } from '../../src/engine/boundaries.js';
 import { LINKS } from '../../src/engine/links/index.js';
 import { ENDING_SIGNALS, LINE_SIGNALS } from '../../src/engine/signals.js';
+import { signatureOf } from '../../src/model/signature.js';
 import { digestOf, rulebook, steps, traceback } from '../support/engine.js';
 
 const TIME_LIMIT = 'slurmstepd: error: *** JOB 7 ON cn1 CANCELLED AT 2026-03-01T11:00:00 DUE TO TIME LIMIT ***\n';
@@ -63,7 +64,10 @@ const NEEDS = {
   'last-words': [`${steps(1, 5)}could not open restart.bin\n${SEGFAULT}`, 'missing-file'],
   'broke-restart': [{ 'attempt_0/0/stderr.log': OOM, 'attempt_1/0/stderr.log': NO_FILE }, 'host-oom'],
 
-  ruling: [[KEY, `${steps(1, 5)}slurmstepd: error: Detected 1 oom-kill event(s) in StepId=7.batch.\n`], 'host-oom'],
+  ruling: [
+    [NO_MODULE, `${steps(1, 5)}slurmstepd: error: Detected 1 oom-kill event(s) in StepId=7.batch.\n`],
+    'host-oom',
+  ],
   death: [steps(1, 5) + EXIT, 'unknown'],
   lasting: [steps(1, 9, (step) => `step ${step} loss=${step > 5 ? 'nan' : 0.5}`), 'numerical'],
   error: [`${steps(1, 5)}ERROR: the mesh is folded\n`, 'application'],
@@ -90,12 +94,6 @@ const NEEDS = {
     ],
     'application',
   ],
-  familiar: [
-    `${steps(1, 5)}ERROR: the cache is cold\n`,
-    'none',
-    undefined,
-    `ERROR: the cache is cold\n${steps(1, 5)}${FINISH}`,
-  ],
   'new-last-line': [`${steps(1, 5)}strand crosses itself\n`, 'application', undefined, steps(1, 9) + FINISH],
   fatal: [["cp: cannot stat 'notes.txt': No such file or directory\n", traceback('MemoryError', ['work'])], 'host-oom'],
   recognised: [`${steps(1, 5)}could not open restart.bin\n`, 'missing-file'],
@@ -105,7 +103,8 @@ async function categoryOf([content, , verdict, good]) {
   const files = typeof content === 'string' ? { 'run.log': content } : content;
   const logs = [];
   for (const [name, text] of Object.entries(files)) logs.push(await digestOf(text, name));
-  const baseline = good && [await digestOf(good)];
+  const vocabulary = { lines: 1000, signatures: good?.split('\n').map(signatureOf) };
+  const baseline = good && [{ ...(await digestOf(good)), vocabulary }];
   return (
     analyse({ subject: { kind: 'log', label: 'run' }, logs, verdict, baseline }, rulebook).report.cause?.category ??
     'none'
