@@ -20,6 +20,7 @@ import { BUILT_IN_RULES } from '../rules/index.js';
 import { Rulebook } from '../rules/rulebook.js';
 import { Listings } from './listings.js';
 import type { DiagnoseOptions, Progress } from './options.js';
+import { digestScouted } from './scan-ahead/scouting.js';
 import { loadSite } from './site.js';
 
 let builtInRulebook: Rulebook | undefined;
@@ -94,7 +95,9 @@ export class Context {
   }
 
   protected async scan(source: ByteSource, options: DigestOptions): Promise<LogDigest> {
-    return digestLog(source.name, await openText(source.own ?? source), options);
+    const reader = await openText(source.own ?? source);
+    // Among thousands of jobs, each core already has one.
+    return this.isBrief ? digestLog(source.name, reader, options) : digestScouted(source, reader, options);
   }
 
   /** Puts one unit to the engine. */

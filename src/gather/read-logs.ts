@@ -10,7 +10,8 @@ import type { EvidenceFile, FileKind } from '../model/evidence.js';
 import type { MissingEvidence } from '../model/report.js';
 import { DAY, FARTHEST_ZONE, isDated } from '../model/time.js';
 import type { Context } from './context.js';
-import type { Scout } from './scan-ahead/scout.js';
+import { scoutSmallLogs } from './scan-ahead/scouting.js';
+import type { Scouts } from './scan-ahead/scouts.js';
 
 /** Past this many logs, each is sampled more thinly. */
 const MANY_LOGS = 64;
@@ -50,9 +51,8 @@ async function digestEach(
   files: readonly EvidenceFile[],
   context: Context,
 ): Promise<{ logs: LogDigest[]; missing: MissingEvidence[] }> {
-  const areMany = files.length > MANY_LOGS && !context.isRereading;
-  const scout = areMany ? await (await import('./scan-ahead/scout.js')).sendScout(files, context) : undefined;
-  const { reads, missing } = await readEach(files, context, scout).finally(() => scout?.stop());
+  const scouts = await scoutSmallLogs(files, context);
+  const { reads, missing } = await readEach(files, context, scouts).finally(() => scouts?.stop());
   const skimmed = reads.filter(({ sampling }) => sampling === 'skim');
   for (const read of worthReadingInFull(skimmed)) {
     read.log = await context.read(read.file).catch(() => read.log);
@@ -73,7 +73,7 @@ function quietSecondsOf({ file: { modified }, log: { lastTime } }: Read, { colle
 async function readEach(
   files: readonly EvidenceFile[],
   context: Context,
-  scout: Scout | undefined,
+  scouts: Scouts | undefined,
 ): Promise<{ reads: Read[]; missing: MissingEvidence[] }> {
   const reads: Read[] = [];
   const missing: MissingEvidence[] = [];
@@ -81,7 +81,7 @@ async function readEach(
     context.options.signal?.throwIfAborted();
     if (file.kind === 'log') {
       const sampling = files.length <= MANY_LOGS ? 'full' : isOfOneRank(file.name) ? 'skim' : 'brief';
-      const cueMap = scout?.maps.get(file.path);
+      const cueMap = scouts?.maps.get(file.path);
       try {
         const log = await context.digest(file, { sampling, cueMap, keepAs: placeInFolder(file) });
         reads.push({ file, log, sampling });

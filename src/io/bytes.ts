@@ -63,7 +63,11 @@ export async function peek(reader: ByteReader, into: Buffer): Promise<{ head: Bu
   const replay = chunkReader([head]);
   return {
     head,
-    reader: { read: async (buffer) => (await replay.read(buffer)) || rest.read(buffer), close: () => reader.close() },
+    reader: {
+      read: async (buffer) => (await replay.read(buffer)) || rest.read(buffer),
+      descriptor: reader.descriptor,
+      close: () => reader.close(),
+    },
   };
 }
 

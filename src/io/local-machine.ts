@@ -60,6 +60,7 @@ function openFile(path: string, { owner, isRegular }: OpenOptions = {}): ByteRea
     seek(offset) {
       at = offset;
     },
+    descriptor,
     close: async () => fs.closeSync(descriptor),
   };
 }

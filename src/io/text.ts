@@ -42,8 +42,9 @@ export async function openText(source: ByteSource): Promise<ByteReader> {
   const { head, reader } = await peek(await openUnpacked(source), Buffer.allocUnsafe(SNIFFED_BYTES));
   const encoding = utf16Encoding(head);
   if (encoding) return chunkReader(transcode(reader, encoding));
-  if (startsWith(head, UTF8_BOM)) await reader.read(new Uint8Array(UTF8_BOM.length));
-  return reader;
+  if (!startsWith(head, UTF8_BOM)) return reader;
+  await reader.read(new Uint8Array(UTF8_BOM.length));
+  return { ...reader, descriptor: undefined };
 }
 
 /** At most `limit` bytes of a record or script, with CRLF made LF. */

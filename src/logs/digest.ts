@@ -56,13 +56,13 @@ export function prefiltersOf(rulebook: Rulebook): PrefilterPool {
 
 /** Reads a log to its end in constant memory, and closes the reader. */
 export async function digestLog(file: string, reader: ByteReader, options: DigestOptions): Promise<LogDigest> {
-  const { rulebook, sampling = 'full', cueMap } = options;
+  const { rulebook, sampling = 'full' } = options;
   const digester = new Digester(file, rulebook);
   try {
     const scanned = await prefiltersOf(rulebook).lend(async (prefilter) => {
       const scan = new Scan(prefilter, digester, DENSITIES[sampling]);
       await scan.read(reader, options);
-      return scan.finish(cueMap);
+      return scan.finish();
     });
     return { ...digester.finish(scanned), isSkimmed: sampling === 'skim' };
   } finally {

@@ -4,6 +4,8 @@ export interface ByteReader {
   read(into: Uint8Array): Promise<number>;
   /** Goes on from this offset. Only a regular file's reader has it. */
   seek?(offset: number): void;
+  /** Of the local file whose very bytes these are. Other threads may read it by offset, until `close`. */
+  descriptor?: number;
   close(): Promise<void>;
 }
 

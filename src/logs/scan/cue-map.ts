@@ -1,30 +1,40 @@
-import { readFully } from '../../io/bytes.js';
-import type { ByteReader } from '../../model/evidence.js';
-import { BUFFER_BYTES, OVERREAD_BYTES, type Prefilter, type Search } from './prefilter.js';
-import { NEWLINE } from './segments.js';
+import type { Search } from './prefilter.js';
 
-/** Where the cues are in a log that fits one buffer. It holds for as long as the log has this many bytes. */
+export const PAGE_BYTES = 2048;
+/** A page in which no cue starts. Any other has one, or has not been searched yet. */
+const CLEAR = 1;
+/** Whether a cue starts at a byte depends on this many before it. */
+export const LEAD_IN_BYTES = 2;
+
+/**
+ * What other threads have so far found of a log, a byte for each page. It only spares searches that would find
+ * nothing, so the digest is the same however much of it is filled in, and when.
+ */
 export interface CueMap {
-  bytes: number;
-  offsets: number[];
+  pages: Uint8Array;
+  /** Tells those threads how far the reader has come. */
+  reach(offset: number): void;
 }
 
-/** With more, decoding the lines outweighs the search. */
-const MOST_OFFSETS = 256;
-
-/** Undefined for a log that has outgrown the buffer, or has too many cues. Closes the reader. */
-export async function mapCues(reader: ByteReader, { buffer, search }: Prefilter): Promise<CueMap | undefined> {
-  const bytes = await readFully(reader, buffer.subarray(0, BUFFER_BYTES)).finally(() => reader.close());
-  if (bytes === BUFFER_BYTES) return undefined;
-  buffer.fill(NEWLINE, bytes, bytes + OVERREAD_BYTES);
-  const offsets: number[] = [];
-  for (let at = search.findCue(0, bytes); at < bytes; at = search.findCue(at + 1, bytes)) {
-    if (offsets.push(at) > MOST_OFFSETS) return undefined;
+/** Marks those of `pages` that are clear. The first lies at `from` in the searched buffer. */
+export function markClearPages(pages: Uint8Array, search: Search, from: number): void {
+  const end = from + pages.length * PAGE_BYTES;
+  for (let page = 0; page < pages.length; ) {
+    const withCue = Math.floor((search.findCue(from + page * PAGE_BYTES, end) - from) / PAGE_BYTES);
+    pages.fill(CLEAR, page, withCue);
+    page = withCue + 1;
   }
-  return { bytes, offsets };
 }
 
-/** Answers as `search` would, and has only to count lines. */
-export function mappedSearch({ offsets }: CueMap, search: Search): Search {
-  return { ...search, findCue: (from, to) => Math.min(to, offsets.find((offset) => offset >= from) ?? to) };
+/** Answers as `search.findCue` would, in a buffer whose first byte is at `base` in the log. */
+export function findMappedCue({ pages }: CueMap, search: Search, base: number, from: number, to: number): number {
+  for (let at = from; at < to; ) {
+    const page = Math.floor((base + at) / PAGE_BYTES);
+    const end = Math.min(to, (page + 1) * PAGE_BYTES - base);
+    // At the buffer's start, the search cannot see the lead-in that the map was made with.
+    const found = pages[page] === CLEAR && at >= LEAD_IN_BYTES ? end : search.findCue(at, end);
+    if (found < end) return found;
+    at = end;
+  }
+  return to;
 }

@@ -6,6 +6,7 @@ import { dropNuls, NEWLINE } from './segments.js';
 import { type Density, LineSelector, type LineSink } from './selector.js';
 
 export interface ScanOptions {
+  cueMap?: CueMap;
   signal?: AbortSignal;
   onBytes?: (bytes: number) => void;
 }
@@ -39,8 +40,9 @@ export class Scan {
   }
 
   /** Takes all that a reader has. What does not fill the buffer waits there for more, or for `finish`. */
-  async read(reader: ByteReader, { signal, onBytes }: ScanOptions): Promise<void> {
+  async read(reader: ByteReader, { cueMap, signal, onBytes }: ScanOptions): Promise<void> {
     const { buffer } = this.prefilter;
+    this.selector.cueMap = cueMap;
     for (;;) {
       const length = await reader.read(buffer.subarray(this.filled, BUFFER_BYTES)).catch((error) => {
         this.damage = errorMessage(error);
@@ -50,18 +52,21 @@ export class Scan {
       signal?.throwIfAborted();
       if (length === 0) break;
       this.bytes += length;
-      this.filled = dropNuls(buffer, this.filled, this.filled + length);
+      cueMap?.reach(this.bytes);
+      const end = this.filled + length;
+      this.filled = dropNuls(buffer, this.filled, end);
+      // That moves every later cue from its place in the file.
+      if (this.filled < end) this.selector.cueMap = undefined;
       if (this.filled === BUFFER_BYTES) this.filled = this.selector.readFull();
     }
     onBytes?.(this.bytes);
   }
 
-  finish(cueMap?: CueMap): ScanResult {
+  finish(): ScanResult {
     const { prefilter, selector, bytes, filled, damage } = this;
     const endsLine = filled === 0 || prefilter.buffer[filled - 1] === NEWLINE;
     prefilter.buffer.fill(NEWLINE, filled, filled + OVERREAD_BYTES);
-    // A log may have grown since it was mapped, and dropping NULs moves its cues.
-    selector.readLast(filled, cueMap?.bytes === filled && bytes === filled ? cueMap : undefined);
+    selector.readLast(filled);
     return { lines: selector.line - Number(endsLine), bytes, damage };
   }
 

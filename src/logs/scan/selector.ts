@@ -1,5 +1,5 @@
-import { type CueMap, mappedSearch } from './cue-map.js';
-import { BUFFER_BYTES, type Prefilter, type Search } from './prefilter.js';
+import { type CueMap, findMappedCue } from './cue-map.js';
+import { BUFFER_BYTES, type Prefilter } from './prefilter.js';
 import { RepeatBudget, type Repeats } from './repeats.js';
 import { LONGEST_SEGMENT, NEWLINE, RETURN, segmentEnd, segmentShape, segmentStart, stepBack } from './segments.js';
 
@@ -31,6 +31,7 @@ const RECORD_LINES = 64;
 export class LineSelector {
   /** The number of the line that `at` is in. */
   line = 1;
+  cueMap?: CueMap;
   private bytes: Buffer;
   private readonly budget = new RepeatBudget();
   private filled = 0;
@@ -47,7 +48,6 @@ export class LineSelector {
   /** How many more are decoded whatever the budget, as that record turned out to be new. */
   private owed = 0;
   private end = 0;
-  private mapped?: Search;
 
   constructor(
     private prefilter: Prefilter,
@@ -77,16 +77,10 @@ export class LineSelector {
     return BUFFER_BYTES - cut;
   }
 
-  /** `map` must be of the very bytes in the buffer. */
-  readLast(filled: number, map?: CueMap): void {
-    this.mapped = map && mappedSearch(map, this.prefilter.search);
+  readLast(filled: number): void {
     this.filled = filled;
     this.advance(stepBack(this.bytes, this.prefilter.segments, filled, this.density.tail, this.at).at);
     while (this.at < filled) this.take();
-  }
-
-  private get search(): Search {
-    return this.mapped ?? this.prefilter.search;
   }
 
   private advance(limit: number): void {
@@ -103,8 +97,11 @@ export class LineSelector {
   /** Passes over lines until one has a cue or is due as a sample. False if `limit` comes first. */
   private seek(limit: number): boolean {
     const stop = Math.min(limit, this.nextSample - this.base);
-    const found = this.search.findCue(this.at, stop);
-    this.line += this.search.countNewlines(this.at, found);
+    const { search } = this.prefilter;
+    const found = this.cueMap
+      ? findMappedCue(this.cueMap, search, this.base, this.at, stop)
+      : search.findCue(this.at, stop);
+    this.line += search.countNewlines(this.at, found);
     this.at = segmentStart(this.prefilter.segments, found, this.at);
     if (found < stop) this.offer();
     else if (stop < limit) this.nextSample = this.base + this.at;
@@ -135,9 +132,9 @@ export class LineSelector {
 
   private readonly hashCues = (): number => {
     let hash = 0;
-    for (let at = this.search.findCue(this.at, this.end); at < this.end; ) {
+    for (let at = this.prefilter.search.findCue(this.at, this.end); at < this.end; ) {
       hash = Math.imul(hash, 31) + (this.bytes.readInt32LE(at) | 0x20202020);
-      at = this.search.findCue(at + 1, this.end);
+      at = this.prefilter.search.findCue(at + 1, this.end);
     }
     return hash & 0x3fffffff;
   };
