@@ -82,28 +82,25 @@ export interface Run extends Pick<Analysis, 'setup' | 'goodRuns'> {
   /** The logs of a like run that passed. They are asked for only if the run failed and its cause is not `likely`. */
   baseline?(): Promise<Unit['baseline']>;
   /** Its failed tasks, shards or subworkflows. */
-  children?: readonly (Run | RunLead)[];
-  earlierAttempts?: readonly (Run | RunLead)[];
+  children?: readonly Run[];
+  earlierAttempts?: readonly Run[];
   /** The runs that fed it or held it back, nearest first. They are tried until one has a cause. */
-  upstream?(analysis: Analysis): Iterable<Run | RunLead>;
+  upstream?(analysis: Analysis): Iterable<Run>;
   /** Puts the decision into the platform's own numbers and words, and may ask what only that needs. */
   advise?(analysis: Analysis, family: Family): Analysis | Promise<Analysis>;
 }
 
-/** The diagnoses of a run's relatives, in the order given. One that could not be opened is undefined. */
+/** The diagnoses of a run's relatives, in the order given. */
 export interface Family {
-  children: (Analysis | undefined)[];
-  earlierAttempts: (Analysis | undefined)[];
+  children: Analysis[];
+  earlierAttempts: Analysis[];
   upstream?: Analysis;
 }
 
 /** More evidence of the same work. One that is `always` is followed even when the decision is sure. */
-export type Lead = (LogLead | RunLead | OwnLead) & { always?: boolean };
+export type Lead = (LogLead | OwnLead) & { always?: boolean };
 
-/**
- * A run as another platform knows it, such as the batch job that a workflow's task ran as. Among `leads`, its logs
- * and verdict join the unit, and its advice comes first so that the outer run's can replace it.
- */
+/** A run as another platform knows it, such as the batch job that a workflow's task ran as. */
 export interface RunLead {
   platform: string;
   id: string;

@@ -1,9 +1,10 @@
+import { pointToCore } from '../../diagnosis/advice/core.js';
 import type { Analysis } from '../../diagnosis/analysis.js';
 import { type LogLead, leadsIn } from '../../diagnosis/pointers.js';
 import type { Context } from '../../gather/context.js';
 import { keepSiteSteps } from '../../gather/site.js';
 import { Trail } from '../../gather/trail.js';
-import { clip, shellQuote } from '../../model/format.js';
+import { clip } from '../../model/format.js';
 import type { Unit } from '../../model/unit.js';
 import type { Driver, Family, Lead, Run, RunLead } from '../../platforms/platform.js';
 
@@ -17,9 +18,6 @@ const AT_ONCE = 32;
 interface Search {
   run: Run;
   unit: Unit;
-  /** The same work as other platforms know it, outermost first. */
-  nested: Run[];
-  /** Within the bounds of the outermost of them that has any. */
   trail?: Trail;
 }
 
@@ -43,17 +41,15 @@ export class LeadDriver implements Driver {
     const search: Search = {
       run,
       unit: { baseline: this.context.baseline, ...run.unit },
-      nested: [],
       trail: run.bounds && new Trail(run.bounds, this.context),
     };
     let analysis = await this.withBaseline(search, await this.decide(search));
     await tellOfTrail(search, analysis);
-    for (const each of [run, ...search.nested].reverse()) {
-      if (!each.advise) continue;
-      const family = await this.familyOf(each, analysis);
-      const reports = [analysis, ...family.children].flatMap((one) => one?.report ?? []);
+    if (run.advise) {
+      const family = await this.familyOf(run, analysis);
+      const reports = [analysis, ...family.children].map(({ report }) => report);
       const restore = keepSiteSteps(reports, this.context.site);
-      analysis = await each.advise(analysis, family);
+      analysis = await run.advise(analysis, family);
       restore(analysis.report);
     }
     return { setup: run.setup, goodRuns: run.goodRuns, ...analysis };
@@ -69,7 +65,9 @@ export class LeadDriver implements Driver {
       options.signal?.throwIfAborted();
       if (!lead.always && isSure(latest())) continue;
       if (left-- === 0) break;
-      const more = await this.follow(lead, search, latest);
+      const more = await ('read' in lead
+        ? lead.read()
+        : search.trail?.follow(lead, search.unit, latest().report.outcome === 'failed'));
       if (!more) continue;
       search.unit = joined(search.unit, more);
       analysis = undefined;
@@ -83,20 +81,6 @@ export class LeadDriver implements Driver {
     return baseline ? this.context.analyse({ ...unit, baseline }) : analysis;
   }
 
-  private async follow(lead: Lead, search: Search, latest: () => Analysis): Promise<Partial<Unit> | undefined> {
-    if ('read' in lead) return lead.read();
-    if ('log' in lead) return search.trail?.follow(lead, search.unit, latest().report.outcome === 'failed');
-    const inner = await this.open(lead);
-    if (!inner) return undefined;
-    search.nested.push(inner);
-    search.trail ??= inner.bounds && new Trail(inner.bounds, this.context);
-    const { logs, missing, verdict } = inner.unit;
-    const own = search.unit.verdict;
-    const events = [...(own?.events ?? []), ...(verdict?.events ?? [])];
-    // The outer platform knows best whether the work failed: a job may end well and leave no output.
-    return { logs, missing, verdict: verdict && { ...verdict, events, outcome: own?.outcome ?? verdict.outcome } };
-  }
-
   private async familyOf(run: Run, analysis: Analysis): Promise<Family> {
     const [children, earlierAttempts] = await Promise.all([
       this.diagnoseAll(run.children ?? []),
@@ -104,31 +88,24 @@ export class LeadDriver implements Driver {
     ]);
     let left = MOST_UPSTREAM;
     for (const each of run.upstream?.(analysis) ?? []) {
-      const upstream = await this.diagnoseRelative(each);
-      if (upstream?.report.cause) return { children, earlierAttempts, upstream };
+      const upstream = await this.diagnose(each);
+      if (upstream.report.cause) return { children, earlierAttempts, upstream };
       if (--left === 0) break;
     }
     return { children, earlierAttempts };
   }
 
-  private async diagnoseAll(runs: readonly (Run | RunLead)[]): Promise<(Analysis | undefined)[]> {
+  private async diagnoseAll(runs: readonly Run[]): Promise<Analysis[]> {
     if (runs.length === 0) return [];
     const { default: pLimit } = await import('p-limit');
-    return pLimit(AT_ONCE).map(runs, (run) => this.diagnoseRelative(run));
-  }
-
-  private async diagnoseRelative(relative: Run | RunLead): Promise<Analysis | undefined> {
-    const run = 'unit' in relative ? relative : await this.open(relative);
-    return run && this.diagnose(run);
+    return pLimit(AT_ONCE).map(runs, (run) => this.diagnose(run));
   }
 }
 
-/** The platforms' own leads, those of the runs that join on the way, and then what the logs themselves point at. */
+/** The platform's own leads, and then what the logs themselves point at. */
 function* leadsOf(search: Search, latest: () => Analysis, pointers: () => LogLead[]): Generator<Lead> {
-  for (let at = 0, run: Run | undefined = search.run; run; run = search.nested[at++]) {
-    yield* typeof run.leads === 'function' ? run.leads(latest) : (run.leads ?? []);
-  }
-  const { trail } = search;
+  const { run, trail } = search;
+  yield* typeof run.leads === 'function' ? run.leads(latest) : (run.leads ?? []);
   while (trail) {
     const { logs } = search.unit;
     for (const lead of pointers()) {
@@ -142,18 +119,7 @@ function* leadsOf(search: Search, latest: () => Analysis, pointers: () => LogLea
 async function tellOfTrail({ trail, unit }: Search, { report }: Analysis): Promise<void> {
   if (trail?.followed.length) report.facts.unshift({ label: 'Followed', value: clip(trail.followed.join(', '), 300) });
   const core = report.cause?.category === 'native-crash' ? await trail?.core(unit) : undefined;
-  if (!core) return;
-  const command = `firstfault ${shellQuote(core)}`;
-  report.facts.unshift({ label: 'Core', value: `A core is here: run \`${command}\`.` });
-  if (report.next?.kind === 'fix') return;
-  const otherwise = report.next?.command ? ` If it does not, rerun with \`${report.next.command}\`.` : '';
-  report.next = {
-    kind: 'check',
-    action: 'Read the core that was dumped as the job crashed. That takes gdb.',
-    command,
-    expect: `It names the function that crashed.${otherwise}`,
-    cost: 'Seconds, and no rerun.',
-  };
+  if (core) pointToCore(report, core);
 }
 
 function isKnown({ report: { cause } }: Analysis): boolean {
