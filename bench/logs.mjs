@@ -6,8 +6,12 @@ const START = Date.UTC(2026, 0, 5);
 /** The text is written in blocks of this many lines, each with new numbers. */
 const BLOCK_LINES = 20_000;
 
-const fraction = (seed, digits = 4) => (((seed * 2654435761) % 2 ** 32) / 2 ** 32).toFixed(digits);
-const stamp = (step) => new Date(START + step * 250).toISOString().replace('T', ' ').replace('.', ',').slice(0, -1);
+export const fraction = (seed, digits = 4) => (((seed * 2654435761) % 2 ** 32) / 2 ** 32).toFixed(digits);
+export const stamp = (step) =>
+  new Date(START + step * 250).toISOString().replace('T', ' ').replace('.', ',').slice(0, -1);
+
+/** A word of its own for each number. */
+export const nameOf = (index) => index.toString(26).replace(/\d/g, (digit) => 'qrstuvwxyz'[digit]);
 
 /** A multi-rank run's ordinary output, with a harmless warning now and then. */
 export function progressLine(

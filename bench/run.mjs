@@ -1,7 +1,8 @@
 // npm run bench [-- SUITE…]. Each file in suites/ exports a `title` and a `run(scratchFolder)`.
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
-import { inScratch } from './harness.mjs';
+import { inScratch, SCALE } from './harness.mjs';
 
 const known = fs.readdirSync(new URL('suites', import.meta.url)).map((file) => file.replace(/\.mjs$/, ''));
 const asked = process.argv.slice(2);
@@ -11,9 +12,16 @@ if (unknown.length > 0) {
   process.exit(2);
 }
 
-console.log(`Node ${process.version}, ${os.availableParallelism()} cores, ${os.cpus()[0].model}`);
+const [ripgrep] = execFileSync('rg', ['--version'], { encoding: 'utf8' }).split('\n');
+console.log(`Node ${process.version}, ${ripgrep}, ${os.availableParallelism()} cores, ${os.cpus()[0].model}`);
+if (SCALE !== 1) console.log(`The large inputs are ${SCALE} times the size that their labels say.`);
 for (const name of asked.length > 0 ? asked : known) {
   const { title, run } = await import(`./suites/${name}.mjs`);
   console.log(`\n${name}: ${title}`);
-  await inScratch(run);
+  const started = Date.now();
+  await inScratch(run).catch((error) => {
+    console.log(`  FAILED: ${error.message}`);
+    process.exitCode = 1;
+  });
+  console.log(`  The suite took ${Math.round((Date.now() - started) / 1000)} s.`);
 }

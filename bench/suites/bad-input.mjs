@@ -1,18 +1,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { FIRSTFAULT, measure, row } from '../harness.mjs';
-import { OUT_OF_MEMORY, writeLog } from '../logs.mjs';
+import { FIRSTFAULT, measure, row, scaled } from '../harness.mjs';
+import { nameOf, OUT_OF_MEMORY, writeLog } from '../logs.mjs';
 import { ripgrep } from '../peers.mjs';
 
 export const title = 'hostile files, under a 256 MB heap';
 
 const env = { NODE_OPTIONS: '--max-old-space-size=256' };
-const nameOf = (index) => index.toString(26).replace(/\d/g, (digit) => 'qrstuvwxyz'[digit]);
 
 function repeat(file, block, times, { start = '', end = '' } = {}) {
   fs.writeFileSync(file, start);
-  for (let count = 0; count < times; count++) fs.appendFileSync(file, block);
+  for (let count = 0; count < scaled(times); count++) fs.appendFileSync(file, block);
   fs.appendFileSync(file, end);
 }
 
@@ -24,7 +23,7 @@ const INPUTS = {
       end: 'RecursionError: maximum recursion depth exceeded\n',
     }),
   'a million distinct errors': (file) =>
-    writeLog(file, 34e6, (index) => `ERROR cannot load module ${nameOf(index + 1e6)} x`),
+    writeLog(file, scaled(34e6), (index) => `ERROR cannot load module ${nameOf(index + 1e6)} x`),
   'a gzip bomb of 100 GB': (file) => repeat(file, gzipSync(Buffer.alloc(1e8, 'ok\n'), { level: 9 }), 1000),
   'JSON nested 100,000 deep': (file) =>
     repeat(file, '{"message":', 1, { start: '{"a":'.repeat(100_000), end: '1}'.padEnd(100_002, '}') }),

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { FIRSTFAULT, measure, row } from '../harness.mjs';
+import { FIRSTFAULT, measure, row, scaled } from '../harness.mjs';
 import { crash, progressLine, writeLog } from '../logs.mjs';
 
 export const title = 'collect beside a diagnosis, and --redact on a log whose every line names new files';
@@ -26,7 +26,7 @@ export async function run(scratch) {
   row('50 MB: collect', await collect(log), { peer });
   row('50 MB: collect --redact', await collect(log, '--redact'), { peer });
 
-  const paths = await collect(writeLog(log, 1e9, pathLine, crash()), '--redact');
+  const paths = await collect(writeLog(log, scaled(1e9), pathLine, crash()), '--redact');
   const note = `${paths.megabytes < MOST_MEGABYTES ? 'within' : 'OVER'} ${MOST_MEGABYTES} MB`;
   row('1 GB of different paths: collect --redact', paths, { note });
 }

@@ -2,11 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import crc32c from 'crc-32/crc32c.js';
 import { PbfWriter } from 'pbf';
-import { FIRSTFAULT, measure, row } from '../harness.mjs';
+import { FIRSTFAULT, measure, row, scaled } from '../harness.mjs';
 
 export const title = 'a 1 GB TensorBoard event file of scalars, whose loss turns NaN near the end';
 
-const BYTES = 1e9;
+const BYTES = scaled(1e9);
 const TAGS = ['train/loss', 'train/grad_norm', 'train/ratio_mean', 'train/lr', 'rollout/rewards_mean', 'time/rollout'];
 const STEPS_AT_ONCE = 10_000;
 
@@ -65,5 +65,5 @@ export async function run(scratch) {
   const { cause } = JSON.parse(own.stdout);
   const isRight = cause?.evidence[0].text.startsWith(`step ${firstNaN}:`);
   row('1 GB: sha256sum', peer);
-  row('1 GB: firstfault (target: 10 s, 200 MB)', own, { peer, note: isRight ? 'the right step' : 'THE WRONG STEP' });
+  row('1 GB: firstfault', own, { peer, note: isRight ? 'the right step' : 'THE WRONG STEP' });
 }

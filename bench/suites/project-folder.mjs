@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { FIRSTFAULT, measure, row } from '../harness.mjs';
+import { FIRSTFAULT, measure, row, scaled } from '../harness.mjs';
 import { ENDINGS, logText, makeLogs } from '../jobs.mjs';
 
 export const title = 'the newest run in a project of 2,000 logs and 200,000 data files; about 3 s';
 
 const OLD_LOGS = 2000;
-const DATA_FILES = Number(process.env.DATA_FILES ?? 200_000);
+const DATA_FILES = scaled(200_000);
 const FILES_PER_FOLDER = 500;
 const DATA = {
   png: Buffer.from(Array.from({ length: 600 }, (_, at) => (at * 7) % 32)),

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { scaled } from '../harness.mjs';
 import { progressLine, stormLine, writeLog } from '../logs.mjs';
 import { race } from '../peers.mjs';
 
@@ -8,7 +9,7 @@ export async function run(scratch) {
   const log = path.join(scratch, 'run.log');
   await race(
     'NaN on every line',
-    writeLog(log, 1e9, (index) => progressLine(7 * index, { loss: 'nan' })),
+    writeLog(log, scaled(1e9), (index) => progressLine(7 * index, { loss: 'nan' })),
   );
-  await race('error on every line', writeLog(log, 1e9, stormLine));
+  await race('error on every line', writeLog(log, scaled(1e9), stormLine));
 }

@@ -1,9 +1,10 @@
-import { FIRSTFAULT, measure, row } from '../harness.mjs';
+import { FIRSTFAULT, measure, row, scaled } from '../harness.mjs';
 import { ENDINGS, makeAccounting, makeLogs } from '../jobs.mjs';
 
 export const title = 'failed jobs with 50 KB logs; 10,000 in about 20 s, ten times as many in at most 12x and 500 MB';
 
-const SIZES = (process.env.SWEEP_JOBS ?? '10000,100000').split(',').map(Number);
+/** `SWEEP_JOBS=10000,100000` shows how it grows, in five minutes more. */
+const SIZES = process.env.SWEEP_JOBS?.split(',').map(Number) ?? [scaled(10_000)];
 
 /** A fast sweep counts only if it is right. */
 async function measureSweep(args, jobs, env) {

@@ -3,12 +3,12 @@ import path from 'node:path';
 import { countTokens } from 'gpt-tokenizer';
 import { startStandIn, uuid } from '../../test/support/terra-stand-in.mjs';
 import { buildWorkflow, ENDINGS, rowOf } from '../../test/support/workflows.mjs';
-import { FIRSTFAULT, measure, row } from '../harness.mjs';
+import { FIRSTFAULT, measure, row, scaled } from '../harness.mjs';
 
 export const title = 'a large submission against the loopback stand-in, and large metadata';
 
 const LATENCY_MS = 100;
-const METADATA_BYTES = 500e6;
+const METADATA_BYTES = scaled(500e6);
 /** Each kind of failure, and how many of every 10 are of it. */
 const FAILURES = [
   [4, 'MarkDuplicates', ENDINGS.heap],
