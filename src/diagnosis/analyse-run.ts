@@ -10,10 +10,11 @@ import type { Outcome } from '../model/vocabulary.js';
 import type { Rulebook } from '../rules/rulebook.js';
 import { courseOf } from '../training/course.js';
 import { mainSeries } from '../training/work.js';
+import { smallestRerun } from './advice/cost.js';
 import { adviseOnCourse } from './advice/course.js';
 import { gpuMemoryNotes } from './advice/gpu-memory.js';
 import { killedNotes } from './advice/killed.js';
-import { nextStepFor, smallestRerun } from './advice/next-step.js';
+import { nextStepFor } from './advice/next-step.js';
 import { addNotes } from './advice/notes.js';
 import type { Analysis } from './analysis.js';
 import { blankAnalysis } from './blank.js';
@@ -67,10 +68,13 @@ function explain({ report, pace }: Analysis, fault: Sighting, decision: Decision
   const cause = describeCause(fault, decision, scene);
   const rerun = smallestRerun(cause, scene.ranks.all.length, pace, event.captures.step);
   report.cause = cause;
-  report.next = nextStepFor(event, cause, rerun, scene.rulebook);
-  if (cause.category === 'gpu-oom') addNotes(report, gpuMemoryNotes(event, cause.stage, rerun));
+  report.next = nextStepFor(event, cause, rerun, pace, scene);
+  if (cause.category === 'gpu-oom') addNotes(report, gpuMemoryNotes(event, cause.stage, rerun.cost));
   if (cause.category === 'killed')
-    addNotes(report, killedNotes(log ? [log] : scene.logs, scene.recorded !== undefined, isStopAtFinish(log, event)));
+    addNotes(
+      report,
+      killedNotes(log ? [log] : scene.logs, report.subject.kind === 'slurm-job', isStopAtFinish(log, event)),
+    );
 }
 
 function outcomeOf(cause: Cause | null, scene: Scene): Outcome {

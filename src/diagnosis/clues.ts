@@ -1,15 +1,20 @@
 import type { Decision } from '../engine/decide.js';
+import { isExit } from '../engine/exits.js';
+import { isVictim } from '../engine/ranks.js';
 import type { Scene } from '../engine/scene.js';
 import { isDeath, isKnown, precedes, type Sighting, stands } from '../engine/sighting.js';
 import { groupBy, sum } from '../model/collections.js';
 import type { Report, TimelineEntry } from '../model/report.js';
-import { summaryOf, twinsOf } from './describe.js';
+import { comesBefore, summaryOf, twinsOf } from './describe.js';
 
 type Part = TimelineEntry['part'];
 
 /** A report lists this many clues of each part; its timeline has them all. */
 const MOST_CLUES = 10;
 const MOST_ENTRIES = 500;
+const WORD = /[a-z]{3,}/g;
+/** How much of the shorter of two messages the other must hold for them to be one. */
+const SAME_MESSAGE = { words: 3, share: 0.75 };
 
 /** Sorts every sighting by its part in the story, one entry for each message. */
 export function sortClues(
@@ -32,14 +37,14 @@ export function sortClues(
   });
   const entries = [...groups.values()].map((same) => ({
     first: same[0] as Sighting,
-    entry: entryOf(same, parts.get(same[0] as Sighting) as Part, scene),
+    entry: entryOf(same, parts.get(same[0] as Sighting) as Part, fault, scene),
   }));
   const cluesOf = (part: Part) =>
     entries
       .filter(({ entry }) => entry.part === part)
       .sort((a, b) => interest(b.first) - interest(a.first))
       .slice(0, MOST_CLUES)
-      .map(({ entry: { summary, count, ranks, evidence } }) => ({ summary, count, ranks, evidence }));
+      .map(({ entry: { part: _part, time: _time, unit: _unit, ...clue } }) => clue);
   const timeline = entries
     .filter(({ entry }, index) => index < MOST_ENTRIES || entry.part === 'first-fault')
     .map(({ entry }) => entry);
@@ -60,6 +65,7 @@ function partOf(sighting: Sighting, fault: Sighting | undefined, effects: Readon
   const { event, fate } = sighting;
   const isSame = isKnown(event) ? event.rule === fault?.event.rule : event.signature === fault?.event.signature;
   if (fault && isSame && fate !== 'cleared') return 'first-fault';
+  if (fault && fate !== 'cleared' && restates(sighting, fault)) return 'first-fault';
   if (fate !== 'cleared' && effects.has(event.signature)) return 'fallout';
   if (!stands(sighting) || event.chore || event.force === 'omen') return 'ruled-out';
   if (event.role === 'follow')
@@ -73,6 +79,26 @@ function partOf(sighting: Sighting, fault: Sighting | undefined, effects: Readon
   return isAlike && (isAfter || sighting.log !== fault.log) ? 'fallout' : 'other-fault';
 }
 
+/** Programs log an error and then raise it, or write it to two files, each time with another preamble. */
+function restates({ event }: Sighting, { event: fault }: Sighting): boolean {
+  if (event.role !== 'start' || isKnown(event)) return false;
+  const [own, its] = [event, fault].map(({ message }) => new Set(message.toLowerCase().match(WORD))) as [
+    Set<string>,
+    Set<string>,
+  ];
+  const shared = [...own].filter((each) => its.has(each)).length;
+  return shared >= SAME_MESSAGE.words && shared >= SAME_MESSAGE.share * Math.min(own.size, its.size);
+}
+
+/** Fallout is worth a line only if a reader could take it for a fault of its own. */
+function isRoutine(sighting: Sighting, fault: Sighting | undefined): boolean {
+  const { event } = sighting;
+  if (event.role === 'follow') return !isVictim(sighting) || event.frames.length === 0;
+  if (isExit(event) || event.rule?.startsWith('exit/')) return true;
+  if (fault && comesBefore(sighting, fault)) return true;
+  return !isKnown(event) && event.frames.length === 0;
+}
+
 /** What a reader would most likely take for the cause comes first. */
 function interest({ event, log }: Sighting): number {
   if (event.role === 'noise') return 0;
@@ -81,16 +107,20 @@ function interest({ event, log }: Sighting): number {
   return 2 + Number(isKnown(event) || event.frames.length > 0);
 }
 
-function entryOf(same: Sighting[], part: Part, { rulebook, ranks }: Scene): TimelineEntry {
-  const { event, reason } = same[0] as Sighting;
+function entryOf(same: Sighting[], part: Part, fault: Sighting | undefined, { rulebook, ranks }: Scene): TimelineEntry {
+  const first = same[0] as Sighting;
+  const { event, reason } = first;
   const isCleanUp = part === 'fallout' && event.rule === 'exit/killed' && event.witness !== 'application';
   const summary = isCleanUp ? 'What was still running was killed.' : summaryOf(event, rulebook);
-  const why = reason ?? (event.role === 'noise' ? undefined : 'nothing ties it to the ending');
+  const isOpen = part === 'ruled-out' && !reason && event.role !== 'noise' && !event.chore && event.force !== 'omen';
+  const why = reason ?? (event.role === 'noise' || isOpen ? undefined : 'nothing ties it to the ending');
   return {
     summary: part === 'ruled-out' && why ? `${summary.replace(/\.$/, '')}: ${why}.` : summary,
     count: sum(same.map((sighting) => sighting.event.count)),
     ranks: ranks.ofSightings(same),
     evidence: event.citation,
+    ...(part === 'fallout' && isRoutine(first, fault) && { routine: true }),
+    ...(isOpen && { open: true }),
     part,
     time: event.time ?? null,
     unit: event.unit ?? null,

@@ -1,10 +1,10 @@
-import { confidenceOf } from '../engine/confidence.js';
+import { confidenceOf, isGuess } from '../engine/confidence.js';
 import { type Culprits, findCulprits } from '../engine/culprits.js';
 import type { Decision } from '../engine/decide.js';
 import { lastWordsBefore } from '../engine/last-words.js';
 import { exitOf, type Ranks } from '../engine/ranks.js';
 import type { Scene } from '../engine/scene.js';
-import { distance, isBare, isKnown, type Sighting } from '../engine/sighting.js';
+import { distance, isBare, isKnown, precedes, type Sighting } from '../engine/sighting.js';
 import { THRESHOLDS } from '../engine/thresholds.js';
 import { isDefined, uniqueBy } from '../model/collections.js';
 import type { Frame, LogDigest, Observation } from '../model/event.js';
@@ -13,6 +13,7 @@ import type { Cause, Citation } from '../model/report.js';
 import { word } from '../model/rule.js';
 import type { Stage } from '../model/vocabulary.js';
 import type { Rulebook } from '../rules/rulebook.js';
+import { capturesOf } from './captures.js';
 import { ownerOf } from './owner.js';
 import { stageOfFrames, stageOfText } from './stage.js';
 
@@ -30,8 +31,14 @@ export function summaryOf(event: Observation, rulebook: Rulebook): string {
   const rule = rulebook.get(event.rule);
   return (
     event.summary ??
-    (rule && isKnown(event) ? word(rule.summary, event.captures) : clip(event.message, LONGEST_SUMMARY))
+    (rule && isKnown(event) ? word(rule.summary, capturesOf(event)) : clip(event.message, LONGEST_SUMMARY))
   );
+}
+
+/** It was printed before the fault, so it cannot have followed from it. A scheduler's ruling is printed late. */
+export function comesBefore(sighting: Sighting, fault: Sighting): boolean {
+  const isPrintedLate = fault.event.witness === 'scheduler' || fault.event.force === 'verdict';
+  return sighting.log === fault.log && !isPrintedLate && precedes(sighting, fault);
 }
 
 /** The same fault on other ranks, in other logs, or in the scheduler's records. */
@@ -58,7 +65,8 @@ export function describeCause(fault: Sighting, decision: Decision, scene: Scene)
   const culprits = event.category === 'hang' && found.fault.log ? findCulprits(sightings, ranks) : undefined;
   const exit = culprits ? undefined : exitOf(found.fault, sightings, ranks);
   const suspects = culprits?.ranks ?? suspectsOf([found.fault, ...twins], found.effects, exit, ranks);
-  const frames = culprits && suspects.length > 0 ? [] : framesOf(found, twins, scene);
+  // A killed process prints no stack, so one that comes with its death is that of whoever noticed.
+  const frames = (culprits && suspects.length > 0) || event.category === 'killed' ? [] : framesOf(found, twins, scene);
   const stage = stageOf(found, frames, suspects, culprits, scene);
   const rule = rulebook.get(event.rule);
   return {
@@ -74,6 +82,8 @@ export function describeCause(fault: Sighting, decision: Decision, scene: Scene)
     host: (culprits ? undefined : hostOf(suspects, [event, exit?.event], ranks)) ?? null,
     unit: [event, ...twins.map((twin) => twin.event)].find(({ unit }) => unit)?.unit ?? null,
     owner: ownerOf(frames, event.category, stage, rule?.role === 'start' ? rule.layer : undefined),
+    ...(isGuess(event) && event.summary === undefined && { guessed: true }),
+    rankCount: ranks.world().length,
   };
 }
 
@@ -169,20 +179,22 @@ function evidenceOf(
   twins: Sighting[],
   { exit, culprits, neighbour }: { exit?: Sighting; culprits?: Culprits; neighbour?: Sighting },
 ): Citation[] {
-  const { citation, related, rule, category } = fault.event;
+  const { citation, related, remedy, rule, category } = fault.event;
   // A silence has no line of its own, so the stalled rank's last one stands for it.
   const own = category === 'hang' && rule === undefined ? (culprits?.lastLine?.citation ?? citation) : citation;
+  const later = effects.filter((effect) => !comesBefore(effect, fault));
   const citations = [
     culprits?.citation ?? (fault.log ? own : (twins.find(({ log }) => log)?.event.citation ?? own)),
     own,
     culprits?.lastLine?.citation,
+    remedy?.citation,
     related[0],
     neighbour?.event.citation,
-    effects[0]?.event.citation,
+    later[0]?.event.citation,
     exit?.event.citation,
     twins.find((twin) => twin.log === undefined)?.event.citation,
     ...related.slice(1),
-    effects.at(-1)?.event.citation,
+    later.at(-1)?.event.citation,
     isBare(fault.event) ? lastWordsBefore(fault.event).at(-1) : undefined,
   ].filter(isDefined);
   return uniqueBy(citations, ({ text }) => text).slice(0, MOST_CITATIONS);

@@ -86,6 +86,11 @@ export function isUsers(frame: Frame): boolean {
 /** `train.py:63 in score`; a library's file keeps its path within the package. */
 export function describeFrame({ file, line, name }: Frame): string {
   const [, inPackage] = file.split(INSTALLED);
-  const place = inPackage ?? file.slice(file.lastIndexOf('/') + 1);
+  const place =
+    inPackage ??
+    file
+      .split('/')
+      .slice(file.endsWith('/__init__.py') ? -2 : -1)
+      .join('/');
   return `${place}${line === null ? '' : `:${line}`}${name && ` in ${name}`}`;
 }

@@ -3,13 +3,14 @@ import { isExit, signalOf } from '../engine/exits.js';
 import { lastWordsBefore } from '../engine/last-words.js';
 import { isVictim } from '../engine/ranks.js';
 import type { Scene } from '../engine/scene.js';
-import { earliest, isDeath, type Sighting, stands } from '../engine/sighting.js';
+import { earliest, isDeath, isKnown, type Sighting, stands } from '../engine/sighting.js';
 import { THRESHOLDS } from '../engine/thresholds.js';
 import { maxBy, uniqueBy } from '../model/collections.js';
 import { fits, formatRanges } from '../model/format.js';
 import type { Cause, Citation, MissingEvidence, NextStep } from '../model/report.js';
 import { word } from '../model/rule.js';
 import { SIGTERM } from '../model/signals.js';
+import { summaryOf } from './describe.js';
 
 const ANY_OUTPUT =
   "The output of the process that failed first: its stderr, or the scheduler's record of why it was stopped";
@@ -56,11 +57,13 @@ export function describeUnknown(
       {
         what: word(what, captures),
         command: typeof command === 'function' ? command(captures) : command,
-        isGeneral: rule.precision !== undefined,
+        sighting,
+        isGeneral: rule.precision !== undefined || rule.fetch.isLastResort,
       },
     ];
   });
-  const { what, command } = asks.find(({ isGeneral }) => !isGeneral) ?? asks[0] ?? { what: ANY_OUTPUT };
+  const ask = asks.find(({ isGeneral }) => !isGeneral) ?? asks[0];
+  const { what, command } = ask ?? { what: ANY_OUTPUT };
   const quoted = uniqueBy([...(first ? [first] : []), ...fallout], ({ event }) => event.signature);
   const wanted = what.replace(/\.$/, '');
   const departure = left.length > 0 ? describeDeparture(left, scene) : undefined;
@@ -68,7 +71,7 @@ export function describeUnknown(
     cause: {
       category: 'unknown',
       confidence: 'possible',
-      summary: departure?.summary ?? 'The job failed, but the evidence holds only what followed, and no first error.',
+      summary: departure?.summary ?? describeEnding(ask?.sighting ?? first, scene),
       rank: suspects.length === 1 ? (suspects[0] as number) : null,
       ranks: suspects,
       stage: null,
@@ -86,12 +89,18 @@ export function describeUnknown(
     missing: departure ? [] : [{ what: wanted, command }],
     next: departure?.next ?? {
       kind: 'fetch',
-      action: `Get ${wanted.replace(/^[A-Z](?![A-Z])/, (initial) => initial.toLowerCase())}, and run firstfault on that too.`,
+      action: `Unless the lines quoted explain it, get ${wanted.replace(/^[A-Z](?![A-Z])/, (initial) => initial.toLowerCase())}. Then give firstfault that too.`,
       command,
-      expect: 'It holds the error that came before this exit.',
+      expect: 'It should hold the error that came before this exit.',
       cost: 'No rerun, if that output was kept.',
     },
   };
+}
+
+function describeEnding(first: Sighting | undefined, { rulebook }: Scene): string {
+  return first && isKnown(first.event)
+    ? `${summaryOf(first.event, rulebook)} firstfault found no line that says why.`
+    : 'The job failed, and firstfault found no line that says why.';
 }
 
 /** A rank that ended with no error, while its peers still needed it. */

@@ -10,6 +10,7 @@ import { inEnglish } from './errno.js';
 import { cite, type Line, originOf } from './lines/line.js';
 import { findTime } from './lines/timestamps.js';
 import type { ErrorRecord, Link } from './records/record.js';
+import { remedyIn } from './remedy.js';
 import { saysOnlyThatItFailed } from './substance.js';
 import { handlingOf, isFromCommand } from './wording.js';
 
@@ -64,6 +65,7 @@ export function interpret(
     captures,
     citation: cite(line, chosen.match ? chosen.match.start + line.text.length - chosen.message.length : 0),
     related: relatedTo(line, [link.head, link.body[0], readings[0]?.line, readings.at(-1)?.line]),
+    remedy: role === 'start' && !isExact(match) ? remedyIn([link.head, ...link.body]) : undefined,
     frames: framesFrom(link, record),
     handled: record.handled ?? handlingIn(record, link),
     fromCommand: isFromCommand(link.head) && link.frames.length === 0,

@@ -36,6 +36,12 @@ export interface Remark {
   outputBefore: number;
 }
 
+/** A sentence in which a program says what to do about its error. */
+export interface Remedy {
+  text: string;
+  citation: Citation;
+}
+
 export interface Landmark extends TimedCitation {
   /** Besides a rule's: `repeat` is the log's first lines again, and `start` is new work after a landmark. */
   marks: LandmarkRule['marks'] | 'repeat' | 'start';
@@ -62,6 +68,7 @@ export interface Observation extends Origin {
   citation: Citation;
   /** Other lines of the same record that are worth quoting. */
   related: Citation[];
+  remedy?: Remedy;
   /** Outermost first. */
   frames: Frame[];
   /** The step or call that it belongs to. */

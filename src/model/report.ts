@@ -126,6 +126,10 @@ export interface Cause {
   /** The step, task or call that failed: `step 48139.0`, `Align.Sort shard 3`. */
   unit: string | null;
   owner: Owner | null;
+  /** No rule knows the message: the category is a guess, and `summary` is the program's own words. */
+  guessed?: true;
+  /** How many ranks the evidence shows. */
+  rankCount?: number;
 }
 
 export interface Owner {
@@ -173,6 +177,10 @@ export interface Clue {
   ranks: number[];
   /** The first of them. */
   evidence: Citation | null;
+  /** It adds nothing to the cause, as when a launcher notices an exit. */
+  routine?: true;
+  /** Of a ruled-out error: nothing ties it to the ending, but nothing shows that it was harmless either. */
+  open?: true;
 }
 
 export interface Fact {
@@ -204,7 +212,11 @@ export interface NextStep {
   /** The signal that shows whether the step worked. */
   expect: string;
   cost: string;
+  /** The cost is large enough to weigh before taking the step. */
+  costly?: true;
 }
+
+export type Price = Pick<NextStep, 'cost' | 'costly'>;
 
 export interface Details {
   /** The evidence checklist: ids, script, logs, states, resources. */

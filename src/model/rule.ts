@@ -32,7 +32,7 @@ export interface Advice {
   action: Wording;
   command?: string | ((found: Captures) => string | undefined);
   expect: Wording;
-  /** Defaults by kind. */
+  /** Defaults to that of a rerun. */
   cost?: string;
 }
 
@@ -81,7 +81,13 @@ export interface FollowRule extends RuleBase {
   /** The program states its reason just above this line, in words that need not sound like an error. */
   reasonAbove?: boolean;
   /** The evidence to get when the log has nothing better. `files` in the run's folder are read unasked; `*` is any text. */
-  fetch?: { what: Wording; command?: Advice['command']; files?: readonly string[] };
+  fetch?: {
+    what: Wording;
+    command?: Advice['command'];
+    files?: readonly string[];
+    /** Any other report of the failure knows better what to get. */
+    isLastResort?: true;
+  };
 }
 
 export interface NoiseRule extends RuleBase {

@@ -1,5 +1,5 @@
 import { isDefined, sum, uniqueBy } from '../model/collections.js';
-import { capitalise, formatCount, formatDuration, formatRanges, plural } from '../model/format.js';
+import { capitalise, clip, formatCount, formatDuration, formatRanges, plural } from '../model/format.js';
 import type {
   Cause,
   Citation,
@@ -16,6 +16,9 @@ import type {
 import { CATEGORY_LABELS, type Confidence, type Outcome } from '../model/vocabulary.js';
 
 const NEARBY_LINES = 12;
+const LONGEST_OWN_WORDS = 90;
+/** What comes before a message's own words: a source file, marks, a level. */
+const PREAMBLE = /^(?:\[[^\]]*\]:? |[^\w'"`./<$~-]+|-+> |(?:fatal error|error|fatal|exception) ?: ){1,6}(?=.{12})/i;
 
 const OUTCOME_WORDS: Record<Outcome, [verb: string, beforeTime: string]> = {
   failed: ['failed', 'after'],
@@ -38,6 +41,8 @@ export function describeVerdict({ subject, outcome, cause, concern, groups }: Re
   if (!cause && concern) return outcome === 'unknown' ? concern : `no error, but ${concern}`;
   if (!cause) return 'no fault found';
   if (outcome === 'hung' && cause.category === 'hang' && groups.length === 0) return 'stopped making progress';
+  if (cause.guessed && !hasMany({ subject, groups }))
+    return `"${clip(cause.summary.replace(/\s+/g, ' ').replace(PREAMBLE, ''), LONGEST_OWN_WORDS)}"`;
   const isMixed = groups.some(({ category }) => category !== cause.category);
   const what = isMixed ? plural(groups.length, 'cause') : CATEGORY_LABELS[cause.category];
   const failed = sum(groups.map((group) => group.count));
@@ -51,7 +56,7 @@ export function headline(report: Report): string {
 }
 
 /** Whether the subject has several tasks, shards or workflows. A workflow of one call reads as a single job. */
-export function hasMany({ subject, groups }: Report): boolean {
+export function hasMany({ subject, groups }: Pick<Report, 'subject' | 'groups'>): boolean {
   return Math.max(sum(Object.values(subject.members?.byStatus ?? {})), sum(groups.map(({ count }) => count))) > 1;
 }
 
@@ -90,18 +95,23 @@ export function describeRanks(ranks: readonly number[], room = 40): string {
 }
 
 /** `rank 2 on cn03, step 48139.0, backward stage`; empty when nothing is known. */
-export function describePlace({ rank, ranks, host, unit, stage }: Cause): string {
-  const suspects = rank !== null && ranks.length <= 1 ? [rank] : ranks;
+export function describePlace({ rank, ranks, host, unit, stage, rankCount }: Cause): string {
+  // A lone task is rank 0 only in its launcher's terms.
+  const suspects = rankCount === 1 ? [] : rank !== null && ranks.length <= 1 ? [rank] : ranks;
   const who = [suspects.length > 0 && describeRanks(suspects), host && `on ${host}`].filter(Boolean).join(' ');
   return [who, unit, stage && `${stage} stage`].filter(Boolean).join(', ');
 }
 
-/** `user code: train.py:63 in score`; empty when nothing is known. */
+/** `train.py:63 in score: total += x`; empty when no frame is known. */
 export function describeOwner({ owner }: Cause): string {
-  if (!owner) return '';
-  const { layer, frame, source, raisedIn } = owner;
-  const place = raisedIn ? `${raisedIn}, called from ${frame}` : frame;
-  return [layer.replace('-', ' '), place, source].filter(isDefined).join(': ');
+  if (!owner?.frame) return '';
+  const { frame, source, raisedIn } = owner;
+  return [raisedIn ? `${frame} (raised in ${raisedIn})` : frame, source].filter(isDefined).join(': ');
+}
+
+/** Where the fix belongs, which need not be where the frame is. */
+export function describeLayer({ owner }: Cause): string {
+  return owner?.layer.replace('-', ' ') ?? '';
 }
 
 export function locate({ file, line }: Pick<Citation, 'file' | 'line'>): string {

@@ -1,6 +1,6 @@
 import type { Verification, VerifiedRun } from '../model/verification.js';
 import { CATEGORY_LABELS } from '../model/vocabulary.js';
-import { describeFate, describeOwner, describePlace } from './phrases.js';
+import { describeFate, describeLayer, describeOwner, describePlace } from './phrases.js';
 import { renderJson } from './printable.js';
 import { joinBlocks, Layout, type TextStyle, type Tone } from './text/layout.js';
 import { nextStepLines } from './text/report.js';
@@ -42,6 +42,7 @@ function runLines(label: string, run: VerifiedRun, layout: Layout): string[] {
     ...layout.row(label, [`${describeFate(run)}: ${CATEGORY_LABELS[cause.category]}`, cause.summary]),
     ...layout.quotes(cause.evidence.slice(0, 1)),
     ...layout.row('  Where', describePlace(cause)),
+    ...layout.row('  Layer', describeLayer(cause)),
     ...layout.row('  Look in', describeOwner(cause)),
   ];
 }

@@ -39,6 +39,7 @@ export function oomReport(changes = {}) {
       command: 'sbatch --mem=80G job.sh',
       expect: 'MaxRSS levels off below 80G.',
       cost: 'At most 72 core-hours.',
+      costly: true,
     },
     ...changes,
   };

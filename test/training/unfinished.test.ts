@@ -10,7 +10,7 @@ describe('a log with no ending', () => {
     const report = await reportOf(textOf(`areno-stall/${stage}.log`));
     expect(report).toMatchObject({ outcome: 'unknown', cause: null, concern: `it stops in ${stage} at step 29` });
     expect(factOf(report, 'Stage')).toMatch(account);
-    expect(report.next.command).toBe('firstfault --pid PID');
+    expect(report.next.action).toContain('give `--pid` its process id');
   });
 
   test('sets its silence against its cadence', async () => {

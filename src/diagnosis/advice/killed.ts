@@ -4,6 +4,9 @@ import type { Notes } from './notes.js';
 
 const NEARLY_FULL = /\b(?:mem(?:ory)?|ram)\b.{0,60}?\b(?:9\d|100)(?:\.\d+)? ?%/i;
 const ALLOCATING = /\b(?:allocat|load|read|initiali[sz]|gather|merg|sav|sort)\w*ing\b/i;
+/** "Loading" alone may be of a module. */
+const SIZEABLE =
+  /\ballocat|\b(?:data\w*|model|checkpoints?|weights|shards?|index|genome|matri\w+|arrays?|tensors?|tables?|reads|records|rows|samples|[\d.]+ ?[GT]i?B)\b/i;
 
 /** A bare SIGKILL proves nothing about memory, so memory is a hypothesis. */
 export function killedNotes(logs: readonly LogDigest[], hasRecords: boolean, isAtFinish: boolean): Notes {
@@ -11,11 +14,15 @@ export function killedNotes(logs: readonly LogDigest[], hasRecords: boolean, isA
   const last = logs[0]?.lastActivity.at(-1)?.citation;
   const support = [
     full && `Line ${full.line} shows memory nearly full.`,
-    last && ALLOCATING.test(last.text) ? `Its last line (${last.line}) announces work that takes memory.` : undefined,
+    last && ALLOCATING.test(last.text) && SIZEABLE.test(last.text)
+      ? `Its last line (${last.line}) announces work that takes memory.`
+      : undefined,
   ].filter(isDefined);
   const claim = 'The node or the container ran out of memory.';
   const against = [
-    hasRecords ? 'The scheduler recorded no out-of-memory event.' : 'No line from the kernel or a scheduler says so.',
+    hasRecords
+      ? 'The scheduler recorded no out-of-memory event.'
+      : 'No line here from the kernel or a scheduler says so.',
     ...(isAtFinish ? ['The work had just finished, so the script may have killed a helper of its own.'] : []),
   ];
   return {

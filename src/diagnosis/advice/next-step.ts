@@ -1,85 +1,120 @@
+import type { Scene } from '../../engine/scene.js';
+import { isKnown } from '../../engine/sighting.js';
 import type { Observation } from '../../model/event.js';
-import { formatDuration, plural } from '../../model/format.js';
-import type { Cause, NextStep } from '../../model/report.js';
+import { clip, formatDuration, plural } from '../../model/format.js';
+import type { Cause, NextStep, Price } from '../../model/report.js';
 import { type Advice, word } from '../../model/rule.js';
-import type { Category } from '../../model/vocabulary.js';
-import type { Rulebook } from '../../rules/rulebook.js';
+import { FIND_PATH } from '../../rules/families/system/advice.js';
 import type { Pace } from '../analysis.js';
+import { capturesOf } from '../captures.js';
+import { crashAdvice } from './crash.js';
+import { EXCEPTIONS } from './exceptions.js';
+import { MESSAGES } from './messages.js';
+import { check, firstReading, fix, GETS_PAST } from './reading.js';
 
-/** These need more than one rank to happen at all. */
-const NEEDS_PEERS: readonly Category[] = ['hang', 'communication'];
-/** Fewer ranks would change these, or tell nothing. */
-const NEEDS_FULL_SIZE: readonly Category[] = [
-  'host-oom',
-  'gpu-oom',
-  'time-limit',
-  'preempted',
-  'node-failure',
-  'cancelled',
-  'killed',
-  'gpu-hardware',
-  'disk-full',
-  'resource-limit',
-];
+const LONGEST_SEARCH = 70;
+const WRITES =
+  /\bsave\w*\(|\bto_(?:csv|parquet|pickle|json|netcdf)\(|\bopen\(.*["'][wax][bt+]*["']|cannot create|for writing/;
 
-const DUMP_STACKS: Advice = {
-  kind: 'check',
-  action:
-    'Rerun, and when the output stops, look at the stacks of the stalled process. More time will not cure a stall.',
-  command: 'firstfault --pid PID',
-  expect: 'The stack shows the lock, read or peer that it waits for.',
-};
+const DUMP_STACKS = check(
+  "Rerun, and when the output stops, give `firstfault --pid` the stalled process's id, on its node. More time will not cure a stall.",
+  'Its stack shows the lock, read or peer that it waits for.',
+);
 
-/** The same workload at the smallest size that can still fail, as the cost of a rerun. */
-export function smallestRerun(
-  { category, rank }: Cause,
-  rankCount: number,
-  { last, secondsPerStep }: Pace,
-  failedAt?: string,
-): string {
-  const steps = last?.step === undefined || last.counter === 'percent' ? undefined : Number(failedAt ?? last.step + 1);
-  const time =
-    steps !== undefined && secondsPerStep && steps * secondsPerStep >= 1
-      ? ` (about ${formatDuration(steps * secondsPerStep)} from the start)`
-      : '';
-  const length = steps === undefined ? 'as far as the failure' : `through ${last?.counter} ${steps}${time}`;
-  if (rankCount <= 1 || NEEDS_FULL_SIZE.includes(category)) return `One rerun ${length}.`;
-  const size = NEEDS_PEERS.includes(category)
-    ? plural(2, 'rank')
-    : `one rank${rank === null ? '' : ` with rank ${rank}'s inputs`}`;
-  return `One rerun ${length}. Try ${size} first, if it fits.`;
-}
-
-/** The rule's advice in this job's words; for an error that no rule knows, the way to its code. */
-export function nextStepFor(event: Observation, cause: Cause, rerun: string, rulebook: Rulebook): NextStep {
-  const rule = rulebook.get(event.rule);
-  const advice = rule?.role === 'start' ? rule.advice : cause.category === 'hang' ? DUMP_STACKS : readTheError(cause);
-  const { captures } = event;
+/** The step for this fault: what its message or its rule calls for, in this job's words. */
+export function nextStepFor(event: Observation, cause: Cause, rerun: Price, pace: Pace, scene: Scene): NextStep {
+  const advice = adviceFor(event, cause, scene);
+  const captures = capturesOf(event);
   const command = typeof advice.command === 'function' ? advice.command(captures) : advice.command;
-  const action = word(advice.action, captures);
-  const needsRerun =
-    advice.kind === 'fix' || advice.kind === 'retry' || /\b(?:rerun|restart|resubmit|rebuild|run)\b/i.test(action);
+  const needed = cause.category === 'time-limit' && !pace.stalled ? (pace.remainingSeconds ?? 0) : 0;
   return {
     kind: advice.kind,
-    action,
+    action:
+      word(advice.action, captures) +
+      (needed >= 60 ? ` At its pace it needed about ${formatDuration(needed)} more.` : ''),
     command,
-    expect: word(advice.expect, captures),
-    cost: advice.cost ?? (needsRerun ? rerun : 'A few minutes, and no rerun.'),
+    // What a check should show is said of its command.
+    expect: advice.command && !command ? GETS_PAST : word(advice.expect, captures),
+    ...(advice.cost ? { cost: advice.cost } : rerun),
   };
 }
 
-function readTheError({ owner, evidence: [first] }: Cause): Advice {
-  if (owner?.frame) {
-    return {
-      kind: 'check',
-      action: `Open ${owner.frame}, and rerun with the values that reach that line printed.`,
-      expect: 'One of them is not what the code assumes. Mend it where it is made.',
-    };
-  }
-  const place = first?.line ? ` at line ${first.line}` : '';
+function adviceFor(event: Observation, cause: Cause, scene: Scene): Advice {
+  const rule = scene.rulebook.get(event.rule);
+  if (rule?.role !== 'start' && cause.category === 'hang') return DUMP_STACKS;
+  // A rule for one program's own message was written with that message's remedy in view.
+  const isExact = rule?.role === 'start' && rule.precision === undefined;
+  return (
+    (isExact ? undefined : adviceInMessage(event, cause)) ??
+    particularTo(event, cause, scene) ??
+    (rule?.role === 'start' ? rule.advice : lookUp(event, cause))
+  );
+}
+
+/** What the message itself calls for: the remedy that it states, or else the step for its form. */
+export function adviceInMessage(event: Observation, { owner }: Cause): Advice | undefined {
+  const { remedy, message, related } = event;
+  // An instruction from a log is a stranger's text, so it is quoted, and never offered as a command.
+  if (remedy) return fix(`The program gives its own remedy: "${remedy.text}"`);
+  if (isKnown(event)) return undefined;
+  const at = owner?.frame?.replace(/ in \S+$/, '') ?? 'the line that failed';
+  const said = { ...capturesOf(event), at, source: owner?.source };
+  // A heading such as `ERROR in file x at line 3` leaves its reason to the next line.
+  const below = event.rule ? undefined : related.find(({ line }) => line === (event.citation.line ?? 0) + 1);
+  return (
+    firstReading(EXCEPTIONS, message, said) ??
+    firstReading(MESSAGES, message, said) ??
+    (below && firstReading(MESSAGES, below.text, said))
+  );
+}
+
+/** Where the rest of the evidence shows that a rule's usual advice does not fit. */
+function particularTo(event: Observation, cause: Cause, scene: Scene): Advice | undefined {
+  const { name = '', path = '' } = capturesOf(event);
+  if (event.rule === 'exit/crashed') return crashAdvice(event);
+  if (event.rule === 'shell/command-not-found' && name.startsWith('-'))
+    return fix(
+      `Mend the line before ${name} in the script, which the shell ran as a command: it must end in a backslash, with no space, comment or blank line after it.`,
+      'The program is given that option, and those that follow it.',
+    );
+  if (event.rule === 'files/not-found' && path.includes('/') && WRITES.test(cause.owner?.source ?? event.message))
+    return fix(`Create the folder for ${path} before the job writes there, with \`mkdir -p\` or in the program.`);
+  return cause.category === 'hang' && cause.ranks.length === 0 ? whenAllJoined(event, scene) : undefined;
+}
+
+function whenAllJoined({ captures: { seq, op, numel } }: Observation, { sightings, ranks }: Scene): Advice | undefined {
+  const same = sightings.filter(
+    ({ event: { category, captures } }) =>
+      category === 'hang' && captures.seq === seq && captures.op === op && captures.numel === numel,
+  );
+  const count = ranks.ofSightings(same).length;
+  if (seq === undefined || count < 2 || count < ranks.world().length) return undefined;
   return {
-    kind: 'check',
-    action: `Act on the program's own message${place}, then rerun that command alone, on a small input.`,
-    expect: 'The message is gone. If it stays, the short run is the reproduction to send to its authors.',
+    ...check(
+      `All ${plural(count, 'rank')} seen here entered that call, so unless there are more on other nodes, suspect the link between the GPUs. Rerun with NCCL's log on, and on one node also try NCCL_P2P_DISABLE=1.`,
+      'The log names the transport and interface in use. If the call passes without P2P, tell the administrators.',
+    ),
+    command: 'export NCCL_DEBUG=INFO',
   };
+}
+
+/** For a message that neither a rule nor its form explains. */
+function lookUp({ message }: Observation, { owner, category }: Cause): Advice {
+  if (category === 'missing-file') return FIND_PATH;
+  const at = owner?.frame;
+  if (at && /^(?:raise|throw)\b/.test(owner.source ?? ''))
+    return check(
+      `Read the test just above ${at}, which raises this on purpose, and change the input or setting that fails it.`,
+    );
+  if (at && /\.py:/.test(at))
+    return check(
+      `Print the arguments of the call at ${at}, and find the one that the message objects to.`,
+      'If one is not as intended, mend it where it is made. If all are, search for the message with the name of the library.',
+    );
+  const open = at ? `Read the code at ${at}. If that does not explain it, look` : 'Look';
+  const words = clip(message.replace(/\s+/g, ' ').replace(/^\W+/, ''), LONGEST_SEARCH);
+  return check(
+    `${open} up "${words}" in the program's manual or forum, and compare this job's input and settings with those of a run that worked.`,
+    'That shows which input or setting the program objects to.',
+  );
 }

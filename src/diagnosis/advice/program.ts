@@ -53,6 +53,7 @@ export function pythonCrashNotes({ fault, logs, report: { next } }: Analysis): N
       expect:
         'The frames name the extension that crashed. Check that it was built for this Python and these libraries.',
       cost: next.cost,
+      costly: next.costly,
     },
   };
 }

@@ -121,8 +121,7 @@ function lookAtIt({ logs, curves }: Course, quietSeconds: number): NextStep {
     return {
       kind: 'check',
       action:
-        'If it still runs, look at its stacks, on its node. If it has gone, give its job id, or its standard error if that went to another file.',
-      command: 'firstfault --pid PID',
+        'If it still runs, give `--pid` its process id, on its node. If it has gone, give its job id, or its standard error if that went to another file.',
       expect: "The stacks show what it waits for; the scheduler's record shows what stopped it.",
       cost: 'Seconds.',
     };

@@ -1,5 +1,7 @@
 import { sum } from '../../model/collections.js';
+import { costOf as weightOf } from '../../model/cost.js';
 import { formatBytes, formatDuration, MEBIBYTE, plural, told } from '../../model/format.js';
+import type { Price } from '../../model/report.js';
 import type { BatchJob } from './job.js';
 
 const COSTLY_CORE_HOURS = 24;
@@ -82,6 +84,14 @@ export function costOf(job: BatchJob, sizing: Sizing = {}): string {
   if (seconds === undefined) return `One more run: ${each}, for up to its time limit.${storage}`;
   const usage = job.cpus === undefined ? 'one run' : describeUsage(job, { ...sizing, seconds });
   return `At most ${usage}: ${each}, for ${formatDuration(seconds)}.${storage}`;
+}
+
+/** That cost, marked where it is large enough to weigh. */
+export function priceOf(job: BatchJob, sizing: Sizing = {}): Price {
+  const { seconds = job.timeLimitSeconds ?? 0, nodes, count = 1 } = sizing;
+  const hours = (seconds / 3600) * count * share(job, nodes);
+  const weight = weightOf({ coreHours: hours * (job.cpus ?? 1), gpuHours: hours * (job.gpus ?? 0) });
+  return { cost: costOf(job, sizing), costly: weight >= COSTLY_CORE_HOURS || undefined };
 }
 
 /** Whether a run to the time limit costs enough for a smaller trial to be worth the trouble. */

@@ -1,3 +1,4 @@
+import { adviceInMessage } from '../../diagnosis/advice/next-step.js';
 import type { Analysis } from '../../diagnosis/analysis.js';
 import type { Frame } from '../../model/event.js';
 import type { NextStep } from '../../model/report.js';
@@ -58,15 +59,19 @@ export function adviseOnTask(analysis: Analysis, advisee: Advisee, { name, words
     return hasOutput ? step('check', words.reproduce(task), shows) : step('fetch', words.findOutput(task), shows);
   }
   const where = task.task ? `${nouns.definition} ${task.task}` : `the ${nouns.definition}`;
-  if (!next || !fault?.rule || fault.vague) {
+  if (
+    !next ||
+    !fault ||
+    !(fault.rule || cause.guessed || category === 'missing-file' || adviceInMessage(fault, cause))
+  ) {
     const frame = cause.owner?.frame ?? (task.frame && describeFrame(task.frame));
     const what = frame ? `${frame}, or what ${where} gives it` : `${where}, or its input`;
     return step('fix', { action: `Correct ${what}, as the message says. Then ${words.resume}.` });
   }
-  const lacking = LACKS_A_PROGRAM.includes(fault.rule) && fault.captures.name;
+  const lacking = LACKS_A_PROGRAM.includes(fault.rule ?? '') && fault.captures.name;
   if (lacking) return step('fix', { action: `Add ${lacking} to ${words.software(task)}. Then ${words.resume}.` });
   const resume = next.action.includes(words.resume) ? '' : ` Then ${words.resume}.`;
-  const software = category === 'environment' ? ` Make the change in ${words.software(task)}.` : '';
+  const software = category === 'environment' && !fault.remedy ? ` Make the change in ${words.software(task)}.` : '';
   return { ...next, action: `${next.action}${software}${resume}`, cost: COST };
 }
 

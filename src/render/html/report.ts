@@ -67,6 +67,7 @@ function verdict(report: Report, excerpts: readonly Excerpt[]): Markup {
         html`<p class="lead">${groups.length > 1 && 'The largest group: '}${prose(cause.summary)}</p>`,
         definitions([
           ['Where', phrases.describePlace(cause)],
+          ['Layer', phrases.describeLayer(cause)],
           ['Look in', phrases.describeOwner(cause)],
         ]),
         capped(cause.evidence, MOST_ITEMS, (citation) => quote(citation, excerpts)),

@@ -43,7 +43,8 @@ export function renderMarkdown(report: Report): string {
     section('Also failed', clues(report.otherFaults)),
     section('Hypotheses', list(report.hypotheses.map(hypothesis))),
     section('Fallout', clues(report.fallout)),
-    section('Ruled out', clues(report.ruledOut)),
+    section('Also seen', clues(report.ruledOut.filter(({ open }) => open))),
+    section('Ruled out', clues(report.ruledOut.filter(({ open }) => !open))),
     section('Other runs', list(capped(report.otherRuns ?? [], (run) => inline(phrases.describeOtherRun(run))))),
     section(
       'Missing evidence',
@@ -78,6 +79,7 @@ function overview({ cause, subject }: Report): string {
     ['Cause', cause && `${CATEGORY_LABELS[cause.category]} (\`${cause.category}\`)`],
     ['Confidence', cause && `${cause.confidence} (${phrases.CONFIDENCE_MEANINGS[cause.confidence]})`],
     ['Where', cause && phrases.describePlace(cause)],
+    ['Layer', cause && phrases.describeLayer(cause)],
     ['Look in', cause && phrases.describeOwner(cause)],
   ]);
 }

@@ -8,6 +8,7 @@ import {
   causeTitle,
   describeClue,
   describeGroup,
+  describeLayer,
   describeMembers,
   describeOtherRun,
   describeOwner,
@@ -22,6 +23,7 @@ import {
   numberLines,
 } from '../phrases.js';
 import { describeCandidate, describeReasons, unquotedLastWords } from '../why.js';
+import { inBrief } from './brief.js';
 import { Cuts, type Limits, NO_LIMITS, SHRINKING_LIMITS } from './budget.js';
 import { joinBlocks, Layout, type TextStyle, type Tone } from './layout.js';
 
@@ -44,11 +46,12 @@ const TONES: Record<Outcome, Tone> = {
   unknown: 'yellow',
 };
 
-export function renderText(report: Report, { verbose, ...style }: TextStyle & { verbose?: boolean }): string {
+export function renderText(whole: Report, { verbose, ...style }: TextStyle & { verbose?: boolean }): string {
   if (verbose) {
-    const details = report.details ? detailBlocks(report.details, new Layout(style)) : [];
-    return joinBlocks([...new TextReport(report, style, NO_LIMITS).blocks(), ...details]);
+    const details = whole.details ? detailBlocks(whole.details, new Layout(style)) : [];
+    return joinBlocks([...new TextReport(whole, style, NO_LIMITS).blocks(), ...details]);
   }
+  const report = inBrief(whole);
   const render = (limits: Limits, as: TextStyle): string => joinBlocks(new TextReport(report, as, limits).blocks());
   const isNarrow = style.width !== undefined && style.width < NARROW_COLUMNS;
   const mostLines =
@@ -67,13 +70,13 @@ export function renderText(report: Report, { verbose, ...style }: TextStyle & { 
   return fit(...SHRINKING_LIMITS);
 }
 
-export function nextStepLines(next: NextStep | null, layout: Layout): string[] {
+export function nextStepLines(next: NextStep | null, layout: Layout, verbose = false): string[] {
   if (!next) return [];
   return [
     ...layout.row('Next', next.action),
     ...layout.command(next.command),
     ...layout.row('Expect', next.expect),
-    ...layout.row('Cost', next.cost),
+    ...layout.row('Cost', verbose || next.costly ? next.cost : ''),
   ];
 }
 
@@ -120,8 +123,13 @@ class TextReport {
     const findings = [
       ...this.facts(factsOf(report)),
       ...this.clues('Also failed', report.otherFaults, 'other fault', Math.max(1, this.limits.clues)),
-      ...this.clues('Fallout', report.fallout, 'fallout message'),
-      ...this.clues('Ruled out', report.ruledOut, 'ruled-out message'),
+      ...this.clues('Fallout', this.unquoted(report.fallout), 'fallout message'),
+      ...this.clues('Also seen', this.unquoted(report.ruledOut.filter(({ open }) => open)), 'other error'),
+      ...this.clues(
+        'Ruled out',
+        report.ruledOut.filter(({ open }) => !open),
+        'ruled-out message',
+      ),
       ...this.hypotheses(),
       ...this.missing(),
       ...this.otherRuns(),
@@ -130,7 +138,11 @@ class TextReport {
       layout.headline(headline(report), report.concern && !cause ? 'yellow' : TONES[report.outcome], badge),
       [...statuses, ...fault, ...this.lastWords()],
       [...findings, ...layout.row('Not shown', this.cuts.describe(), 'dim')],
-      nextStepLines(next && groups.length > 1 ? { ...next, action: `Group 1: ${next.action}` } : next, this.roomy),
+      nextStepLines(
+        next && groups.length > 1 ? { ...next, action: `Group 1: ${next.action}` } : next,
+        this.roomy,
+        this.limits === NO_LIMITS,
+      ),
       this.changes(),
       this.candidates(),
       this.roomy.row('Redacted', describeRedaction(report.redacted), 'dim'),
@@ -145,8 +157,16 @@ class TextReport {
     return [
       ...this.layout.quotes(this.cuts.take(cause.evidence, this.limits.quotes, 'quoted line')),
       ...this.layout.row('Where', describePlace(cause)),
+      ...this.layout.row('Layer', this.limits === NO_LIMITS ? describeLayer(cause) : ''),
       ...this.layout.row('Look in', describeOwner(cause)),
     ];
+  }
+
+  private unquoted(clues: readonly Clue[]): readonly Clue[] {
+    const quoted = this.limits === NO_LIMITS ? [] : (this.report.cause?.evidence.slice(0, this.limits.quotes) ?? []);
+    return clues.filter(
+      ({ evidence }) => !quoted.some(({ file, line }) => file === evidence?.file && line === evidence.line),
+    );
   }
 
   /** Only where they are all that there is to go by. */
@@ -213,7 +233,7 @@ class TextReport {
         ...lines,
         ...layout.quotes(group.evidence),
         ...this.facts(facts),
-        ...nextStepLines(group.next, layout),
+        ...nextStepLines(group.next, layout, true),
       ];
     }
     const quotes = layout.quotes(

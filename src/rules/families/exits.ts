@@ -29,9 +29,9 @@ export const exitRules: Rule[] = [
     advice: {
       kind: 'check',
       action:
-        "See whether the kernel killed it for memory, in the log of the node that it ran on or the job's accounting.",
+        "Lack of memory is the usual reason: rerun with more, or hold less at once. To be sure first, read the job's accounting, or the kernel's log on the node that it ran on.",
       command: "dmesg -T | grep -iE 'killed process|oom-kill'",
-      expect: 'A line with its process id and the time of death. With none, a person or a watchdog sent the signal.',
+      expect: 'A line with its process id and time of death means memory. With none, suspect a person or a watchdog.',
     },
     source: 'bash and other shells',
     matches: ['Killed', '/var/spool/slurmd/job7/slurm_script: line 7: 32462 Killed                  python3 index.py'],
@@ -81,8 +81,8 @@ export const exitRules: Rule[] = [
     advice: {
       kind: 'check',
       action:
-        "Print `command -v PROGRAM` and `ldd` of it inside the job, after the script's module and environment lines.",
-      expect: 'No path for the program, or a library marked "not found".',
+        "Find the missing command or library in the job's standard error, and load or install it in the environment that the job uses.",
+      expect: 'A line there says "command not found" or "cannot open shared object file".',
     },
     source: 'Shells and the dynamic linker',
     matches: ['exit status 127'],
@@ -159,8 +159,11 @@ export const exitRules: Rule[] = [
       action: ({ signal = '' }) =>
         /Hangup|HUP/.test(signal)
           ? 'Run it under tmux, or as a batch job, so that it outlives the terminal.'
-          : "Find who sent the signal in the scheduler's record of the job, then resume from the last checkpoint.",
-      expect: 'The record shows a time limit, preemption or a cancellation. With no scheduler, a person sent it.',
+          : "Find who sent the signal in the scheduler's record of the job, unless you stopped it yourself.",
+      expect: ({ signal = '' }) =>
+        /Hangup|HUP/.test(signal)
+          ? 'It runs on after you log out.'
+          : 'The record may show a time limit, preemption or a cancellation. If not, suspect a person or a script.',
     },
     source: 'bash and other shells, and programs that catch the signal',
     matches: [

@@ -154,8 +154,7 @@ function advise(lead: Culprit | undefined, who: string): NextStep {
     case 'absent':
       return {
         kind: 'check',
-        action: `Find what held ${who} back: read the log, and take the Python stack while the job hangs. ${NO_LONGER_TIME_OUT}`,
-        command: 'firstfault --pid PID',
+        action: `Find what held ${who} back: read the log, and give \`firstfault --pid\` its process id while the job hangs. ${NO_LONGER_TIME_OUT}`,
         expect: 'An error of its own, a lock or a read that never returns, or a branch that skips the collective.',
         cost: `Nothing while the job is alive. Otherwise: ${rerun.toLowerCase()}`,
       };

@@ -133,9 +133,16 @@ function moreMemory(found: Case): NextStep | undefined {
   }
   const bytesPerNode = Math.min(largest, roundUpMemory(GROWTH * limit));
   const changes = memoryChange(job, script, bytesPerNode);
-  const { command, cost } = rerun(found, changes, { bytesPerNode });
+  const { command, cost, costly } = rerun(found, changes, { bytesPerNode });
   const action = `Submit it again with ${describeChanges(changes)}.`;
-  return { kind: 'fix', action, command, expect: expect(bytesPerNode), cost: told(cost, shortTest(job)).join(' ') };
+  return {
+    kind: 'fix',
+    action,
+    command,
+    expect: expect(bytesPerNode),
+    cost: told(cost, shortTest(job)).join(' '),
+    costly,
+  };
 }
 
 function shortTest(job: Job): string | undefined {

@@ -1,7 +1,7 @@
 import type { Fact, Hypothesis, NextStep } from '../../../model/report.js';
 import { signalNumbered } from '../../../model/signals.js';
 import type { Category } from '../../../model/vocabulary.js';
-import { costOf, isCostly, type Sizing, timeToFail } from '../../batch/resources.js';
+import { costOf, isCostly, priceOf, type Sizing, timeToFail } from '../../batch/resources.js';
 import { type Case, type Findings, fact } from './findings.js';
 import { formatLimit } from './limits.js';
 import { arrayList, type Changes, describeChanges, rerun } from './rerun.js';
@@ -122,11 +122,12 @@ export function rerunFindings(found: Case): Findings {
     small && `${describeChanges(small.changes)} should be enough to reach the fault. ${costOf(job, small.sizing)}`;
   const list = arrayList(found);
   if (list !== undefined) {
-    const { command, cost } = rerun(found);
+    const { command, ...price } = rerun(found);
     // What to expect is said of the step's own command, so that stays in sight.
     const action = command && next.command ? `${next.action} (\`${next.command}\`)` : next.action;
-    return { facts: [fact('Reproduce', test)], next: { ...next, action, command: command ?? next.command, cost } };
+    return { facts: [fact('Reproduce', test)], next: { ...next, action, command: command ?? next.command, ...price } };
   }
   if (next.kind !== 'fix' && next.kind !== 'retry') return { facts: [fact('Reproduce', test)] };
-  return { next: { ...next, cost: test ? `One rerun, for which ${test}` : costOf(job) } };
+  const price = priceOf(job);
+  return { next: { ...next, ...price, ...(test && { cost: `One rerun, for which ${test}` }) } };
 }

@@ -1,6 +1,6 @@
 import { formatRanges, shellQuote } from '../../../model/format.js';
 import type { NextStep } from '../../../model/report.js';
-import { costOf, type Sizing } from '../../batch/resources.js';
+import { priceOf, type Sizing } from '../../batch/resources.js';
 import type { Job } from '../job.js';
 import { optionOf, type SbatchOption, scriptPathOf, submissionOf } from '../records/script.js';
 import type { Case } from './findings.js';
@@ -32,11 +32,15 @@ export function arrayList({ job, script, alike }: Case): string | undefined {
 }
 
 /** The command and cost of submitting the job again with some changes; in an array, only the tasks that failed alike. */
-export function rerun(found: Case, changes: Changes = {}, sizing: Sizing = {}): Pick<NextStep, 'command' | 'cost'> {
+export function rerun(
+  found: Case,
+  changes: Changes = {},
+  sizing: Sizing = {},
+): Pick<NextStep, 'command' | 'cost' | 'costly'> {
   const list = arrayList(found);
   return {
     command: sbatchCommand(found, list === undefined ? changes : { '--array': list, ...changes }),
-    cost: costOf(found.job, { count: Math.max(1, tasksOf(found.alike).length), ...sizing }),
+    ...priceOf(found.job, { count: Math.max(1, tasksOf(found.alike).length), ...sizing }),
   };
 }
 

@@ -11,9 +11,10 @@ export function accountingOf({ job }: Captures): string | undefined {
 
 export const RAISE_MEMORY: Advice = {
   kind: 'fix',
-  action: 'Raise --mem (or --mem-per-cpu), or run fewer processes at once on each node.',
+  action:
+    'Raise --mem (or --mem-per-cpu), or run fewer processes at once on each node. This command shows the limit (ReqMem) and the peak (MaxRSS).',
   command: accountingOf,
-  expect: 'MaxRSS levels off below the new limit. If it keeps climbing, memory is leaking.',
+  expect: 'The job finishes, with MaxRSS below the new limit. If it fills any limit, memory may be leaking.',
 };
 
 export const AVOID_NODE: Advice = {

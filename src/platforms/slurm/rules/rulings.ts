@@ -90,9 +90,10 @@ export const rulingRules: Rule[] = [
     caveat: 'A job that hung ends the same way, and more time will not help it.',
     advice: {
       kind: 'fix',
-      action: 'If the log shows progress up to the end, raise --time or resume from a checkpoint.',
+      action: 'Raise --time, or resume from a checkpoint. This command shows the limit that it had.',
       command: accountingOf,
-      expect: 'The job finishes inside the new limit.',
+      expect:
+        'The job finishes inside the new limit. If it stops at the same point again, it is stuck rather than slow.',
     },
     source: 'slurmstepd, salloc',
     matches: [
@@ -206,9 +207,10 @@ export const rulingRules: Rule[] = [
     caveat: 'It does not say by whom, or whether the job had already gone wrong.',
     advice: {
       kind: 'check',
-      action: 'See who cancelled it: accounting gives the user id after "CANCELLED by".',
+      action: 'If you did not cancel it yourself, see who did: accounting gives the user id after "CANCELLED by".',
       command: accountingOf,
       expect: 'Your own id means you or one of your scripts; 0 means an administrator or Slurm.',
+      cost: 'Seconds.',
     },
     source: 'slurmstepd',
     matches: [

@@ -20,9 +20,9 @@ export const AVOID_THE_GPU: Advice = {
 export const FIND_THE_ODD_RANK: Advice = {
   kind: 'check',
   action:
-    'Find the rank that never joined this collective: rerun, and dump the stack of every rank once it stalls. A longer time-out will not cure a deadlock.',
-  command: 'py-spy dump --pid PID',
-  expect: "One rank's stack differs from the rest. That is where it is stuck, or took another branch.",
+    "Rerun, and once it stalls give `firstfault --pid` the launcher's process id on each node, to compare the ranks' stacks. A longer time-out will not cure a deadlock.",
+  expect:
+    'A rank whose stack differs from the rest is stuck there, or took another branch. If all agree, suspect the network.',
 };
 
 export const WAITER_IS_A_VICTIM =

@@ -22,7 +22,7 @@ export const collectiveRules: Rule[] = [
     pattern:
       /(?:\[Rank (?<groupRank>\d+)\] )?Watchdog caught collective operation timeout(?:: WorkNCCL\((?:SeqNum=(?<seq>\d+), )?OpType=(?<op>\w+)(?:, NumelIn=(?<numel>\d+))?(?:.{0,120}?Timeout\(ms\)=(?<timeoutMs>\d+)\)(?: ran for \d+ milliseconds before timing out)?)?)?/,
     summary: ({ op = 'A collective', seq, timeoutMs }) =>
-      `${op}${seq ? ` number ${seq}` : ''} waited${waited(timeoutMs)} for a rank that never joined it.`,
+      `${op}${seq ? ` number ${seq}` : ''} timed out${timeoutMs ? ' after' : ''}${waited(timeoutMs)}.`,
     source: "PyTorch's NCCL watchdog",
     matches: [
       '[Rank 4] Watchdog caught collective operation timeout: WorkNCCL(SeqNum=7753, OpType=ALLREDUCE, NumelIn=1, NumelOut=1, Timeout(ms)=600000) ran for 600099 milliseconds before timing out.',
@@ -47,7 +47,7 @@ export const collectiveRules: Rule[] = [
     cues: ['timed out waiting', 'read timeout [', 'write timeout ['],
     pattern:
       /Timed out waiting (?<timeoutMs>\d+)ms for (?:recv|send) operation to complete|(?:Read|Write) timeout \[[\da-f.:]+\]:\d+/,
-    summary: ({ timeoutMs }) => `A collective waited${waited(timeoutMs)} for a rank that never joined it.`,
+    summary: ({ timeoutMs }) => `A rank waited${waited(timeoutMs)} for another, and timed out.`,
     source: 'gloo',
     matches: [
       'RuntimeError: [gloo/transport/tcp/unbound_buffer.cc:81] Timed out waiting 1800000ms for recv operation to complete',

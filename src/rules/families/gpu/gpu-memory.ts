@@ -4,7 +4,7 @@ const MAY_BE_SHARED = 'Another process may hold part of the GPU, and the failing
 
 const USE_LESS: Advice = {
   kind: 'fix',
-  action: 'Halve the batch size per GPU (accumulate gradients to keep the total), or use a GPU with more memory.',
+  action: 'Put less on the GPU at once, with half the batch size or the work in chunks, or use a GPU with more memory.',
   expect: 'The same step passes, and the peak in `nvidia-smi` stays below the capacity.',
 };
 
@@ -42,13 +42,13 @@ export const gpuMemoryRules: Rule[] = [
     ],
     pattern:
       /\b(?:cuda|hip|cuMem)[^\n]{0,60}?(?:error|fail(?:ed|ure)|\[CUDA\])[^\n]{0,80}?out of memory|\[(?:CUDA|HIP)\]: out of memory|CUDA_ERROR_OUT_OF_MEMORY(?:: out of memory)?|cudaErrorMemoryAllocation(?::? out of memory)?|hipErrorOutOfMemory|(?:CUBLAS_STATUS|CUDNN_STATUS|CUSPARSE_STATUS|CUSOLVER_STATUS|CUFFT)_ALLOC_FAILED|cupy\.cuda\.memory\.OutOfMemoryError: Out of memory|Failed to CUDA [cm]alloc|Device memory allocation of size \d+ failed/i,
-    summary: 'A CUDA call could not get GPU memory.',
+    summary: 'The program could not get the GPU memory that it asked for.',
     caveat: MAY_BE_SHARED,
     advice: {
       kind: 'check',
-      action: 'See what else holds memory on that GPU. If the job is alone there, lower its batch or problem size.',
-      command: 'nvidia-smi --query-compute-apps=gpu_uuid,pid,used_memory --format=csv',
-      expect: 'A stale process or several ranks on one GPU, or else one process near the capacity.',
+      action:
+        'Lower the batch or problem size per GPU, after checking that no other rank or process shares that GPU (`nvidia-smi`, or `rocm-smi` on AMD).',
+      expect: 'The allocation succeeds, and memory in use stays below the capacity.',
     },
     source: 'The CUDA and HIP runtimes and their libraries',
     matches: [

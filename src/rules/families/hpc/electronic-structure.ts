@@ -156,7 +156,7 @@ export const electronicStructureRules: Rule[] = [
     advice: {
       ...CORRECT_SETTING,
       action:
-        'Correct the keyword that is marked. Gaussian also needs a blank line after each section, and at the end.',
+        'Correct the keyword or section that the output shows beside this message, and check the blank lines and closing marks of the input.',
     },
     source: 'Gaussian, Quantum ESPRESSO, VASP, ORCA, CP2K',
     matches: [' QPErr --- A syntax error was detected in the input line.'],
@@ -220,7 +220,7 @@ export const electronicStructureRules: Rule[] = [
     pattern:
       /Error termination (?:via Lnk1e|request processed by link)|ORCA finished by error termination|I REFUSE TO CONTINUE WITH THIS SICK JOB|\.\.\.\. aborting the run|^current input line :/,
     summary: 'The program stopped at an error.',
-    fetch: { what: "The lines just above this one in the program's own output file." },
+    fetch: { what: "The job's standard error, where the system or MPI may have said why the program stopped." },
     source: 'Gaussian, ORCA, VASP, NWChem',
     matches: [' Error termination via Lnk1e in /apps/g16/l502.exe at Mon Mar  4 03:41:19 2024.'],
   },

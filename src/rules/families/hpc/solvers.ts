@@ -1,6 +1,5 @@
 import type { Rule } from '../../../model/rule.js';
 import {
-  CHECK_NUMERICS,
   CORRECT_SETTING,
   FIND_PATH,
   MEMORY_CAVEAT,
@@ -37,7 +36,7 @@ export const solverRules: Rule[] = [
     advice: {
       kind: 'fix',
       action:
-        'Restore the 0 folder from its originals, delete fields left from an earlier mesh, and give every patch an entry.',
+        "Give each of the mesh's patches a matching entry in the field's boundaryField. If the field is left from an earlier mesh, restore it from its original.",
       expect: 'The field is read.',
     },
     source: 'OpenFOAM',
@@ -175,7 +174,12 @@ export const solverRules: Rule[] = [
       /LinAlgError: |(?:Singular|PosDef)Exception[(:]|is (?:computationally|exactly) singular|leading minor of order \d+ is not positive|FloatingPointError: |must not contain infs or NaNs|Input (?:\w+ )?contains NaN|NA\/NaN\/Inf in foreign function call|On entry to [DSZC]LASCLS? +parameter number +[45] had an illegal/,
     summary: 'A calculation met a singular matrix or values that are not finite.',
     caveat: NUMERICS_CAVEAT,
-    advice: CHECK_NUMERICS,
+    advice: {
+      kind: 'check',
+      action:
+        "Check that call's input for NaN, infinities, and empty, constant or repeated rows or columns. If it is only singular, add a small ridge or use least squares.",
+      expect: 'Values that are not finite come from an earlier step, which is the one to mend.',
+    },
     source: 'NumPy, SciPy, R, Julia',
     matches: [
       'numpy.linalg.LinAlgError: Singular matrix',

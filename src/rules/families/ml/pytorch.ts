@@ -38,13 +38,13 @@ export const pytorchRules: Rule[] = [
     ],
     pattern:
       /mat1 and mat2 shapes cannot be multiplied(?: (?<shapes>\([\dx]+ and [\dx]+\)))?|The size of tensor a \(\d+\) must match the size of tensor b|shape '\[[^\]]{0,80}\]' is invalid for input of size|Sizes of tensors must match except in dimension|Expected input batch_size \(\d+\) to match target batch_size|to have \d+ channels, but got \d+ channels|must match the existing size \(\d+\)|Given normalized_shape=/,
-    summary: ({ shapes }) => `Two tensors had shapes that do not fit together${shapes ? ` ${shapes}` : ''}.`,
+    summary: ({ shapes }) => `A tensor's shape did not fit an operation${shapes ? ` ${shapes}` : ''}.`,
     caveat: 'The wrong shape was usually made before the operation that rejects it.',
     advice: {
       kind: 'check',
       action:
         "Print the shapes that enter the failing call, and trace the odd one back to the batch or the model's configuration.",
-      expect: 'One dimension differs from what the layer was built for.',
+      expect: 'One dimension is not what the code assumes. With that mended, the step passes.',
     },
     source: 'PyTorch',
     matches: [

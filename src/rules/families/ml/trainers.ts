@@ -195,7 +195,7 @@ export const trainerRules: Rule[] = [
     cues: ['job with overrides', 'error in call to target'],
     pattern: /Error executing job with overrides: .*|Error in call to target '[^']+':/,
     summary: "Hydra passed on the program's exception.",
-    fetch: { what: 'The whole traceback', command: 'export HYDRA_FULL_ERROR=1' },
+    fetch: { what: 'The whole traceback', command: 'export HYDRA_FULL_ERROR=1', isLastResort: true },
     source: 'Hydra',
     matches: ["Error executing job with overrides: ['data.truncation=error']"],
   },

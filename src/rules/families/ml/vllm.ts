@@ -196,8 +196,8 @@ export const vllmRules: Rule[] = [
     caveat: 'The process that reports it was only waiting for a worker.',
     advice: {
       kind: 'check',
-      action: "Rerun, and dump every worker's stack once throughput falls to zero.",
-      command: 'py-spy dump --native --pid PID',
+      action:
+        "Rerun, and once throughput falls to zero give `firstfault --pid` the server's process id, for every worker's stack.",
       expect: 'One worker is in another place than the rest, or all are in one kernel.',
     },
     source: 'vLLM',

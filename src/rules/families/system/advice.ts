@@ -20,12 +20,13 @@ export const FIND_PATH: Advice = {
   kind: 'check',
   action: ({ path }) =>
     !path
-      ? 'Check that the file named in the message exists, as seen from the compute node.'
+      ? 'Check that the file that the message is about exists, as seen from the folder and node that the job ran in.'
       : path.startsWith('/')
         ? `Check that ${path} is spelt right, was created, and is mounted where the job runs.`
         : `Check that ${path} exists under the job's working directory, or give its full path.`,
   command: commandOn('path', (path) => `namei -l ${path}`),
-  expect: 'One part of the path is missing. If an earlier step should have written it, that step is the fault.',
+  expect: 'It shows which part of the path is missing. If an earlier step should have written it, mend that step.',
+  cost: 'Seconds.',
 };
 
 export const CHECK_ACCESS: Advice = {
@@ -34,6 +35,7 @@ export const CHECK_ACCESS: Advice = {
     `Check the owner and mode of ${path ?? 'the file'} and of each folder above it, then get access or use a path of your own.`,
   command: commandOn('path', (path) => `namei -l ${path}`),
   expect: "One of them denies the job's user. A program needs `x`; an output folder needs `w`.",
+  cost: 'Seconds.',
 };
 
 export const CHECK_CREDENTIALS: Advice = {
@@ -47,7 +49,7 @@ export const MORE_MEMORY: Advice = {
   kind: 'fix',
   action: ({ size }) =>
     `Give the job more memory${size ? ` (one allocation alone asked for ${size})` : ''}, or have it hold less at once.`,
-  expect: 'Peak memory levels off below the new limit. If it keeps climbing, memory is leaking.',
+  expect: 'Peak memory levels off below the new limit. If it fills any limit, memory may be leaking.',
 };
 
 export const MEMORY_CAVEAT = 'The allocation that failed may not be the one that used the memory up.';
@@ -57,7 +59,8 @@ export const CHECK_INPUT: Advice = {
   action: ({ path }) =>
     `Check that ${path ?? 'the input being read'} is complete and in the format expected; if not, fetch or write it again.`,
   command: commandOn('path', (path) => `ls -lL ${path} && file -L ${path}`),
-  expect: 'It is empty, cut short or of another type. If an earlier step wrote it, look at how that step ended.',
+  expect: 'If it is empty, cut short or of another type, look at how the step that wrote it ended.',
+  cost: 'Seconds.',
 };
 
 export const INPUT_CAVEAT = 'The file may be sound, and read with the wrong options or while still being written.';
@@ -65,7 +68,7 @@ export const INPUT_CAVEAT = 'The file may be sound, and read with the wrong opti
 export const CORRECT_SETTING: Advice = {
   kind: 'fix',
   action: ({ name }) =>
-    `Correct ${name ?? 'the setting that the message names'} in the command line or input file, to suit the version that the job runs.`,
+    `Correct ${name ?? 'the setting that the message names'} in the command line or input file. The help or manual of the version that the job runs lists what it takes.`,
   expect: 'The program gets past reading its settings.',
 };
 
@@ -74,8 +77,8 @@ export const SETTING_CAVEAT = 'The setting may be right for another version, or 
 export const GET_BACKTRACE: Advice = {
   kind: 'check',
   action:
-    'Repeat a small case on a build with -g and run-time checks (-fsanitize=address, or -fcheck=all for Fortran).',
-  expect: 'It stops at the first bad access, and names the source line.',
+    'If you compile the program, repeat a small case on a build with -g and -fsanitize=address. If not, try another version of it, and send its authors the smallest input that fails.',
+  expect: 'Such a build stops at the first bad access, and names the source line.',
 };
 
 export const CHECK_NUMERICS: Advice = {

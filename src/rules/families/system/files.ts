@@ -136,7 +136,7 @@ export const fileRules: Rule[] = [
       action: ({ path }) =>
         `Free space under the quota, or write ${path ?? 'output and caches such as ~/.cache'} to scratch or project space.`,
       command: 'quota -s',
-      expect: 'Bytes and files are both below their limits (on Lustre, see `lfs quota -h FOLDER`).',
+      expect: 'Bytes and files are both below their limits (on Lustre, see `lfs quota -h .`).',
     },
     source: 'strerror(EDQUOT)',
     matches: ["OSError: [Errno 122] Disk quota exceeded: '/home/u/.cache/x'"],
@@ -168,12 +168,12 @@ export const fileRules: Rule[] = [
     pattern: withPath(
       /(?<=[:\](] ?)(?:File exists|Directory not empty)(?![ ,]+[a-z]{2}(?!dir))|FileAlreadyExistsException/,
     ),
-    summary: ({ path }) => `${path ?? 'A path that the job wanted to create or remove'} is already in use.`,
+    summary: ({ path }) => `${path ?? 'A path that the job wanted to create or remove'} already exists.`,
     caveat: 'Several ranks or tasks may have raced for the same path.',
     advice: {
       kind: 'check',
       action: ({ path }) =>
-        `See whether an earlier run or a parallel task made ${path ?? 'the path'}, and give each its own output path.`,
+        `If an earlier run left ${path ?? 'it'}, move it away or let the program accept it (\`mkdir -p\`, \`exist_ok=True\`). If parallel tasks share it, give each its own path.`,
       command: commandOn('path', (path) => `ls -ld ${path}`),
       expect: 'A time before the job began means a leftover; a time during it means a race.',
     },

@@ -64,7 +64,7 @@ export const limitRules: Rule[] = [
       kind: 'fix',
       action: 'Raise the limit in the job script before the program starts, or keep fewer files open at once.',
       command: 'ulimit -n "$(ulimit -Hn)"',
-      expect: 'The count in /proc/PID/fd levels off. If it keeps growing, the code is not closing files.',
+      expect: 'The count of open files levels off. If it keeps growing, the code is not closing files.',
     },
     source: 'strerror(EMFILE)',
     matches: ["OSError: [Errno 24] Too many open files: 'part-1021'"],

@@ -1,5 +1,5 @@
 import type { StartRule } from '../../../model/rule.js';
-import { CHECK_INPUT, CORRECT_SETTING, FIND_PATH } from './advice.js';
+import { FIND_PATH } from './advice.js';
 import { withAnyPath } from './patterns.js';
 import { anyOf, CANNOT, VAGUE, words } from './wording.js';
 
@@ -61,7 +61,12 @@ export const inputWordingRules: StartRule[] = [
       String.raw`\bcannot be (?:used|combined|specified|set) (?:together|with|when)|\bunknown \w+ \S+ in (?:the )?input|\b(?:end|stop)[ _]?(?:date|time)\b.{0,40}?(?:before|earlier than)`,
     ),
     summary: 'The program rejected one of its settings.',
-    advice: { ...CORRECT_SETTING, kind: 'check' },
+    advice: {
+      kind: 'check',
+      action: ({ name = 'the setting that the message objects to' }) =>
+        `Find where ${name} comes from, in the job script or the program's own input, and correct it there.`,
+      expect: 'The message is gone.',
+    },
     matches: [
       "ERROR: unknown keyword 'tolerence' in section solver",
       'FATAL: parameter nsteps must be positive',
@@ -97,7 +102,12 @@ export const inputWordingRules: StartRule[] = [
       ),
     ),
     summary: ({ path }) => `The program could not use the contents of ${path ?? 'an input'}.`,
-    advice: CHECK_INPUT,
+    advice: {
+      kind: 'check',
+      action: ({ path }) =>
+        `Look in ${path ?? 'the input'} for what the message objects to, and correct it there or in the step that wrote it.`,
+      expect: 'The message is gone. If the input is sound, check the options that it is read with.',
+    },
     matches: ['ERROR: malformed record at line 8812', 'error: row 17: expected 12 columns, found 9'],
     rejects: ['OSError: [Errno 9] Bad file descriptor'],
   },

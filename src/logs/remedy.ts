@@ -1,0 +1,39 @@
+import type { Remedy } from '../model/event.js';
+import { maskedPart } from '../secrets/find.js';
+import { cite, type Line } from './lines/line.js';
+
+const DO =
+  '(?:use|set|unset|pass|add|specify|provide|supply|run|re-?run|install|reinstall|upgrade|downgrade|update|increase|raise|decrease|reduce|lower|remove|delete|rename|enable|disable|choose|select|change|convert|call|export|define|create|download|rebuild|recompile|load|switch)';
+const DOING =
+  '(?:using|setting|passing|adding|specifying|running|re-?running|installing|upgrading|downgrading|increasing|decreasing|reducing|lowering|removing|enabling|disabling|changing|calling)';
+const OPENING = String.raw`(?:^|[.!;:,(] *|\s-+ )`;
+const TELLS_WHAT_TO_DO = new RegExp(
+  [
+    String.raw`\b(?:please|you (?:must|should|need to|may need to|might need to|can|may want to|have to)) (?:first |either |also )?${DO}\b`,
+    String.raw`${OPENING}(?:try|consider) (?:${DOING}|(?:to )?${DO})\b`,
+    String.raw`${OPENING}${DO} (?:\S+ ){0,4}(?:['"\x60]?--?[a-z]|\x60|\w+=\w|(?:\S+ ){0,3}instead\b)`,
+    String.raw`${OPENING}(?:increase|decrease|reduce) \w`,
+    String.raw`\bdid you (?:mean|forget)\b|${OPENING}(?:solution|to fix this)\b[:,] \w`,
+  ].join('|'),
+  'i',
+);
+/** Steps towards a fuller message or a report, which mend nothing. */
+const MENDS_NOTHING =
+  /\b(?:debug\w*|verbose|traceback|stack ?trace|bug|issue|contact|for (?:more|further)|usage|suppress|silence|latest version)\b|--help|\s-h\b|_FULL_ERROR|_LAUNCH_BLOCKING|_CUDA_DSA/i;
+const SENTENCE_END = /(?<=[^.][.!?])(?<!\b(?:e\.g|i\.e)\.)\s+/;
+const MOST_LINES = 8;
+const LONGEST_LINE = 1200;
+const LONGEST_SENTENCE = 240;
+
+/** The first sentence of an error's lines that tells the reader what to do about it. */
+export function remedyIn(lines: readonly Line[]): Remedy | undefined {
+  for (const line of lines.slice(0, MOST_LINES)) {
+    const text = line.text.slice(0, LONGEST_LINE).trim();
+    if (!TELLS_WHAT_TO_DO.test(text)) continue;
+    const sentence = text
+      .split(SENTENCE_END)
+      .find((each) => each.length <= LONGEST_SENTENCE && TELLS_WHAT_TO_DO.test(each) && !MENDS_NOTHING.test(each));
+    if (sentence) return { text: maskedPart(sentence, line.text), citation: cite(line) };
+  }
+  return undefined;
+}

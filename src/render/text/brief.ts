@@ -1,0 +1,31 @@
+import type { NextStep, Report } from '../../model/report.js';
+
+/** A path of over 50 characters, or else a span of code, which stays as it is so that it can be copied. */
+const CODE_OR_LONG_PATH = /`[^`]*`|[^\s'"`(]{50,}[\w/…]/g;
+/** A screen shows this much of a quoted line, however tight it is. */
+const SURELY_SHOWN = 300;
+
+/** A report without what would tell its owner nothing. `--verbose`, the ticket and JSON keep all of it. */
+export function inBrief(report: Report): Report {
+  const { cause, next, fallout, otherRuns, missing } = report;
+  const inFull = [cause?.evidence[0]?.text.slice(0, SURELY_SHOWN), next?.command].join('\n');
+  const shorten = (text: string): string =>
+    text.replace(CODE_OR_LONG_PATH, (path) => {
+      const parts = path.split('/');
+      return parts.length > 4 && !path.startsWith('`') && !path.includes('://') && inFull.includes(path)
+        ? `…/${parts.slice(-2).join('/')}`
+        : path;
+    });
+  return {
+    ...report,
+    cause: cause && { ...cause, summary: shorten(cause.summary) },
+    next: next && { ...next, action: shorten(next.action) },
+    fallout: fallout.filter(({ routine }) => !routine),
+    otherRuns: otherRuns?.filter(({ outcome }) => outcome !== 'unknown'),
+    missing: missing.filter(({ what }) => !asksFor(next, what)),
+  };
+}
+
+function asksFor(next: NextStep | null, what: string): boolean {
+  return next?.kind === 'fetch' && next.action.toLowerCase().includes(what.toLowerCase());
+}
