@@ -2,6 +2,7 @@
 import type { LogDigest, Observation, Remark } from '../model/event.js';
 import { signatureOf } from '../model/signature.js';
 import type { Rulebook } from '../rules/rulebook.js';
+import { isExit, signalOf } from './exits.js';
 import { asError } from './last-words.js';
 import { isDeath, type Sighting } from './sighting.js';
 import { closingOf, lineIn, logEnd, startOf } from './work.js';
@@ -26,9 +27,19 @@ export function againstBaseline(
   const added = fresh && !events.some(isFresh) ? asError(fresh, rulebook) : [];
   return [...events, ...added].map((event) => {
     if (event.role !== 'start' || event.witness === 'scheduler' || event.lasting) return event;
-    if (known.has(keyOf(event))) return { ...event, inBaseline: 'familiar' };
+    if (known.has(keyOf(event))) return endedItsProcess(event, events) ? event : { ...event, inBaseline: 'familiar' };
     return event.tentative && isFresh(event) ? { ...event, inBaseline: 'new' } : event;
   });
+}
+
+/** What the good run caught and tried again may go uncaught here. An exit status right after its stack shows that. */
+function endedItsProcess(event: Observation, events: readonly Observation[]): boolean {
+  const isItsExit = (other: Observation): boolean =>
+    other.role === 'follow' &&
+    isExit(other) &&
+    signalOf(other) === undefined &&
+    other.outputBefore === event.outputBefore;
+  return isDeath(event) && event.frames.length > 0 && events.some(isItsExit);
 }
 
 /** The good run survived it, so it is taken for survived here too. */

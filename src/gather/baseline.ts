@@ -1,4 +1,5 @@
 import { analyse } from '../diagnosis/analyse.js';
+import { splitRuns } from '../engine/runs.js';
 import { LineSplitter } from '../logs/lines/splitter.js';
 import type { LogDigest } from '../model/event.js';
 import { signatureOf } from '../model/signature.js';
@@ -10,10 +11,12 @@ const VOCABULARY_BYTES = 2 << 20;
 /** Of a run's many ranks, a few logs tell what it prints. */
 const MOST_LOGS = 8;
 
-/** A good run's logs, each with the kinds of line that it printed. */
+/** A good run's logs, less the runs that they were appended to, each with the kinds of line that it printed. */
 export function asBaseline(logs: readonly LogDigest[], context: Context): Promise<LogDigest[]> {
   return Promise.all(
-    logs.slice(0, MOST_LOGS).map(async (log) => ({ ...log, vocabulary: await vocabularyOf(log, context) })),
+    splitRuns(logs)
+      .last.slice(0, MOST_LOGS)
+      .map(async (log) => ({ ...log, vocabulary: await vocabularyOf(log, context) })),
   );
 }
 

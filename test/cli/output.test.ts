@@ -2,9 +2,11 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { diff } from '../../src/features/diff/diff.js';
 import { diagnose, renderReport, renderSweep, sweep, verify } from '../../src/index.js';
 import { isOwnReport } from '../../src/io/files/own-reports.js';
 import { mostThreads } from '../../src/io/thread-limits.js';
+import { renderComparison } from '../../src/render/diff.js';
 import { renderVerification } from '../../src/render/verify.js';
 import { BIN, firstfault, scratchFolder } from '../support/cli.js';
 import { corpusCases, singleLogCases } from '../support/corpus.js';
@@ -80,6 +82,7 @@ describe('our own reports', () => {
     const texts = [];
     for (const { folder } of corpusCases().filter((_, number) => number % 6 === 0)) {
       const report = await diagnose(folder, { ...offline, details: true });
+      texts.push(await renderReport(await diagnose(folder, { ...offline, why: true })));
       for (const format of ['text', 'json', 'markdown', 'html']) texts.push(await renderReport(report, { format }));
       texts.push(await renderReport(report, { verbose: true }));
     }
@@ -90,6 +93,10 @@ describe('our own reports', () => {
     texts.push((await firstfault(['list', `${cwd}/d`, '--offline'])).stdout);
     const verified = await verify(`${cwd}/d/a.log`, `${cwd}/d/b.log`, offline);
     for (const format of ['text', 'json']) texts.push(renderVerification(verified, { format }));
+    const [good, bad] = ['good', 'bad'].map((run) => `test/fixtures/weekly-changed/${run}`);
+    for (const compared of [await diff(good, bad, offline), await diff(good, good, offline)])
+      for (const format of ['text', 'json']) texts.push(renderComparison(compared, { format }));
+    texts.push(await renderReport(await diagnose(bad, { ...offline, baseline: good })));
     expect(texts.filter((text) => !isOwnReport(text.slice(0, 8192)))).toEqual([]);
   });
 

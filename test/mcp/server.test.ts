@@ -170,6 +170,8 @@ describe('guards', () => {
     for (const file of ways) {
       expect(await refusal('read_log', { file })).toMatch(/outside the folders.*--root/);
       expect(await refusal('diagnose', { target: file })).toMatch(/outside the folders/);
+      expect(await refusal('diff_runs', { good: file, bad: 'run.log' })).toMatch(/outside the folders/);
+      expect(await refusal('diagnose', { target: 'run.log', baseline: file })).toMatch(/outside the folders/);
       expect(await refusal('verify_fix', { before: 'run.log', after: file })).toMatch(/outside the folders/);
     }
     for (const target of [`${outside}/*`, 'door/*', `*/../../${path.basename(outside)}/*`, `{${outside},x}/*`]) {

@@ -76,7 +76,7 @@ export class LeadDriver implements Driver {
   }
 
   private async withBaseline({ run, unit }: Search, analysis: Analysis): Promise<Analysis> {
-    const isWanted = !unit.baseline && analysis.report.outcome === 'failed' && !isKnown(analysis);
+    const isWanted = !unit.baseline?.length && analysis.report.outcome === 'failed' && !isKnown(analysis);
     const baseline = isWanted && unit.logs.some(({ lines }) => lines > 0) ? await run.baseline?.() : undefined;
     return baseline ? this.context.analyse({ ...unit, baseline }) : analysis;
   }

@@ -1,10 +1,12 @@
 import { asBaseline } from '../../gather/baseline.js';
 import type { Context } from '../../gather/context.js';
+import type { LogDigest } from '../../model/event.js';
 import type { Report } from '../../model/report.js';
 import { CATEGORY_LABELS } from '../../model/vocabulary.js';
 import { investigate } from '../diagnose/investigate.js';
 import { changesBetween } from './changes.js';
 import { diagnoseApart, refuseTwoPipes } from './good-run.js';
+import type { Diagnosed } from './side.js';
 
 /** A diagnosis with a good run as evidence, and with what changed since. It is not yet masked. */
 export async function reportWithBaseline(
@@ -17,7 +19,7 @@ export async function reportWithBaseline(
   const { subject, cause, details } = good.analysis.report;
   // A run that died of a message is no proof that the message is harmless.
   const hasFailed = cause !== null && cause.confidence !== 'possible';
-  if (!hasFailed) context.baseline = await asBaseline(good.analysis.logs, good.context);
+  if (!hasFailed) context.baseline = await asBaseline(await logsOf(good), good.context);
   const analysis = await investigate(targets, context);
   const { changes, missing, background } = await changesBetween(good, { analysis, context });
   const label = subject.label.replace(/,$/, '');
@@ -34,4 +36,10 @@ export async function reportWithBaseline(
     },
     background: [details, background],
   };
+}
+
+/** An array that succeeded has no logs of its own, so its first task's speak for it. */
+async function logsOf({ analysis, context }: Diagnosed): Promise<LogDigest[]> {
+  if (analysis.logs.length > 0) return analysis.logs;
+  return Promise.all([...context.logSources.values()].slice(0, 2).map((source) => context.read(source)));
 }

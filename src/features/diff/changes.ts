@@ -6,7 +6,7 @@ import { compareScripts } from './compare-scripts.js';
 import { compareSettings } from './compare-settings.js';
 import { rankChanges } from './rank.js';
 import { type Stated, settingsIn } from './settings.js';
-import { type Diagnosed, type Side, sideOf } from './side.js';
+import { type Diagnosed, isBeforeFault, type Side, sideOf } from './side.js';
 import { Steadier } from './steady.js';
 import { Veil } from './veil.js';
 
@@ -29,7 +29,9 @@ export async function changesBetween(goodRun: Diagnosed, badRun: Diagnosed): Pro
   const veil = new Veil(badRun.context.masker);
   const [good, bad] = [await sideOf(goodRun, veil), await sideOf(badRun, veil)];
   const [before, after] = [statedBy(good), statedBy(bad)];
-  const hosts = [...before, ...after].flatMap(({ kind, value }) => (kind === 'node' ? value : []));
+  const hosts = [...before, ...after].flatMap(({ kind, value }) =>
+    kind === 'node' ? [value, value.split('.')[0] ?? ''] : [],
+  );
   const steadier = new Steadier([...good.setup.ids, ...bad.setup.ids, ...hosts]);
   const settings = compareSettings(before, after, steadier);
   const all = [
@@ -60,10 +62,13 @@ export async function changesBetween(goodRun: Diagnosed, badRun: Diagnosed): Pro
 }
 
 /** The records know best where a job ran. */
-function statedBy({ setup, transcripts }: Side): Stated[] {
+function statedBy({ analysis, setup, transcripts }: Side): Stated[] {
   const hasNodes = setup.settings.some(({ kind }) => kind === 'node');
   const printed = transcripts.flatMap(({ lines }) => settingsIn(lines));
-  return [...setup.settings, ...printed.filter(({ kind }) => kind !== 'node' || !hasNodes)];
+  // An error's own figures, and the statistics after it, are its effects.
+  const isSetting = ({ kind, from }: Stated): boolean =>
+    kind === 'node' ? !hasNodes : kind !== 'setting' || !from || isBeforeFault(from, analysis);
+  return [...setup.settings, ...printed.filter(isSetting)];
 }
 
 function compareUsage({ analysis: good }: Side, { analysis: bad }: Side): Change[] {

@@ -4,16 +4,16 @@ import { groupBy, maxBy, uniqueBy } from '../../model/collections.js';
 import type { Change, Citation } from '../../model/report.js';
 import { signatureOf } from '../../model/signature.js';
 import { type Hunk, hunksOf } from './compare-scripts.js';
-import { roleOf, type Side, type Transcript } from './side.js';
+import { isNoSetting } from './settings.js';
+import { isBeforeFault, roleOf, type Side, type Transcript } from './side.js';
 import type { Steadier } from './steady.js';
 
 const MOST_KINDS_OF_LINE = 4000;
 const MOST_NEW_MESSAGES = 3;
-const MOST_CHANGED_LINES = 5;
+const MOST_CHANGED_LINES = 4;
 const HAS_WORDS = /[A-Za-z]{3}/;
-/** A bar, or a line of a stack, whose message is further down. */
-const NO_MESSAGE = /\d%\||^Traceback \(most|^\s+(?:File "|at )|^\s*warnings\.warn\(/;
-const FRAME = /^\s+File ".*", line \d/;
+/** A bar, a tracker's links, or a line of a stack, whose message is further down. */
+const NO_MESSAGE = /\d%\||^wandb: (?!ERROR|WARNING)|^Traceback \(most|^\s+(?:File "|at )|^\s*warnings\.warn\(/;
 const DECIMAL = /\d*\.\d+(?:e[-+]?\d+)?/gi;
 
 /** The first line of its shape in a log. */
@@ -40,27 +40,43 @@ export function compareLogs(
   const isNew = ({ key, first }: Kind): boolean => !known.has(key) && !explained.has(first);
   const fault = bad.analysis.report.cause?.evidence[0];
 
+  const reworded: Change[] = [];
   const partings = after.flatMap((log) => {
-    const twin = twinOf(log, before);
-    const hunks = (twin && hunksOf(twin.kinds, log.kinds)) ?? [];
-    const real = hunks.map((hunk) => ({
-      ...hunk,
-      added: hunk.added.filter(isNew),
-      removed: hunk.removed.filter(({ key }) => !reached.has(key)),
-    }));
-    return twin ? partingsOf(real, log, fault) : [];
+    const hunks = hunksOf(twinOf(log, before)?.kinds ?? [], log.kinds) ?? [];
+    const real = hunks.map(({ added, removed, common }): Hunk<Kind> => {
+      const gone = removed.filter(({ key }) => !reached.has(key));
+      const come = added.filter(isNew).filter(({ first }) => {
+        const at = first.line === fault?.line ? -1 : gone.findIndex((old) => openingOf(old.first) === openingOf(first));
+        const [old] = at < 0 ? [] : gone.splice(at, 1);
+        if (old) reworded.push(changedLine(old.first, first));
+        return !old;
+      });
+      return { added: come, removed: gone, common };
+    });
+    return hunks.some(({ removed, common }) => common || removed.length > 0) ? partingsOf(real, log, fault) : [];
   });
   const all = after.flatMap(({ kinds }) => kinds);
-  const lines = [...partings, ...newMessages(bad, all.filter(isNew)), ...changedLines(all, known, explained)];
+  const changed = [...recounted(all, known, explained), ...reworded]
+    .filter(
+      ({ line }) => line && isBeforeFault(line, bad.analysis) && !isNoSetting(/^[^:=]*/.exec(line.text)?.[0] ?? ''),
+    )
+    .slice(0, MOST_CHANGED_LINES);
+  const lines = [...partings, ...newMessages(bad, all.filter(isNew)), ...changed];
   return uniqueBy(lines, (change) => change.line ?? change);
+}
+
+/** Two lines that open alike are one message with other words in it, and the runs have not parted there. */
+const openingOf = ({ text }: Citation): string => /^\W*\w+(?:[:=]|\W+\w+)?/.exec(text)?.[0] ?? text;
+
+function changedLine(old: Citation, line: Citation): Change {
+  return { kind: 'message', what: 'changed line', before: old.text, after: line.text, line };
 }
 
 type Read = Transcript & { kinds: Kind[] };
 type Kinds = Map<string, Kind>;
 
 function kindsOf({ lines }: Transcript, steadier: Steadier): Kind[] {
-  const isMessage = ({ text }: Citation, at: number): boolean =>
-    HAS_WORDS.test(text) && !NO_MESSAGE.test(text) && !(text.startsWith('  ') && FRAME.test(lines[at - 1]?.text ?? ''));
+  const isMessage = ({ text }: Citation): boolean => HAS_WORDS.test(text) && !NO_MESSAGE.test(text);
   const steadied = lines.filter(isMessage).map((first) => ({ first, text: steadier.steady(first.text) }));
   return [...groupBy(steadied, ({ text }) => signatureOf(text.replaceAll('…', '0')))]
     .slice(0, MOST_KINDS_OF_LINE)
@@ -76,7 +92,8 @@ function twinOf(log: Read, others: readonly Read[]): Read | undefined {
   const shared = ({ kinds }: Read): number => kinds.filter(({ key }) => own.has(key)).length;
   const isNamedAlike = ({ file }: Read): boolean => roleOf(file) === roleOf(log.file);
   const isSameStream = ({ file }: Read): boolean => readLogName(file).stream === readLogName(log.file).stream;
-  return others.find(isNamedAlike) ?? maxBy(others, (other) => shared(other) + Number(isSameStream(other)) / 2);
+  const likeness = (other: Read): number => shared(other) + Number(isSameStream(other) || others.length === 1) / 2;
+  return others.find(isNamedAlike) ?? maxBy(others.filter(likeness), likeness);
 }
 
 /** The first line that the good run has nothing like, and the place from which the bad one never caught up. */
@@ -95,17 +112,16 @@ function partingsOf(hunks: Hunk<Kind>[], { file, kinds }: Read, fault: Citation 
   });
   return [
     ...(first ? [describe(first, 'logs part')] : []),
-    ...(last && last !== first ? [describe(last, first ? 'logs part for good' : 'logs part')] : []),
+    ...(last && last !== first ? [describe(last, first ? 'logs part again' : 'logs part')] : []),
   ];
 }
 
 /** Warnings and errors that did not end the run, and that the good run did not print. */
 function newMessages({ analysis }: Side, fresh: readonly Kind[]): Change[] {
-  const { cause, ruledOut } = analysis.report;
-  const fault = cause?.evidence[0];
+  const { ruledOut } = analysis.report;
   const alarms = new Set(ruledOut.map(({ evidence }) => `${evidence?.file}:${evidence?.line}`));
   const isAlarm = ({ file, line, text }: Citation): boolean =>
-    (file !== fault?.file || (line ?? 0) < (fault.line ?? 0)) &&
+    isBeforeFault({ file, line, text }, analysis) &&
     (alarms.has(`${file}:${line}`) || /\b\w*Warning:|\bWARN(?:ING)?\b/.test(text));
   return fresh
     .filter(({ first }) => isAlarm(first))
@@ -114,13 +130,10 @@ function newMessages({ analysis }: Side, fresh: readonly Kind[]): Change[] {
 }
 
 /** Lines that both print once, with another count or path. A decimal is more often a result than an input. */
-function changedLines(kinds: readonly Kind[], known: Kinds, explained: ReadonlySet<Citation | undefined>): Change[] {
-  return kinds
-    .flatMap(({ key, first, constant }): Change | [] => {
-      const old = known.get(key);
-      if (!constant || !old?.constant || explained.has(first)) return [];
-      if (constant.replace(DECIMAL, '') === old.constant.replace(DECIMAL, '')) return [];
-      return { kind: 'message', what: 'changed line', before: old.first.text, after: first.text, line: first };
-    })
-    .slice(0, MOST_CHANGED_LINES);
+function recounted(kinds: readonly Kind[], known: Kinds, explained: ReadonlySet<Citation | undefined>): Change[] {
+  return kinds.flatMap(({ key, first, constant }) => {
+    const old = known.get(key);
+    if (!constant || !old?.constant || explained.has(first)) return [];
+    return constant.replace(DECIMAL, '') === old.constant.replace(DECIMAL, '') ? [] : changedLine(old.first, first);
+  });
 }

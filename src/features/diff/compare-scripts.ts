@@ -35,7 +35,7 @@ export function compareScripts(
   const linesOf = (script: string) =>
     script
       .split(/\r?\n/)
-      .map((line, at) => ({ text: line.trim(), number: at + 1, key: steadier.withoutIds(line).trim() }))
+      .map((line, at) => ({ text: line.trim(), number: at + 1, key: steadier.withoutIds(line) }))
       .filter(({ text }) => text !== '' && !COMMENT.test(text));
   return Object.entries(bad).flatMap(([name, script]) => {
     if (!Object.hasOwn(good, name)) return [];

@@ -6,15 +6,17 @@ import type { Steadier } from './steady.js';
 /** A name with more values than this is a loop's variable or a measurement. */
 const MOST_VALUES: Partial<Record<Change['kind'], number>> = { setting: 1, argument: 1 };
 const MOST_OTHER_VALUES = 4;
+const CHOSEN_DURATION = /timeout|limit|interval|max/i;
 
 /** The settings that differ. One that only one run has counts if the other gives the same list without it. */
 export function compareSettings(good: readonly Stated[], bad: readonly Stated[], steadier: Steadier): Change[] {
   const keyOf = ({ kind, name }: Stated): string => `${kind} ${name.toLowerCase()}`;
   const [before, after] = [groupBy(good, keyOf), groupBy(bad, keyOf)];
   const [goodLists, badLists] = [good, bad].map((all) => new Set(all.flatMap(({ list }) => list ?? [])));
-  // Versions can look like dates, and hosts are among what is steadied.
-  const steadyValue = ({ kind, value }: Stated): string =>
-    ['version', 'module', 'image', 'node', 'resource'].includes(kind) ? value : steadier.steady(value);
+  const steadyValue = ({ kind, name, value }: Stated): string => {
+    if (kind === 'setting' && !CHOSEN_DURATION.test(name)) return steadier.steady(value);
+    return kind === 'setting' || kind === 'argument' || kind === 'input' ? steadier.withoutIds(value) : value;
+  };
 
   return [...new Set([...after.keys(), ...before.keys()])].flatMap((key) => {
     const [old = [], now = []] = [before, after].map((all) => uniqueBy(all.get(key) ?? [], steadyValue));
@@ -29,6 +31,12 @@ export function compareSettings(good: readonly Stated[], bad: readonly Stated[],
     if (!lacking && (come.length === 0 || gone.length === 0)) return [];
     const textOf = (some: Stated[]): string | null =>
       some.length > 0 ? some.map(({ value }) => value).join(', ') : null;
-    return { kind, what: name, before: textOf(gone), after: textOf(come), line: come[0]?.from };
+    return {
+      kind,
+      what: name,
+      before: textOf(gone),
+      after: textOf(come),
+      line: (come[0] ?? bad.find((each) => each.list === list))?.from,
+    };
   });
 }

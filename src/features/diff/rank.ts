@@ -20,14 +20,14 @@ const WEIGHTS: Record<ChangeKind, number> = {
 };
 const NAMED_BY_THE_FAULT = 50;
 const BEARS_ON_THE_FAULT = 35;
-const ONLY_A_LABEL = -30;
+const ONLY_A_LABEL = -36;
 
 const SIZE = 'batch|bsz|size|length|len\\b|seq|workers|threads|particles';
 /** The changes that can bring about each kind of fault. */
 const SUSPECTS: Partial<Record<Category, RegExp>> = {
   'host-oom': new RegExp(`mem|${SIZE}`, 'i'),
   killed: new RegExp(`mem|${SIZE}`, 'i'),
-  'gpu-oom': new RegExp(`gpu|precision|dtype|checkpointing|offload|model|${SIZE}`, 'i'),
+  'gpu-oom': new RegExp(`gpu|precision|dtype|checkpointing|offload|${SIZE}`, 'i'),
   'time-limit': /time|epochs|steps|iter|cpus|gpus/i,
   numerical: /\blr\b|_lr\b|learning.rate|precision|dtype|[bf]p?f?16|clip|warmup|time.?step/i,
   'node-failure': /^node /,
@@ -40,6 +40,9 @@ const SUSPECTS: Partial<Record<Category, RegExp>> = {
 const LABEL =
   /(?:^|[\W_])(?:out(?:put)?|save|log(?:ging)?|results?|wandb|exp(?:eriment)?|run|job)(?:[\W_]?(?:dir|name|path|file|folder))?$|^name$/i;
 
+/** What a directive asks for is among the resources already, and the rest name the job and its logs. */
+const DIRECTIVE = /^#\S+ +(?:-[oeJNWtnp]\b|--(?:output|error|job-name|mail|time|mem|partition))/;
+
 /** The most telling first. Those that tie keep their order. */
 export function rankChanges(changes: readonly Change[], cause: Cause | null): Change[] {
   const said = cause ? [cause.summary, ...cause.evidence.map(({ text }) => text)].join('\n') : '';
@@ -47,7 +50,7 @@ export function rankChanges(changes: readonly Change[], cause: Cause | null): Ch
   const suspects = cause && SUSPECTS[cause.category];
   const scoreOf = ({ kind, what, before, after }: Change): number => {
     // A line is where the fault shows, so it would always seem to be named by it.
-    if (kind === 'parting' || kind === 'message') return WEIGHTS[kind] + Number(before === null);
+    if (kind === 'parting' || kind === 'message') return WEIGHTS[kind];
     const name = what.toLowerCase().replace(/^module |^-+| version$/g, '');
     const fresh = after?.split(/[\s=,'"]+/).filter((word) => word.length > 4 && !before?.includes(word)) ?? [];
     const isNamed = (name.length > 2 && words.has(name)) || fresh.some((word) => words.has(word.toLowerCase()));
@@ -56,7 +59,7 @@ export function rankChanges(changes: readonly Change[], cause: Cause | null): Ch
       WEIGHTS[kind] +
       NAMED_BY_THE_FAULT * Number(isNamed) +
       BEARS_ON_THE_FAULT * Number(bears) +
-      ONLY_A_LABEL * Number(LABEL.test(what))
+      ONLY_A_LABEL * Number(kind === 'script' ? DIRECTIVE.test(after ?? before ?? '') : LABEL.test(what))
     );
   };
   return changes

@@ -9,20 +9,44 @@ export type Stated = Setting & { from?: Citation };
 const COMMAND =
   /^(?:\++ (?=\S+ .*-[a-z])|\$> |.{0,60}?\b(?:cmd|command(?: line)?|executing|running)(?: used| was)? ?[=:] +(?=\S+ +\S)|(?=(?:\S*\/)?(?:python[\d.]*|torchrun|deepspeed|accelerate|srun|mpirun|mpiexec|Rscript) \S+ .*--?[a-z]))(.+)/i;
 const FLAG = /(?<=^| )(--?[A-Za-z][\w.-]*|[\w.+-]+(?==))(?:(?:=| +(?!-[-A-Za-z]|[\w.+-]+=))("[^"]*"|'[^']*'|\S+))?/g;
+/** A launcher is given these afresh for each run. */
+const RENDEZVOUS = /(?:[-_]port|addr|endpoint|[-_]ip|(?:rdzv|job|run)[-_]?id|(?:node|machine)[-_]rank)$/i;
 const PAIR =
   /(?<=^|[\s,({[;])['"]?([A-Za-z_][\w.-]{0,60})['"]?(?: ?= ?|: )("[^"]*"|'[^']*'|\[[^\][]{0,300}\]|\([^()]{0,100}\)|[^\s,;{}()[\]]+(?![^\s,;})\]]))/g;
 /** `batch size: 32`, `lr ........ 3e-4`, `cutoff = 60 Ry`. */
 const LABELLED =
-  /^[\s*#>|-]*(?:\[[^\]]{1,30}\] )?['"]?([A-Za-z_][\w ()/.|-]{0,60}?)['"]?(?: *[:=] +| *= *| \.{3,} *| {4,})(\S.{0,300}?),?$/;
+  /^[^\w[]{0,80}(?:export )?(?:\[[^\]]{1,30}\] )?['"]?([A-Za-z_][\w ()/.|-]{0,60}?)['"]?(?: *[:=] +| *= *| \.{3,} *| {4,})(\S.{0,300}?),?$/;
 const TABLE_ROW = /^\| *([A-Za-z_][\w .-]{0,60}?) *\|(?:[^|]*\|)? *([^|]*?) *\|$/;
 const TAG = /<\/?[a-z]{1,6}>/g;
 /** A line with this many pairs prints a whole configuration. */
 const PAIRS_IN_A_DUMP = 6;
 
 /** Names of what is measured, or is drawn afresh for each run. */
-const NO_SETTING =
-  /(?:^|[\W_])(?:p?pid|uuid|id|jobid|date|time|timestamp|elapsed|took|duration|runtime|walltime|eta|started|finished|ended|port|addr|address|host|hostname|rank|(?:local|node|global)rank|nodeid|procid|loss|acc|accuracy|score|error|warning|exception|used|free|usage|peak|speed|throughput|run name|session|process)$|^(?:max|average|avg|mean|best|final|delta|elapsed) |error:|seconds/i;
+const NO_SETTING = new RegExp(
+  [
+    '(?:^| )(?:p?pid|uuid|id|jobid|port|addr|address|host|hostname|nodelist|tmpdir|session|process|run name|seq num)$',
+    '(?:^| )(?:rank|(?:local|node|global)rank|nodeid|procid|localid)$(?<!lora rank)',
+    '(?:^| )(?:date|time|timestamp|elapsed|took|duration|runtime|walltime|eta|created|started|finished|ended)$(?<!(?:max|end|stop) time)',
+    '(?:^| )(?:loss|acc|accuracy|score|used|free|usage|speed|throughput|exit|status|error|warning|exception)$',
+    '^(?:average|avg|mean|best|final|delta|elapsed|peak|succeeded|failed|cached|ssh|xdg) |seconds',
+    '^(?:min|max|sum|total|as|at|by|in|is|on|to)$',
+  ].join('|'),
+);
+const ROW_OF_FIGURES = /\d {2,}-?\d[\d.]* {2,}-?\d/;
+const PROSE = /^(?:[A-Za-z']+,? ){3}|^(?:cannot|could not|failed|unable)\b/i;
 const MEASURED = /(?<![\w.])\d+\.\d*[1-9]\d{2,}[1-9]/;
+
+/** One option to a line, as some programs echo theirs. */
+const OPTION_LINE = /^\s*(--[A-Za-z][\w.-]*)(?:[ =]+([^\sA-Z<[-]\S*|[A-Z]\S*[^\sA-Z]\S*))?$/;
+
+export function isNoSetting(name: string): boolean {
+  return NO_SETTING.test(
+    name
+      .replace(/(?<=[a-z])(?=[A-Z])|[\W_]+/g, ' ')
+      .trim()
+      .toLowerCase(),
+  );
+}
 
 /** What a log's lines say of how its run was set up. */
 export function settingsIn(lines: readonly Citation[]): Stated[] {
@@ -30,7 +54,7 @@ export function settingsIn(lines: readonly Citation[]): Stated[] {
   return lines.flatMap((from) => {
     const { text } = from;
     const named = software.read(text);
-    const others = argumentsIn(COMMAND.exec(text)?.[1]) ?? pairsIn(text);
+    const others = argumentsIn(COMMAND.exec(text)?.[1]) ?? optionIn(text) ?? pairsIn(text);
     const isNamed = ({ value }: Setting): boolean => named.some((each) => value.includes(each.value));
     return [...named, ...others.filter((each) => !isNamed(each))].map((each) => ({ ...each, from }));
   });
@@ -43,7 +67,15 @@ function argumentsIn(command: string | undefined): Setting[] | undefined {
   const flags = [...command.matchAll(FLAG)].map(
     ([, name = '', value = 'given']): Setting => ({ kind: 'argument', name, value, list }),
   );
-  return [{ kind: 'argument', name: list, value: command.replace(FLAG, '').replace(/ +/g, ' ').trim() }, ...flags];
+  return [
+    { kind: 'argument', name: list, value: command.replace(FLAG, '').replace(/ +/g, ' ').trim() },
+    ...flags.filter(({ name }) => !RENDEZVOUS.test(name)),
+  ];
+}
+
+function optionIn(text: string): Setting[] | undefined {
+  const [, name, value = 'given'] = OPTION_LINE.exec(text) ?? [];
+  return name === undefined ? undefined : [{ kind: 'argument', name, value, list: 'options' }];
 }
 
 function pairsIn(line: string): Setting[] {
@@ -60,5 +92,7 @@ function pairsIn(line: string): Setting[] {
         list,
       }),
     )
-    .filter(({ name, value }) => !NO_SETTING.test(name) && !MEASURED.test(value));
+    .filter(
+      ({ name, value }) => !isNoSetting(name) && ![MEASURED, PROSE, ROW_OF_FIGURES].some((form) => form.test(value)),
+    );
 }

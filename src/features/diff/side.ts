@@ -16,6 +16,8 @@ import type { Veil } from './veil.js';
 /** A run says how it was set up as it starts. Of the rest, the diagnosis has kept what stands out. */
 const OPENING_BYTES = 512 << 10;
 const MOST_LOGS = 6;
+/** The line after it is a program's code, which would read as a setting. */
+const FRAME = /^\s+File ".*", line \d/;
 const LONGEST_LINE = 16_384;
 
 /** A run that has been diagnosed, with the context that read it. */
@@ -41,6 +43,11 @@ export interface Side {
 
 /** Equal for the same log of two runs, and for the logs of one run's ranks. */
 export const roleOf = (file: string): string => path.basename(file).replace(/\d+/g, '0');
+
+export function isBeforeFault({ file, line }: Citation, { report }: Analysis): boolean {
+  const fault = report.cause?.evidence[0];
+  return file !== fault?.file || (line ?? 0) < (fault.line ?? 0);
+}
 
 export async function sideOf(run: Diagnosed, veil: Veil): Promise<Side> {
   const { analysis, context } = run;
@@ -84,5 +91,6 @@ async function transcriptOf(source: ByteSource, { analysis, context }: Diagnosed
     if (text.length <= LONGEST_LINE && text.trim() !== '') said.push({ file, line: number, text: messageOf(text) });
   });
   for (const [at, text] of hidden.entries()) splitter.split(text, read[at]?.line ?? null);
-  return { file, lines: said, gapAt };
+  const isCode = (at: number): boolean => /^\s/.test(said[at]?.text ?? '') && FRAME.test(said[at - 1]?.text ?? '');
+  return { file, lines: said.filter((_, at) => !isCode(at)), gapAt };
 }

@@ -21,8 +21,8 @@ const INSTALLED = /([\w.-]+)-(\d[\w.+]*)(?= |$)/g;
 const MODULE_LIST = /^Currently Loaded Module(?:file)?s/;
 const LISTED_MODULE = /(?:^|\s)\d+\) +(?:\S+ +=> +)?([\w.+/-]+)/g;
 const LOADING =
-  /^\s*(?:\++ )?(?:Loading(?: requirement:| module:?)?|Loaded (?:module|dependency \[\S+\]):|(?:module|ml) (?:load|add)) +((?:[\w.+-]+\/[\w.+/-]+ *)+)$/;
-const MODULE = /^(.+?)\/(?=v?\d)/;
+  /^\s*(?:\++ )?(?:Loading(?: requirement:| module:?)?|Loaded (?:module|dependency \[\S+\]):|(?:module|ml) (?:load|add)) +([\w.+/-][\w.+/ -]*)$/;
+const MODULE = /^(\w.*?)\/(?=v?\d)/;
 
 const SINGLES: [Setting['kind'], name: string, pattern: RegExp][] = [
   ['image', 'image', /((?:docker|oras|library):\/\/[\w./:@-]+|(?<![\w./:-])[\w./:-]{1,300}\.(?:sif|simg|sqsh)\b)/],
@@ -52,7 +52,8 @@ export class SoftwareReader {
     if (modules.length > 0) return modules;
     const singles = SINGLES.flatMap(([kind, name, pattern]) => {
       const value = pattern.exec(text)?.[1];
-      return value === undefined ? [] : { kind, name, value };
+      const isRevision = kind === 'commit' && /\brevision\b/i.test(text);
+      return value === undefined ? [] : { kind, name: isRevision ? 'revision' : name, value };
     });
     return [...singles, ...(/\d\.\d/.test(text) ? versionsIn(text) : [])];
   }
@@ -62,7 +63,9 @@ export class SoftwareReader {
     if (listed.length > 0) return listed.map((name) => moduleOf(name, this.list === 'loaded' ? 'modules' : undefined));
     this.list = MODULE_LIST.test(text) ? 'loaded' : text.includes('with a version change') ? 'reloaded' : undefined;
     const named = LOADING.exec(text)?.[1]?.trim().split(/ +/) ?? [];
-    return named.filter((name) => MODULE.test(name) && !/\.[a-z]{2,}$/.test(name)).map((name) => moduleOf(name));
+    // A program loads files too.
+    const isModule = (name: string): boolean => MODULE.test(name) && !/\.[a-z]{2,}$/.test(name);
+    return named.every((name) => name.includes('/')) ? named.filter(isModule).map((name) => moduleOf(name)) : [];
   }
 }
 

@@ -64,6 +64,7 @@ function jobOf(report: readonly NumberedLine[]): SavedJob {
     memory: bytes ? { bytes, per: 'job' } : undefined,
     limits: ending?.reason?.text.startsWith('TERM_CPULIMIT') ? { time: 'cpu' } : undefined,
     options,
+    script: found(/^# LSBATCH: User input\n([\s\S]*?)^-{20,}$/m),
     ending,
   };
 }

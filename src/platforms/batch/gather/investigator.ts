@@ -10,6 +10,7 @@ import type { Driver, Investigator, Lead } from '../../platform.js';
 import { outcomeOfAll } from '../array.js';
 import { advise } from '../saved/advice.js';
 import type { SavedJob, Scheduler } from '../saved/scheduler.js';
+import { setupOf } from '../saved/setup.js';
 import { verdictOf } from '../saved/verdict.js';
 import { type FoundJob, findJobs } from './jobs.js';
 
@@ -66,6 +67,7 @@ class Inquiry {
       unit: { subject: this.subjectOf(job), logs, metrics, missing, verdict },
       bounds: report && { folders: [path.dirname(report.path)], owner: report.owner },
       leads,
+      setup: () => setupOf(job),
       advise: (analysis) => advise(analysis, job, this.scheduler),
     });
   }

@@ -35,6 +35,8 @@ export interface SavedJob extends BatchJob {
   limits?: { memory?: string; time?: string };
   /** The submit options that the report quotes. */
   options?: string;
+  /** As far as the report quotes it. */
+  script?: string;
   /** Where the report says that its errors went. */
   stderr?: string;
   /** The first and last lines of the file that may hold its output. Absent for a file that holds only records. */
