@@ -1,27 +1,14 @@
 // What each boundary, link, signal and threshold is worth: the cases that change when it is switched off, halved or
 // doubled. npm run ablate -- [CLONES]; without clones, it uses the corpus alone.
-import { build } from 'esbuild';
-import { SHARED_OPTIONS } from './bundle.mjs';
+import { importParts } from './ruler/parts.mjs';
 import { realCases, setNames } from './ruler/real-cases.mjs';
 import { judge } from './ruler/tally.mjs';
 
 const [clones] = process.argv.slice(2);
 const parts = ['index', 'engine/boundaries', 'engine/links/index', 'engine/signals', 'engine/thresholds'];
 const modules = [...parts.map((part) => `src/${part}`), 'test/support/corpus'];
-const contents = modules.map((module) => `export * from './${module}.ts';`).join('');
-const banner = {
-  js: `import{createRequire as makeRequire}from'node:module';const require=makeRequire(import.meta.url);`,
-};
-await build({
-  ...SHARED_OPTIONS,
-  stdin: { contents, resolveDir: '.' },
-  format: 'esm',
-  banner,
-  outfile: 'dist/ablate/engine.mjs',
-});
-const { diagnose, corpusCases, BOUNDARIES, LINKS, ENDING_SIGNALS, LINE_SIGNALS, THRESHOLDS } = await import(
-  '../dist/ablate/engine.mjs'
-);
+const { diagnose, corpusCases, BOUNDARIES, LINKS, ENDING_SIGNALS, LINE_SIGNALS, THRESHOLDS } =
+  await importParts(modules);
 
 const real = clones === undefined ? [] : setNames().flatMap((set) => realCases(set, clones).cases);
 const cases = [...corpusCases(), ...real];

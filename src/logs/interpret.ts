@@ -6,7 +6,7 @@ import { signatureOf } from '../model/signature.js';
 import { choreOf } from '../rules/chores.js';
 import type { Rulebook, RuleMatch } from '../rules/rulebook.js';
 import { maskedPart, maskedSlice } from '../secrets/find.js';
-import { inEnglish } from './errno.js';
+import { kindByRaiser, kindByWords } from './kind.js';
 import { cite, type Line, originOf } from './lines/line.js';
 import { findTime } from './lines/timestamps.js';
 import type { ErrorRecord, Link } from './records/record.js';
@@ -29,7 +29,6 @@ const NAMED_RANK =
   /\b(?:on|from|in|at) (?:MPI )?(?:rank|proc(?:ess|essor)?) #?(\d{1,6})\b|Error: \[?Rank (\d{1,6})[:\],]/i;
 /** Not just `Last error:` or a banner's title. */
 const SAYS_SOMETHING = /\w\W+\w+\W+\w|\w: \S/;
-const LONG_PATH = /\/[^\s'":]{30,}/g;
 const SCHEDULER = /^(?:slurm|scheduler)\//;
 const LONGEST_MESSAGE = 2000;
 const MOST_RANKS = 8192;
@@ -150,19 +149,11 @@ function wholeMessage({ link, line, message, match }: Reading): string {
 }
 
 function classify(readings: Reading[], rulebook: Rulebook): RuleMatch | undefined {
-  for (const reading of new Set(readings)) {
-    if (reading.match) continue;
-    const message = wholeMessage(reading);
-    // A long path may hold two words of a phrase too far apart.
-    const shortened = message.replace(LONG_PATH, '/path');
-    const english = inEnglish(message);
-    const match =
-      (english === undefined ? undefined : rulebook.recognise(english)) ??
-      rulebook.classify(message) ??
-      (shortened === message ? undefined : rulebook.classify(shortened));
-    if (match) return match;
-  }
-  return undefined;
+  const unknown = [...new Set(readings)].filter(({ match }) => !match);
+  let match: RuleMatch | undefined;
+  for (const reading of unknown) match ??= kindByWords(wholeMessage(reading), rulebook);
+  const [first] = unknown;
+  return match ?? (first && kindByRaiser(first.message, first.link.frames, rulebook));
 }
 
 function forceOf({ marker, preamble, links }: ErrorRecord, line: Line, rule: Rule | undefined): Force {

@@ -61,6 +61,12 @@ export class Rulebook {
   /** What everyday words say of a line that is known to be an error. */
   readonly classify = memoised((line) => this.bestMatch(this.vagueCues, line));
 
+  /** A vague rule as the match for an error whose kind something other than its words has shown. */
+  guess(id: string | undefined): RuleMatch | undefined {
+    const rule = id === undefined ? undefined : this.get(id);
+    return rule?.role === 'start' ? { rule, captures: {}, start: 0, end: 0 } : undefined;
+  }
+
   /** The rule that best explains an error. A vague rule needs the line to itself. */
   match(line: string): RuleMatch | undefined {
     return this.recognise(line) ?? this.classify(line);

@@ -18,6 +18,7 @@ import { rRules } from './r.js';
 import { shellRules } from './shell.js';
 import { storageRules } from './storage.js';
 import { inputWordingRules } from './wording-inputs.js';
+import { machineWordingRules } from './wording-machines.js';
 import { runWordingRules } from './wording-runs.js';
 
 export const systemRules: Rule[] = [
@@ -41,4 +42,5 @@ export const systemRules: Rule[] = [
   ...storageRules,
   ...inputWordingRules,
   ...runWordingRules,
+  ...machineWordingRules,
 ];

@@ -11,9 +11,9 @@ export const runWordingRules: StartRule[] = [
     id: 'wording/numerical',
     category: 'numerical',
     cues: words(`nan, nans, inf, infs, infinit, finite, diverg, converge, singular, positive, ill-cond, unstable,
-      instabilit, blow, blew, negative, cfl, courant, floating, overflow, zero pivot, too small,
-      nonfinite, nonconverge, unphysical, nonphysical, physical, out of, too, conserv, balance, ridging,
-      iterations, maximum, optimal, failed, underflow, math, domainerror`),
+      instabilit, blow, blew, negative, cfl, courant, floating, overflow, zero pivot, too small, nonfinite,
+      nonconverge, unphysical, nonphysical, physical, out of, too, conserv, balance, ridging, iterations, maximum,
+      optimal, failed, underflow, math, domainerror, cholesky, scf, lost atoms, bounds, explo, arithmetic, scale`),
     pattern: anyOf(
       String.raw`\b(?:nans?|infs?|infinity|non-?finite|not finite|infinite (?:values?|energy|loss|force))\b`,
       String.raw`\bdiverg(?:ed|es|ence|ing)|(?:not|n't|failed to|fails to|unable to|no|non)[ -]?converge|convergence (?:fail|not|was not|error|problem)`,
@@ -25,6 +25,7 @@ export const runWordingRules: StartRule[] = [
       String.raw`\b(?:temperature|pressure|density|velocity|salinity|energy|wind speed)\b.{0,30}?(?:out of (?:range|bounds)|too (?:high|large|low))|\b(?:conservation|(?:energy|water|mass|carbon|nitrogen) balance) (?:check )?(?:error|fail|violat)|\b(?:energy|mass) (?:is )?not conserved|ridging error`,
       String.raw`\bmax(?:imum)? (?:number of )?(?:\w+ )?(?:iterations|cycles|steps)\b.{0,30}?(?:reached|excee?ded)|\btoo many (?:\w+ )?iterations|\b(?:exceeded|reached) (?:the )?max(?:imum)? (?:number of )?(?:\w+ )?iterations|optimal parameters not found`,
       String.raw`\b(?:inversion|decomposition|factori[sz]ation|diagonali[sz]ation|line search|(?:linear|nonlinear|newton) solver?) (?:has )?failed(?<!domain decomposition failed)|\b(?:step|size|point|numeric(?:al)?|arithmetic) (?:under|over)flow|math (?:range|domain) error|\bDomainError\b`,
+      String.raw`\b(?:problems?|error|fail\w*)\b.{0,20}?\bcholesky|\bcall to [sdcz](?:he|sy|po|ge)\w{2,4} failed|\b(?:SCF|self-consisten\w+) (?:\w+ )?(?:fail|not achieved)|\b(?:system|simulation|gradients?|loss) (?:is |has )?explod|erroneous arithmetic|\bloss scale\b.{0,30}?minimum`,
     ),
     summary: 'The calculation gave non-finite values or did not converge.',
     advice: CHECK_NUMERICS,
@@ -49,9 +50,11 @@ export const runWordingRules: StartRule[] = [
     ...VAGUE,
     id: 'wording/memory',
     category: 'host-oom',
-    cues: ['memory', 'alloc', 'oom', 'ram'],
-    pattern:
-      /^(?!.{0,400}\b(?:cuda|gpu|device|hip|vram|hbm|shared memory))(?:.{0,400}?)(?:out[ -]of[ -]memory|memory (?:\w+ )?(?:required|needed|requested).{0,60}?(?:more than|exceeds|available)|allocating .{1,40}? failed|(?:not enough|insufficient|too little|ran out of) (?:\w+ )?(?:memory|RAM)\b|(?:cannot|can't|could not|couldn't|unable to|failed to) allocate(?! (?:\w+ )?(?:port|resources|nodes?|address))|allocation (?:of .{1,40} )?fail|memory limit.{0,40}?(?:exceeded|reached)|exceed\w* .{0,40}?memory|\bOOM\b)/i,
+    cues: words(`memory, alloc, oom, ram, malloc, calloc, realloc, heap`),
+    pattern: anyOf(
+      String.raw`^(?!.{0,400}\b(?:cuda|gpu|device|hip|vram|hbm|shared memory|RESOURCE_EXHAUSTED|locked memory|TLS block|native thread))(?:.{0,400}?)(?:out[ -]of[ -]memory|memory (?:\w+ )?(?:required|needed|requested).{0,60}?(?:more than|exceeds|available)|allocating .{1,40}? failed|(?:not enough|insufficient|too little|ran out of) (?:\w+ )?(?:memory|RAM)\b|(?:cannot|can't|could not|couldn't|unable to|failed to) allocate(?! (?:\w+ )?(?:port|resources|nodes?|address))|allocation (?:of .{1,40} )?fail|memory limit.{0,40}?(?:exceeded|reached)|exceed\w* .{0,40}?memory|\bOOM\b)`,
+      String.raw`^(?!.{0,400}\b(?:cuda|gpu|device|hip|vram|hbm))(?:.{0,400}?)(?:\b(?:m|c|re)alloc(?:\(\))?:? (?:\w+ )?(?:fail|error|returned null)|\bbad[ _]alloc|\bmemory (?:error|exhausted|allocation (?:error|problem))|\blow on memory|\bOOMKilled|\berror (?:in |while )?allocating\b)`,
+    ),
     summary: 'The program ran out of memory.',
     advice: { ...MORE_MEMORY, kind: 'check' },
     matches: ['ERROR: failed to allocate 48 GB for the hash table', 'fatal: not enough memory'],
@@ -61,9 +64,11 @@ export const runWordingRules: StartRule[] = [
     ...VAGUE,
     id: 'wording/gpu-memory',
     category: 'gpu-oom',
-    cues: ['memory', 'alloc', 'vram'],
-    pattern:
-      /\b(?:cuda|gpu|device|vram).{0,80}?(?:out of memory|alloc\w* fail|failed to allocate)|(?:out of|not enough|insufficient) (?:free )?(?:(?:gpu|device|video) memory|vram)|(?:out of memory|(?:not|n't|unable to|failed to) allocate).{0,80}?\b(?:cuda|gpu|device|vram)/i,
+    cues: words(`memory, alloc, vram, oom, exhausted, cache`),
+    pattern: anyOf(
+      String.raw`\b(?:cuda|gpu|device|vram).{0,80}?(?:out of memory|alloc\w* fail|failed to allocate)|(?:out of|not enough|insufficient) (?:free )?(?:(?:gpu|device|video) memory|vram)|(?:out of memory|(?:not|n't|unable to|failed to) allocate).{0,80}?\b(?:cuda|gpu|device|vram)`,
+      String.raw`\bOOM\b.{0,200}?\b(?:GPU|cuda)|\bRESOURCE[_ ]EXHAUSTED\b.{0,20}?(?:out of memory|OOM|allocat)|\bKV[ -]cache\b.{0,60}?(?:exhausted|is full|larger than the available)|\b(?:free|available) (?:GPU memory|memory on (?:the )?(?:device|GPU))\b.{0,60}?less than`,
+    ),
     summary: 'The program ran out of GPU memory.',
     advice: {
       kind: 'check',
@@ -77,9 +82,10 @@ export const runWordingRules: StartRule[] = [
     ...VAGUE,
     id: 'wording/environment',
     category: 'environment',
-    cues: words(`install, version, package, library, module, plugin, executable, binary, program, dependency, driver,
-      compiler, interpreter, path, compiled, built, require, or newer, or later, or higher, abi,
-      proj.db, java gateway, namespace`),
+    cues: words(`install, version, package, library, module, plugin, executable, binary, program, dependency,
+      driver, compiler, interpreter, path, compiled, built, require, or newer, or later, or higher, abi, proj.db,
+      java gateway, namespace, symbol, glibc, cxxabi, no module, no package, gpu, cuda, nvidia, support,
+      capability, kernel image, command, upgrade, update, variable, shared, conda, recent`),
     pattern: anyOf(
       String.raw`\b(?:not|n't) (?:\w+ )?installed|\bplease install|\bis (?:\S+ ){1,2}installed\?`,
       String.raw`\bversion (?:mismatch|conflict)|\b(?:incompatible|unsupported|wrong) (?:\w+ )?version|\bversion\b.{0,60}?(?:too old|(?:is )?required|not supported|incompatible)`,
@@ -90,6 +96,10 @@ export const runWordingRules: StartRule[] = [
       String.raw`\b(?:not provided by|not an exported object from|not exported (?:by|from)) (?:\w+ )?['‘]?(?:${SOFTWARE}|namespace)|\b(?:built|compiled) (?:against|under|for) (?:a different|an? (?:older|newer))`,
       String.raw`\bnot (?:compiled|built) with|\b(?:compiled|built) without`,
       String.raw`\bABI (?:\w+ )?(?:mismatch|incompatib)|\bcannot find proj\.db|Java gateway process exited`,
+      String.raw`\bno (?:module|package) (?:named|called)|\b(?:undefined|unresolved) symbol|\bsymbol (?:lookup error|not found)|\b(?:GLIBC(?:XX)?|CXXABI)_[\d.]+\W+not found|(?:\S+: )?\bcommand not found|${CANNOT} (?:load|open) (?:shared (?:object|librar).*|\S*lib\S+\.so)`,
+      String.raw`\b(?:no|not find (?:an?y? )?) ?(?:\S+ )?(?:GPUs?|CUDA|NVIDIA)(?:[ -](?:capable|devices?|drivers?|runtime|GPUs?))* (?:\w+ )?(?:found|available|detected|on your)|\b(?:CUDA|GPU) (?:is )?(?:not available|unavailable)|\bcompute capability|\bno kernel image`,
+      String.raw`\b(?:driver|library|compiler|toolkit)\b.{0,60}?\b(?:too old|insufficient|mismatch|initiali[sz]ation failed)|\bversion\b.{0,40}?(?:not|n't) match\b.{0,40}?\bversion|\b(?:more recent|newer|older) version of|\b(?:please|try|need to) (?:upgrad|updat)(?:e|ing)\b|\b(?:pip|conda) install\b`,
+      String.raw`\b(?:CPU|processor|GPU|hardware|setup) does(?: not|n't) support|\bnot (?:enabled|included|available|supported) in this (?:\w+ )?(?:binary|build|executable|installation)|\b[A-Z]+_(?:HOME|ROOT|PATH)\b.{0,30}?(?:not (?:set|defined)|undefined)|\b(?:creat\w+|activat\w+) (?:the )?conda env`,
     ),
     summary: 'Software that the program needs is missing or of the wrong version.',
     advice: {
@@ -104,9 +114,12 @@ export const runWordingRules: StartRule[] = [
     id: 'wording/permission',
     category: 'permission',
     cues: words(`unauthori, unauthenticated, forbidden, denied, authori, authentic, permission, privilege, writable,
-      writeable, readable, credential, token, api key, access, allowed, permitted, login`),
+      writeable, readable, credential, token, api key, access, allowed, permitted, login, read-only, expired`),
     pattern: withAnyPath(
-      /\bunauthori[sz]ed|\bunauthenticated|\bforbidden\b|access (?:is |was )?denied|not authori[sz]ed|not (?:allowed|permitted) to (?:read|write|access)|login failed|authentication ?(?:fail|error|required)|(?:insufficient|no|not have|n't have) (?:\w+ )?(?:permission|privilege|access\b)|not (?:write?able|readable)|(?:invalid|expired|missing) (?:credentials?|api key|(?:access|auth) token)|(?:token|credentials?) (?:has |have |is )?expired/i,
+      anyOf(
+        String.raw`\bunauthori[sz]ed|\bunauthenticated|\bforbidden\b|access (?:is |was )?denied|not authori[sz]ed|not (?:allowed|permitted) to (?:read|write|access)|login failed|authentication ?(?:fail|error|required)|(?:insufficient|no|not have|n't have) (?:\w+ )?(?:permission|privilege|access\b)|not (?:write?able|readable)|(?:invalid|expired|missing) (?:credentials?|api key|(?:access|auth) token)|(?:token|credentials?) (?:has |have |is )?expired`,
+        String.raw`\bpermissions? (?:denied|error)|(?:not|n't) have \S+ (?:access|permission)|\b(?:is|mounted) read-only|\bexpired token|\bapi[_ ]key\b.{0,20}?not (?:configured|set|found)`,
+      ),
     ),
     summary: ({ path }) => `The job was refused access${path ? ` to ${path}` : ''}.`,
     advice: {
@@ -120,9 +133,11 @@ export const runWordingRules: StartRule[] = [
     ...VAGUE,
     id: 'wording/disk',
     category: 'disk-full',
-    cues: ['space', 'storage', 'full', 'quota'],
-    pattern:
-      /(?:out of|not enough|insufficient|no) (?:free )?(?:(?:disk|scratch|storage|temp\w*) space|storage\b|space (?:in|on) \/)|(?:file ?system|partition|volume) (?:\S+ )?is full|(?:disk ?space|storage) quota.{0,200}?exceeded/i,
+    cues: words(`space, storage, full, quota, disk`),
+    pattern: anyOf(
+      String.raw`(?:out of|not enough|insufficient|no) (?:free )?(?:(?:disk|scratch|storage|temp\w*) space|storage\b|space (?:in|on) /)|(?:file ?system|partition|volume) (?:\S+ )?is full|(?:disk ?space|storage) quota.{0,200}?exceeded`,
+      String.raw`\bno (?:more |free )?space (?:left|available|remaining)|\bdisk (?:is )?full|\bdisk quota (?:\w+ )?exceeded`,
+    ),
     summary: 'The program ran out of disk space.',
     advice: {
       kind: 'check',
@@ -136,9 +151,11 @@ export const runWordingRules: StartRule[] = [
     ...VAGUE,
     id: 'wording/limit',
     category: 'resource-limit',
-    cues: ['quota', 'limit', 'ulimit', 'rlimit', 'too many', 'licen'],
-    pattern:
-      /\bquota\b.{0,60}?(?:exceeded|reached|exhausted)|exceed\w* .{0,40}?\bquota|(?<!(?:time|memory|iteration|recursion|step|retry) )\blimit (?:\w+ )?(?:exceeded|reached)|\brate[ -]?limit|\b[ur]limit|too many (?:connections|clients|requests|processes|threads|jobs)|\blicen[sc]es?\b.{0,60}?(?:expired|unavailable|not available|denied|fail|in use)|(?:no|invalid|obtain|check ?out) (?:\w+ ){0,2}licen[sc]e|\blicen[sc]ed (?:to|for)\b|size-limited licen[sc]e/i,
+    cues: words(`quota, limit, ulimit, rlimit, too many, licen, thread, maximum, locked`),
+    pattern: anyOf(
+      String.raw`\bquota\b.{0,60}?(?:exceeded|reached|exhausted)|exceed\w* .{0,40}?\bquota|(?<!(?:time|memory|iteration|recursion|step|retry) )\blimit (?:\w+ )?(?:exceeded|reached)|\brate[ -]?limit|\b[ur]limit|too many (?:connections|clients|requests|processes|threads|jobs)|\blicen[sc]es?\b.{0,60}?(?:expired|unavailable|not available|denied|fail|in use)|(?:no|invalid|obtain|check ?out) (?:\w+ ){0,2}licen[sc]e|\blicen[sc]ed (?:to|for)\b|size-limited licen[sc]e`,
+      String.raw`\btoo many open|${CANNOT} (?:start|create|spawn) (?:\w+ ){0,2}thread|\bmax locked memory|\blicens(?:ing|e (?:manager|server|checkout)) (?:error|fail)`,
+    ),
     summary: 'The job reached a limit, a quota or the end of its licences.',
     advice: {
       kind: 'check',
@@ -167,11 +184,13 @@ export const runWordingRules: StartRule[] = [
     ...VAGUE,
     id: 'wording/network',
     category: 'network',
-    cues: words(`connect, download, unreachable, network, resolve, reach, gone away, timed out`),
+    cues: words(`connect, download, unreachable, network, resolve, reach, gone away, timed out, route, resolution,
+      service, gateway, ssl, tls`),
     pattern: anyOf(
       String.raw`${CANNOT} (?:connect|download|reach (?:the )?(?:server|host)|resolve host|establish (?:\w+ ){0,2}connection)`,
       String.raw`\b(?:connection|download|network) ?(?:failed|failure|error)|(?:host|server|network) (?:is )?unreachable`,
       String.raw`\blost connection|\bconnection (?:to \S+ )?(?:was )?lost|server (?:closed the connection|has gone away)|\b(?:request|download|upload)\b.{0,200}?timed out`,
+      String.raw`\bno route to|\bname resolution|\b(?:service (?:temporarily )?unavailable|bad gateway|gateway time-?out)|\b(?:SSL|TLS) (?:handshake|connect)\w* (?:\w+ )?(?:fail|error)|\bconnection (?:to \S+ )?timed out`,
     ),
     summary: 'The program could not reach a server.',
     advice: CHECK_NETWORK,
