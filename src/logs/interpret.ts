@@ -66,7 +66,7 @@ export function interpret(
     related: relatedTo(line, [link.head, link.body[0], readings[0]?.line, readings.at(-1)?.line]),
     remedy: role === 'start' && !isExact(match) ? remedyIn([link.head, ...link.body]) : undefined,
     frames: framesFrom(link, record),
-    handled: record.handled ?? handlingIn(record, link),
+    handled: record.handled ?? handlingIn(record, chosen),
     fromCommand: isFromCommand(link.head) && link.frames.length === 0,
     chore: link.frames.length === 0 ? choreOf(link.message.slice(0, 600), rule?.id) : undefined,
     isHearsay: rule?.role === 'follow' && rule.precision === 'broad',
@@ -171,12 +171,16 @@ function forceOf({ marker, preamble, links }: ErrorRecord, line: Line, rule: Rul
   return marker === 'error' && own === 'omen' && line.level !== 'error' ? 'error' : (own ?? 'error');
 }
 
-function handlingIn({ marker, preamble }: ErrorRecord, link: Link): Observation['handled'] {
+function handlingIn({ marker, preamble }: ErrorRecord, { link, match }: Reading): Observation['handled'] {
   const said = preamble && handlingOf(preamble.text);
   // The line before an uncaught exception is most often about something else.
   const announced = marker !== 'fatal' || said === 'retried' || preamble?.level === 'error' ? said : undefined;
+  // A rule that knows the whole line knows best.
+  const isKnown = isExact(match) && match?.rule.role === 'start' && match.end - match.start === link.message.length;
   // An exception's own text may advise a retry; only a logger's line announces one.
-  return announced ?? (marker === 'fatal' || link.frames.length > 0 ? undefined : handlingOf(link.head.text));
+  return (
+    announced ?? (marker === 'fatal' || link.frames.length > 0 || isKnown ? undefined : handlingOf(link.head.text))
+  );
 }
 
 /** The groups that took part in the match. A wrapper names the rank whose exception it carries. */

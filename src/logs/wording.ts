@@ -14,7 +14,7 @@ export const WORDING_CUES = [
 ];
 
 const ALARMING =
-  /terminate|err|fatal|fail|exception|abort|panic|assert|critical|severe|not|n't|unable|invalid|stop|died|e::|exiting|quitting|giving up|unsucc|missing|unexpected|unrecogni|unknown|illegal|must|exceed|insufficient|too (?:many|few|large|small|long)| line \d+\.$/i;
+  /terminate|err|fatal|fail|exception|abort|panic|assert|critical|severe|not|n't|unable|invalid|stop|died|e::|exiting|quitting|giving up|unsucc|^usage|already ex|missing|unexpected|unrecogni|unknown|illegal|must|exceed|insufficient|too (?:many|few|large|small|long)| line \d+\.$/i;
 
 /** "Error" as a quantity, a count of none, or a setting. */
 const HARMLESS = new RegExp(
@@ -24,19 +24,23 @@ const HARMLESS = new RegExp(
     String.raw`\b(?:no|0|zero|without|std\.?|standard|rms|mean|max(?:imum)?|abs(?:olute)?|rel(?:ative)?|squared?|l2|total|estimated|on|train(?:ing)?|test)[ _-](?:fatal )?(?:errors?|fail(?:ures?|ed)|exceptions?)\b(?!: [a-z])`,
     String.raw`\b(?:errors?|fail(?:ed|ures?))[a-z _]{0,20}['"]?[:=] ?(?:0|none|false|null)\b(?![.:x]\w)`,
     String.raw`\b(?:errors?|failed|failures)\b[a-z ()]{0,40}[:=] *0$`,
+    String.raw`^\W*errors? (?:on|between|vs\.?|for|of|after|is)\b[^:=]{0,60}?(?:[:=]| is)? *[-+]?(?:\d*\.\d+|\d+(?=e-|%))(?:e[-+]?\d+)? ?%?$`,
+    String.raw`^\W*(?:failed|aborted|invalid|missing) [a-z]+s *[:=] *\d+$`,
     String.raw`\bexpected fail\w+|\bnon-?fatal|\bnot (?:a |an )?(?:fatal|error)`,
   ].join('|'),
   'gi',
 );
 
 const FATAL =
-  /^\W*(?:[\w./-]+:(?:\d+:){0,2} |\[[^\]]{1,40}\] )?(?:fatal\b|panic:|(?:ERROR )?STOP +(?!0$)\S|abort(?:ing|ed)?\b ?[:!,(\]])|\bfatal (?:\w+ )?error\b|\b(?:runtime|unrecoverable) error\b|\bAssertion\b.{0,400}\bfailed|\bassert(?:ion)? fail(?:ed|ure)|\bpanicked at|^terminate called |^BEGIN failed|^ERROR on proc \d+:|::Abort\b|\bunhandled exception|\bterminated with exception|\buncaught (?:exception|error)|\berror termination|\bEXITING because|(?<!\b(?:done|finished|completed?|success\w*|reached|converged|early))[.,;:!-] +(?:aborting|exiting|quitting|giving up|stopping)\W*$/i;
+  /^\W*(?:[\w./-]+:(?:\d+:){0,2} |\[[^\]]{1,40}\] )?(?:fatal\b|panic:|abort(?:ing|ed)?\b ?[:!,(\]])|\bfatal (?:\w+ )?error\b|\b(?:runtime|unrecoverable) error\b|\bAssertion\b.{0,400}\bfailed|\bassert(?:ion)? fail(?:ed|ure)|\bpanicked at|^terminate called |^BEGIN failed|^ERROR on proc \d+:|::Abort\b|\bunhandled exception|\bterminated with exception|\buncaught (?:exception|error)|\berror termination|\bEXITING because|(?<!\b(?:done|finished|completed?|success\w*|reached|converged|early))[.,;:!-] +(?:aborting|exiting|quitting|giving up|stopping)\W*$/i;
+/** Fortran's, in capitals. Some programs end well with one. */
+const STOP = /^\W*(?:ERROR )?STOP +(?!0$|.*\b(?:[Nn]ormal|NORMAL|[Ss]uccess|SUCCESS|completed|finished|[Dd]one))\S/;
 const ERROR =
   /^\W*errors?\b|(?:[:\]>)*!-]|\.\.\.) +(?:\w+ )?error(?:\[\w+\]| \w{1,12}| #? *\d+)? ?(?::|!|-|\(\d|$)|\] error\b|\berror (?:code )?-?[1-9]\d* (?:in|at|from|on) |\berror (?:has )?occurred\b|^\S+ error\b ?(?::|in |at |on )|^\W*\[E::|^E: /i;
 const EXCEPTION =
   /(?:^\W*|[:\]] |Exception in thread "[^"]*" )(?:[a-z_]\w*(?:\.|::))*(?:[A-Z][\w$]*)?(?:Error|Exception)(?: ?:|$|\()/;
 const HINT =
-  /\b(?:fail(?:ed|ure|s)|cannot|can not|can't|could not|couldn't|unable to|not found|do(?:es)?(?: not|n't) (?:exist|match|contain|support)|invalid|illegal|unrecogni[sz]ed|unexpected|unknown \w+|is missing|missing \w+|must (?:be|have)|exceed(?:s|ed)|insufficient|not enough|too (?:many|few|large|small|long)|not (?:complete|finish|succeed)\b|unsuccessful\w*|not converge\w*|abort(?:ed|ing)|died|errors?|exception)\b/i;
+  /\b(?:fail(?:ed|ure|s)|cannot|can not|can't|could not|couldn't|unable to|not found|do(?:es)?(?: not|n't) (?:exist|match|contain|support)|invalid|illegal|unrecogni[sz]ed|unexpected|unknown \w+|is missing|missing \w+|must (?:be|have)|exceed(?:s|ed)|insufficient|not enough|too (?:many|few|large|small|long)|not (?:complete|finish|succeed)\b|unsuccessful\w*|not converge\w*|abort(?:ed|ing)|died|errors?|exception|already exists.{0,80}--(?:force|overwrite))\b|^usage: \S+ +[<a-z]/i;
 /** Perl's `die` and `warn` print alike, so its usual warnings are told by their words. */
 const PERL_MESSAGE = / at \S+ line \d+(?:, <\S*> \w+ \d+)?\.$/;
 const PERL_WARNING =
@@ -53,7 +57,7 @@ export function markerOf({ text, level }: Line): Marker | undefined {
   if (level === undefined && QUIET_TOOL.test(text)) return 'error';
   if (level === undefined && (!ALARMING.test(text) || STACK_FRAME.test(text))) return undefined;
   const words = text.slice(0, 600).replace(HARMLESS, '');
-  if (FATAL.test(words)) return 'fatal';
+  if (FATAL.test(words) || STOP.test(words)) return 'fatal';
   const keepsLevel = words.length === Math.min(600, text.length) || /ERROR|SEVERE|CRITICAL|FATAL/.test(words);
   if (level !== undefined && (keepsLevel || !/ERROR|FATAL/.test(text))) return level;
   if (ERROR.test(words) || EXCEPTION.test(words)) return 'error';

@@ -63,7 +63,7 @@ const MOST_HOSTS = 4096;
 /** pdsh's `host: ` and Compose's `service | `, which look like a program's words until a known kind of line follows it. */
 const HOST_LABEL = /([a-z\d][\w.-]{0,60})(:| +\|)(?: |$)(?=(\[rank\d|\[20\d\d-|Traceback \()?)/y;
 const LEVEL_WORD =
-  /(?<![\w/=-]|\w\.)(TRACE|DEBUG|INFO|NOTICE|NOTE|(?<!NCCL )WARN(?:ING)?|ERROR|SEVERE|CRITICAL|FATAL)\b(?![./=-]\w)|\blevel=(\w+)|(?:^\W*|: |\] |[a-z])([Ww]arning)\b ?(?:[:\]!(#]|message|in |$)/;
+  /(?<![\w/=-]|\w\.)(TRACE|DEBUG|INFO|NOTICE|NOTE|(?<!NCCL )WARN(?:ING)?|ERROR(?! \| stderr \|)|(?<![A-Z] (?=\w+ [A-Z]{2}))(?:SEVERE|CRITICAL)|FATAL)\b(?![./=-]\w)|\blevel=(\w+)|(?:^\W*|^lib\w+ |: |\] |[a-z])([Ww]arning)\b ?(?:[:\]!(#]|message|in |$)/;
 const INLINE_RANK =
   /[[(<|] ?(?:global[_ ])?rank[ :=_-]{0,2}(\d{1,6}) ?[\])>/|,]|^(?:rank|proc(?:ess)?) (\d{1,6}) ?[:|]|(?<![\w-])rank=(\d{1,6})\b/i;
 const WORKER_RANK = /(?:rank=|_TP)(\d+)/;

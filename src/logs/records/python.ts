@@ -2,7 +2,7 @@ import type { Frame } from '../../model/event.js';
 import type { Line } from '../lines/line.js';
 import { addFrame, type ErrorRecord, type Link, type OpenRecord } from './record.js';
 
-const HEADER = /(?:Exception Group |Original |Server )?Traceback \(most recent call last\)/;
+const HEADER = /(?:Exception Group |Original |Server )?Traceback (?:of TorchScript[a-z, ]* )?\(most recent call last\)/;
 /** Unanchored, as untagged ranks mix their frames within a line. */
 const FRAME =
   /File "([^"]+)", line (\d+)(?:, in ([\w<>.]+))?|^(?:│ |File )?([/~]\S+\.py):(\d+),? in ([\w<>.]+)|^(Cell In ?\[\d+\]),? line (\d+)(?:, in (\w+))?/;
@@ -19,6 +19,8 @@ const GROUP_RULER = /^\s*\+[-+]{2,}/;
 const SUMMARY_TITLE = /^=+$|^\S+ FAILED$/;
 /** The first frame of a traceback that nothing caught. */
 const ENTRY_POINT = /^(?:<module>|_run_module_as_main|_bootstrap)$/;
+
+const IGNORED = /^(?:Exception ignored|Error in atexit)/;
 
 const MOST_LINKS = 12;
 const LONGEST_BODY = 12;
@@ -138,7 +140,9 @@ export class PythonTraceback implements OpenRecord {
   /** Whether the traceback that starts here is part of the last exception's message. */
   private invites({ message, body }: Link, header: string): boolean {
     const last = body.at(-1)?.text ?? message;
-    return this.isGroup || header.includes('Original Traceback') || (this.strangers === 0 && last.endsWith(':'));
+    return (
+      this.isGroup || /Original Traceback|of TorchScript/.test(header) || (this.strangers === 0 && last.endsWith(':'))
+    );
   }
 
   private leadsOn({ message, body, head }: Link, text: string, line: Line): boolean {
@@ -162,7 +166,7 @@ export class PythonTraceback implements OpenRecord {
       return link.frames.length > 0 ? { links: [link], marker: 'hint', preamble } : undefined;
     }
     // A logger that puts WARNING before each of its lines is telling of an exception that was caught.
-    const isCaught = preamble?.text.startsWith('Exception ignored') || (this.margin && header.level === 'warning');
+    const isCaught = IGNORED.test(preamble?.text ?? '') || (this.margin && header.level === 'warning');
     if (isCaught) return { links, marker: 'error', preamble, handled: 'ignored' };
     const isUncaught =
       links.some(({ frames }) => ENTRY_POINT.test(frames[0]?.name ?? '')) || (header.hasRankTag && !header.level);

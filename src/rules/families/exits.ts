@@ -219,4 +219,21 @@ export const exitRules: Rule[] = [
     matches: ['Job finished with exit code 2', 'command exited with non-zero status 1'],
     rejects: ['job finished with exit code 0', 'request failed with status 503'],
   },
+  {
+    id: 'exit/abnormal',
+    role: 'follow',
+    precision: 'broad',
+    reasonAbove: true,
+    cues: ['abnormal', 'exited with errors', 'end fatal exception'],
+    pattern:
+      /^\W*(?:(?:[\w.-]+ ){1,4}(?:ended|terminated|stopped|exited) -?abnormally\b|abnormal[ _]termination\b|-+ End Fatal Exception)|\bexited with ERRORS at /i,
+    summary: 'The program says that it did not end normally.',
+    fetch: { what: "The lines above this one, and the program's own output file" },
+    source: 'GAMESS, Turbomole, xtb, SIESTA, CMSSW, FreeSurfer',
+    matches: [
+      ' EXECUTION OF GAMESS TERMINATED -ABNORMALLY- AT Mon Jan  1 10:00:00 2024',
+      'abnormal termination of xtb',
+    ],
+    rejects: ['ABNORMAL_TERMINATION_IN_LNSRCH'],
+  },
 ];

@@ -30,7 +30,9 @@ export const landmarkRules: LandmarkRule[] = [
       finalising parallel, success complete, build success, train_runtime, predict_runtime, max_steps_reached,
       trainer.fit, exits successfully, shutdown complete, thank you for using, general timing, reached required,
       writing wavefunctions, total times, elapsed time, analysis has been, normal end, execution ended,
-      proc.time, process to finish, finished with status`),
+      proc.time, process to finish, finished with status, molpro calc,
+      thank you very, happy landing, end of model, abaqus job, amrex, wallclock, performance:, after training,
+      psi4 exiting`),
     pattern: firstOf(
       /^End$/,
       anyOf(
@@ -39,6 +41,8 @@ export const landmarkRules: LandmarkRule[] = [
         String.raw`General timing and accounting|reached required accuracy|^\s*writing wavefunctions$|^\s*Total times +cpu:`,
         String.raw`\b(?:train|predict)_runtime\b|max_steps_reached|Trainer\.fit\W+stopped|Process \d+ exits successfully|Application shutdown complete`,
         String.raw`\] [\w.]+ done\. Elapsed time|THE ANALYSIS HAS BEEN COMPLETED|^> proc\.time\(\)|finished with status \W?Succeeded|process to finish\.\.\. \(success\)`,
+        '^Molpro calculation terminated$|Thank you very much for using Q-Chem|Happy landing!|Psi4 exiting successfully|END OF MODEL RUN',
+        String.raw`^Abaqus JOB \S+ COMPLETED|^AMReX \S+ finalized|wallclock\(\) was called|^Performance: +[\d.]+ +[\d.]+|\[after training is done\]`,
       ),
     ),
     summary: 'The program reached its own end.',
@@ -50,6 +54,27 @@ export const landmarkRules: LandmarkRule[] = [
       '`Trainer.fit` stopped: `max_epochs=500` reached.',
     ],
     rejects: ['Primary job  terminated normally, but 1 process returned', 'Thank you for using the cluster'],
+  },
+  {
+    id: 'landmark/tool-summary',
+    role: 'landmark',
+    marks: 'claim',
+    cues: words(`real time, overall alignment, analysis complete, time used, queries aligned, reads written, bases processed,
+      gromacs reminds, exiting leap, end of do-file, training, early stop, total wall`),
+    pattern: anyOf(
+      String.raw`^\[(?:M::)?main\] Real time:|% overall alignment rate$|^Analysis complete for |^fastp v\S+ time used|^\d+ queries aligned\.|^reads written +:|^Bases Processed:`,
+      '^GROMACS reminds you:|^Exiting LEaP: Errors = 0;|^end of do-file$|^Total wall-clock time used',
+      String.raw`^(?!.*\b(?:epoch|step|iter|batch)).{0,80}?\btraining (?:took|time:?) \d|\bearly stopping(?:$|[.!]| triggered| at | after )`,
+    ),
+    summary: 'A tool has summed up its work. The job may have more steps.',
+    source:
+      'BWA, minimap2, Bowtie, HISAT2, FastQC, fastp, DIAMOND, SRA tools, BBTools, GROMACS, LEaP, Stata, IQ-TREE, trainers',
+    matches: [
+      '[main] Real time: 0.641 sec; CPU: 0.586 sec',
+      '95.12% overall alignment rate',
+      'Epoch 12: early stopping',
+    ],
+    rejects: ['Epoch 3 training time 0:21:34', 'EarlyStopping counter: 2 out of 5', 'early stopping patience: 5'],
   },
   {
     id: 'landmark/work-finished',
@@ -89,11 +114,12 @@ export const landmarkRules: LandmarkRule[] = [
     role: 'landmark',
     marks: 'done',
     precision: 'broad',
-    cues: [...ENDING_CUES, 'exit', 'normal'],
+    cues: [...ENDING_CUES, 'exit', 'normal', 'results'],
     pattern: new RegExp(
       `${NOT_A_PART}${NO_DOUBT}(?:${[
         String.raw`.{0,120}?\b(?:(?:completed?|finished|ended|exit(?:s|ed|ing)|terminated|ran) (?:successfully|normally)|successfully (?:completed|finished)|job success|exit (?:code|status):? 0\b)`,
         String.raw`(?:.{0,80}?[\]:-] )?\W*(?:all )?(?:done|finished|completed?|success)${THEN}`,
+        String.raw`(?:.{0,80}?[\]:-] )?\W*(?:\w+ )?results (?:have been )?(?:saved|written) (?:to|in)\b`,
       ].join('|')})`,
       'i',
     ),

@@ -1,4 +1,5 @@
 import type { Advice, Rule } from '../../../model/rule.js';
+import { FIND_PATH } from '../system/advice.js';
 import { firstOf } from '../system/patterns.js';
 import { EITHER_FILE, FIRST_BAD_RECORD, MATCH_REFERENCE, READ_THE_RECORD } from './advice.js';
 
@@ -213,5 +214,17 @@ export const readRules: Rule[] = [
     advice: COMPARE_MATES,
     source: 'BWA',
     matches: ['[W::bseq_read] the 2nd file has fewer sequences.'],
+  },
+  {
+    id: 'fastqc/no-input',
+    role: 'start',
+    category: 'missing-file',
+    cues: ["which didn't exist"],
+    pattern: /^Skipping '(?<path>.+)' which didn't exist, or couldn't be read/,
+    summary: ({ path }) => `FastQC could not read ${path}, and wrote no report for it.`,
+    caveat: 'FastQC exits with status 0 all the same.',
+    advice: FIND_PATH,
+    source: 'FastQC',
+    matches: ["Skipping 'reads/*.fq.gz' which didn't exist, or couldn't be read"],
   },
 ];

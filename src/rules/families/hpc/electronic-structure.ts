@@ -27,11 +27,14 @@ export const electronicStructureRules: Rule[] = [
       'could not converge scf',
       'not fully converged',
       'failed to converge',
+      'scf_not_conv',
+      'error termination in scf',
     ],
     pattern:
-      /Convergence failure -- run terminated|convergence NOT achieved after +\d+ iterations: stopping|SCF NOT CONVERGED AFTER|Could not converge SCF iterations|^\s*Calculation failed to converge|This wavefunction IS NOT FULLY CONVERGED|SCF failed to converge/,
-    source: 'Gaussian, Quantum ESPRESSO, ORCA, Psi4, NWChem, Q-Chem',
+      /Convergence failure -- run terminated|convergence NOT achieved after +\d+ iterations: stopping|SCF NOT CONVERGED AFTER|Could not converge SCF iterations|^\s*Calculation failed to converge|This wavefunction IS NOT FULLY CONVERGED|SCF failed to converge|SCF_NOT_CONV: .*\(required\)|ORCA finished by error termination in SCF\b/,
+    source: 'Gaussian, Quantum ESPRESSO, ORCA, Psi4, NWChem, Q-Chem, SIESTA',
     matches: [
+      'SCF_NOT_CONV: SCF did not converge in maximum number of steps (required).',
       ' Convergence failure -- run terminated.',
       '     convergence NOT achieved after 100 iterations: stopping',
     ],
@@ -66,9 +69,10 @@ export const electronicStructureRules: Rule[] = [
       'cholesky decompos',
       'fexcp',
       'fexcf',
+      'inaccurate quadrature',
     ],
     pattern:
-      /Error EDDDAV: Call to \w+ failed|LAPACK: Routine ZPOTRF failed|ERROR in subspace rotation P[SD]SYEVX|problems computing cholesky|S matrix not positive definite|too many bands are not converged|^\s*charge is wrong|Cholesky decompos\w+ failed|ERROR FEXC[PF]: supplied [Ee]xchange-correlation table/,
+      /Error EDDDAV: Call to \w+ failed|LAPACK: Routine ZPOTRF failed|ERROR in subspace rotation P[SD]SYEVX|problems computing cholesky|S matrix not positive definite|too many bands are not converged|^\s*charge is wrong|Cholesky decompos\w+ failed|E(?:RROR|rror) FEXC[PF]: supplied [Ee]xchange-correl|Inaccurate quadrature in CalDSu/,
     summary: 'The electronic solver broke down.',
     caveat: 'Some library versions and rank counts fail this way on a sound input.',
     advice: {
@@ -121,9 +125,10 @@ export const electronicStructureRules: Rule[] = [
       'error reading poscar',
       'overlap!',
       'atomic number out',
+      'with the distance matrix',
     ],
     pattern:
-      /The combination of multiplicity +\d+ and +\d+ electrons is impossible|multiplicity \(\d+\) is \w+ and number of electrons|Small interatomic distances encountered|^\s*Atoms too close|number of potentials on File POTCAR incompatible|[Ee]rror reading POSCAR|atoms # *\d+ and # *\d+ overlap!|Atomic number out of range for/,
+      /The combination of multiplicity +\d+ and +\d+ electrons is impossible|multiplicity \(\d+\) is \w+ and number of electrons|Small interatomic distances encountered|^\s*Atoms too close|number of potentials on File POTCAR incompatible|[Ee]rror reading POSCAR|atoms # *\d+ and # *\d+ overlap!|Atomic number out of range for|Problem with the distance matrix/,
     summary: 'The structure does not fit its charge, spin or basis, or has atoms on top of each other.',
     caveat: 'Wrong units, or a lost hydrogen, give the same messages.',
     advice: {
@@ -148,9 +153,12 @@ export const electronicStructureRules: Rule[] = [
       'error reading item',
       'unrecognized or duplicated',
       'found an unknown',
+      'input_error_',
+      'variables found for opt',
+      'not found in z-matrix',
     ],
     pattern:
-      /QPErr --- |End of file (?:in ZSymb|reading (?:connectivity|basis))|Wanted an? [\w ]{1,30} as input\.|bad line in namelist|Error reading item '?\w+'? from file INCAR|UNRECOGNIZED OR DUPLICATED KEYWORD|found an unknown (?:keyword|subsection)/,
+      /QPErr --- |End of file (?:in ZSymb|reading (?:connectivity|basis))|Wanted an? [\w ]{1,30} as input\.|bad line in namelist|Error reading item '?\w+'? from file INCAR|UNRECOGNIZED OR DUPLICATED KEYWORD|found an unknown (?:keyword|subsection)|xquit \(rc = +\d+\): _INPUT_ERROR_|No Z-matrix variables found for opt|Symbol \S+ not found in Z-matrix/,
     summary: 'The program could not parse its input file.',
     caveat: SETTING_CAVEAT,
     advice: {
@@ -216,12 +224,23 @@ export const electronicStructureRules: Rule[] = [
     id: 'scf/terminated',
     role: 'follow',
     reasonAbove: true,
-    cues: ['error termination', 'i refuse to continue', 'aborting the run', 'current input line'],
+    cues: [
+      'error termination',
+      'i refuse to continue',
+      'aborting the run',
+      'current input line',
+      'psi4 encountered',
+      'abinit_abort',
+      'stopping program from',
+    ],
     pattern:
-      /Error termination (?:via Lnk1e|request processed by link)|ORCA finished by error termination|I REFUSE TO CONTINUE WITH THIS SICK JOB|\.\.\.\. aborting the run|^current input line :/,
+      /Error termination (?:via Lnk1e|request processed by link)|ORCA finished by error termination|I REFUSE TO CONTINUE WITH THIS SICK JOB|\.\.\.\. aborting the run|^current input line :|\*\*\* Psi4 encountered an error|abinit_abort: decision taken to exit|^Stopping Program from Node/,
     summary: 'The program stopped at an error.',
     fetch: { what: "The job's standard error, where the system or MPI may have said why the program stopped." },
-    source: 'Gaussian, ORCA, VASP, NWChem',
-    matches: [' Error termination via Lnk1e in /apps/g16/l502.exe at Mon Mar  4 03:41:19 2024.'],
+    source: 'Gaussian, ORCA, VASP, NWChem, Psi4, ABINIT, SIESTA',
+    matches: [
+      'Stopping Program from Node:    0',
+      ' Error termination via Lnk1e in /apps/g16/l502.exe at Mon Mar  4 03:41:19 2024.',
+    ],
   },
 ];

@@ -57,13 +57,20 @@ export const fortranRules: Rule[] = [
     role: 'start',
     category: 'missing-file',
     force: 'fatal',
-    cues: ['forrtl', 'fio-f-209'],
-    pattern: firstOf(/forrtl: severe \(29\): file not found(?:, unit -?\d+, file (?<path>\S+))?/, /FIO-F-209\/OPEN.*/),
+    cues: ['forrtl', 'fio-f-209', 'error on open:'],
+    pattern: firstOf(
+      /forrtl: severe \(29\): file not found(?:, unit -?\d+, file (?<path>\S+))?/,
+      /FIO-F-209\/OPEN.*/,
+      /\bUnit +\d+ Error on OPEN: (?<path>\S+)/,
+    ),
     summary: ({ path }) => `${path ?? 'A file that the program opens'} does not exist.`,
     caveat: 'A name such as fort.10 means that the unit was read without being opened.',
     advice: FIND_PATH,
     source: 'Intel Fortran, nvfortran',
-    matches: ['forrtl: severe (29): file not found, unit 10, file /scratch/run/input.dat'],
+    matches: [
+      'Unit    5 Error on OPEN: md.in',
+      'forrtl: severe (29): file not found, unit 10, file /scratch/run/input.dat',
+    ],
   },
   {
     id: 'fortran/namelist',

@@ -244,9 +244,10 @@ export const openMpiRules: Rule[] = [
       'end of error message',
       'system call failed during',
       'errno 2)',
+      'show_help.c',
     ],
     pattern:
-      /error initializing an OpenFabrics device|No OpenFabrics connection schemes|at least one? ?(?:non-excluded one )?OpenFabrics device found|more process(?:es)? ha(?:s|ve) sent help message.*|"orte_base_help_aggregate".*|No preset parameters were found|infiniband ports on a device|mca_base_component_repository_open: unable to open .*|high-performance Open MPI point-to-point messaging module|Read -1, expected \d+, errno = 1\b|PMIX ERROR: \S+ in file .{0,80}gds_ds.*|was unable to find any relevant network interfaces|A system call failed during shared memory init|^\s*Error: {3,}No such file or directory \(errno 2\)|\*\*\* End of error message \*\*\*/,
+      /error initializing an OpenFabrics device|No OpenFabrics connection schemes|at least one? ?(?:non-excluded one )?OpenFabrics device found|more process(?:es)? ha(?:s|ve) sent help message.*|"orte_base_help_aggregate".*|No preset parameters were found|infiniband ports on a device|mca_base_component_repository_open: unable to open .*|high-performance Open MPI point-to-point messaging module|Read -1, expected \d+, errno = 1\b|PMIX ERROR: \S+ in file .{0,80}gds_ds.*|was unable to find any relevant network interfaces|A system call failed during shared memory init|^\s*Error: {3,}No such file or directory \(errno 2\)|\*\*\* End of error message \*\*\*|ORTE_ERROR_LOG: .{0,80} in file \S*show_help\.c.*/,
     summary: 'Open MPI passed over a transport or component, or is being wordy.',
     source: 'Open MPI',
     matches: [

@@ -72,11 +72,17 @@ export const harmlessRules: Rule[] = [
       'cannot find name for',
       'dconf-critical',
       'dconf-warning',
+      'qstandardpaths',
+      'alsa lib',
+      'debconf: ',
     ],
     pattern:
-      /Fontconfig error: .*|XDG_RUNTIME_DIR (?:not set|is invalid).*|libGL error: .*|dconf-(?:CRITICAL|WARNING).*|cannot find name for (?:user|group) ID.*/,
+      /Fontconfig error: .*|XDG_RUNTIME_DIR (?:not set|is invalid).*|libGL error: .*|dconf-(?:CRITICAL|WARNING).*|cannot find name for (?:user|group) ID.*|^QStandardPaths: .*|^ALSA lib .*|^debconf: .*/,
     summary: 'The node lacks a desktop service that the program can do without.',
     source: 'fontconfig, Qt, Mesa, id',
-    matches: ['Fontconfig error: No writable cache directories'],
+    matches: [
+      'QStandardPaths: error creating runtime directory /run/user/1 (Permission denied)',
+      'Fontconfig error: No writable cache directories',
+    ],
   },
 ];

@@ -1,5 +1,5 @@
 import type { Rule } from '../../../model/rule.js';
-import { commandOn, FIND_PATH, MEMORY_CAVEAT, MORE_MEMORY } from './advice.js';
+import { commandOn, FIND_PATH, GET_BACKTRACE, MEMORY_CAVEAT, MORE_MEMORY } from './advice.js';
 import { firstOf, withAnyPath } from './patterns.js';
 
 export const languageRules: Rule[] = [
@@ -51,6 +51,19 @@ export const languageRules: Rule[] = [
     matches: ['ERROR: LoadError: ProcessExitedException(4)'],
   },
   {
+    id: 'julia/crash',
+    role: 'start',
+    category: 'native-crash',
+    force: 'symptom',
+    cues: ['signal (11', 'signal 11 (', 'signal (7', 'signal 7 ('],
+    pattern: /^(?:\[\d+\] )?signal [\d ().-]{3,12}: (?:Segmentation fault|Bus error)/,
+    summary: 'Julia crashed on a bad memory access.',
+    caveat: 'A C library that it calls may be the one at fault.',
+    advice: { ...GET_BACKTRACE, action: 'Repeat a small case with `julia --check-bounds=yes` and one thread.' },
+    source: 'Julia',
+    matches: ['[1234] signal (11.1): Segmentation fault', '[1234] signal 11 (1): Segmentation fault'],
+  },
+  {
     id: 'matlab/memory',
     role: 'start',
     category: 'host-oom',
@@ -92,6 +105,28 @@ export const languageRules: Rule[] = [
     advice: FIND_PATH,
     source: 'MATLAB',
     matches: ["Unable to find file or directory 'subject12.mat'."],
+  },
+  {
+    id: 'matlab/stack',
+    role: 'follow',
+    reasonAbove: true,
+    cues: ['error in '],
+    pattern: /^Error in [\w.>/@]+ \(line \d+\)$/,
+    summary: 'MATLAB stopped at an error.',
+    fetch: { what: "The message just above MATLAB's stack." },
+    source: 'MATLAB',
+    matches: ['Error in analyse (line 12)'],
+  },
+  {
+    id: 'stata/return-code',
+    role: 'follow',
+    reasonAbove: true,
+    cues: Array.from('123456789', (digit) => `r(${digit}`),
+    pattern: /^r\((?<number>\d{1,5})\);$/,
+    summary: ({ number }) => `Stata stopped with error ${number}.`,
+    fetch: { what: ({ number }) => `The command above it in Stata's log; \`search rc ${number}\` explains the code.` },
+    source: 'Stata',
+    matches: ['r(601);'],
   },
   {
     id: 'perl/no-module',

@@ -153,8 +153,9 @@ export const pythonRules: Rule[] = [
     role: 'start',
     category: 'cancelled',
     force: 'symptom',
-    cues: ['keyboardinterrupt'],
-    pattern: /(?<!except |except \()\bKeyboardInterrupt:?\s*$|^KeyboardInterrupt: /,
+    cues: ['keyboardinterrupt', 'keyboard interrupt'],
+    pattern:
+      /(?<!except |except \()\bKeyboardInterrupt:?\s*$|^KeyboardInterrupt: |\bDetected KeyboardInterrupt\b|\bKeyboard interrupt(?:ion)?(?: received| detected)?[.,!:] +(?:[Ee]xiting|[Ss]topping|[Ss]hutting)/,
     summary: 'Python was interrupted from outside, as by Ctrl-C.',
     caveat: 'Launchers also send SIGINT to stop the survivors of another failure.',
     advice: {
@@ -163,7 +164,7 @@ export const pythonRules: Rule[] = [
       expect: 'Left alone, it runs on past this point.',
     },
     source: 'Python',
-    matches: ['KeyboardInterrupt'],
+    matches: ['Detected KeyboardInterrupt, attempting graceful shutdown ...', 'KeyboardInterrupt'],
     rejects: ['    except KeyboardInterrupt:'],
   },
   {

@@ -15,13 +15,13 @@ export const inputWordingRules: StartRule[] = [
     ...VAGUE,
     id: 'wording/missing-file',
     category: 'missing-file',
-    cues: words(`not, cannot, can't, couldn't, doesn't, unable, failed, missing, opening, nonexistent, non-existent,
+    cues: words(`not, cannot, can't, couldn't, doesn't, unable, failed, missing, open, nonexistent, non-existent,
       found, find, such, no input, absent, nosuch, can not, fail, match, without, no files`),
     pattern: withAnyPath(
       anyOf(
         String.raw`(?:\b${FILE}\b|${FILE_NAME}\b)[^;]{0,160}?(?<!command )${ABSENT}`,
         String.raw`${CANNOT} (?:find|locate|access|stat)\b(?!.{0,80}[io]n (?:your |the )?\$?PATH(?![\w/]| ?['":]| /))(?:.{0,60}?\b${FILE}\b|(?: \w+){0,3}:? \S{0,200}?${FILE_NAME})`,
-        String.raw`(?:${CANNOT} open|(?:error|failed) (?:while |in |on )?opening)\b(?! (?:\w+ )?(?:display|socket|device|port))`,
+        String.raw`(?:${CANNOT} open|(?:error|failed) (?:while |in |on )?open(?:ing|(?=:)))\b(?! (?:\w+ )?(?:display|socket|device|port))`,
         String.raw`\b(?:missing|non-?existent|no such) (?:\w+ ){0,2}${FILE}\b`,
         String.raw`\bno (?:\S+ ){0,3}${FILE} (?:\w+ )?found|\bcould find (?:neither|no)\b`,
         String.raw`(?:not found|not exist): ['"]?\S{0,200}?${FILE_NAME}`,
@@ -49,7 +49,8 @@ export const inputWordingRules: StartRule[] = [
       subcommand, argument, key, must, mutually, expected one, invalid, unknown, unsupported, unrecogni, required,
       should, has to, needs to, not, number of, no. of, specified, given, provided, cannot be, before, earlier,
       fatal io, only, but, ambiguous, understand, either, both, implemented, available, supported, unbound, error,
-      arg, world, batch, decomposition, hyperparam, misconfig, choose, valid, please set, syntax`),
+      arg, world, batch, decomposition, hyperparam, misconfig, choose, valid, please set, syntax, usage, already,
+      empty, consistency`),
     pattern: anyOf(
       String.raw`\b(?:invalid|unknown|unrecogni[sz]ed|unsupported|illegal|unexpected|bad|missing|required|conflicting|incompatible|inconsistent|duplicate|no such|wrong) (?:(?:value|type) (?:\S+ )?(?:for|of|in) )?(?:\S+ ){0,2}?${SETTING}\b(?! argument)`,
       String.raw`\b(?:unknown|unrecogni[sz]ed|unsupported|missing(?: required)?|required) (?:arguments?|keys?)\b`,
@@ -68,6 +69,7 @@ export const inputWordingRules: StartRule[] = [
       String.raw`\b(?:valid|available|supported|allowed|possible) (?:options|choices|values|modes) (?:are|is)\b|\bchoose from\b|\bshould be one of|\bvalidation of (?:\w+ )?parameters|\bsyntax error\b.{0,40}?\b(?:input|config)|\binput (?:syntax )?error\b`,
       String.raw`\b(?:world|batch|parallel)[_ ]size\b.{0,120}?(?:not equal|must|should|(?:not|n't) match|divisible)|\b(?:no|invalid|impossible) (?:\w+ )?decomposition|\btoo (?:small|large) for (?:this many|the number of)`,
       String.raw`\b(?:requested|required|desired) (?:number of )?(?:GPUs?|devices|cores|CPUs|slots)\b.{0,80}?\b(?:available|only)|\b(?:not enough|too few) (?:slots|GPUs|processors|cores|ranks)\b`,
+      String.raw`^usage: \S+ |\balready exists\b.{0,80}?--(?:force|overwrite)|\boutput (?:directory|folder)\b.{0,200}?(?:must be|is not) empty|\bconsistency of input`,
     ),
     summary: 'The program rejected one of its settings.',
     advice: {

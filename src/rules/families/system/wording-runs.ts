@@ -54,6 +54,7 @@ export const runWordingRules: StartRule[] = [
     pattern: anyOf(
       String.raw`^(?!.{0,400}\b(?:cuda|gpu|device|hip|vram|hbm|shared memory|RESOURCE_EXHAUSTED|locked memory|TLS block|native thread))(?:.{0,400}?)(?:out[ -]of[ -]memory|memory (?:\w+ )?(?:required|needed|requested).{0,60}?(?:more than|exceeds|available)|allocating .{1,40}? failed|(?:not enough|insufficient|too little|ran out of) (?:\w+ )?(?:memory|RAM)\b|(?:cannot|can't|could not|couldn't|unable to|failed to) allocate(?! (?:\w+ )?(?:port|resources|nodes?|address))|allocation (?:of .{1,40} )?fail|memory limit.{0,40}?(?:exceeded|reached)|exceed\w* .{0,40}?memory|\bOOM\b)`,
       String.raw`^(?!.{0,400}\b(?:cuda|gpu|device|hip|vram|hbm))(?:.{0,400}?)(?:\b(?:m|c|re)alloc(?:\(\))?:? (?:\w+ )?(?:fail|error|returned null)|\bbad[ _]alloc|\bmemory (?:error|exhausted|allocation (?:error|problem))|\blow on memory|\bOOMKilled|\berror (?:in |while )?allocating\b)`,
+      String.raw`\brefuses to provide memory`,
     ),
     summary: 'The program ran out of memory.',
     advice: { ...MORE_MEMORY, kind: 'check' },
@@ -85,7 +86,8 @@ export const runWordingRules: StartRule[] = [
     cues: words(`install, version, package, library, module, plugin, executable, binary, program, dependency,
       driver, compiler, interpreter, path, compiled, built, require, or newer, or later, or higher, abi, proj.db,
       java gateway, namespace, symbol, glibc, cxxabi, no module, no package, gpu, cuda, nvidia, support,
-      capability, kernel image, command, upgrade, update, variable, shared, conda, recent`),
+      capability, kernel image, command, upgrade, update, variable, shared, conda, recent, function, removed,
+      mirror`),
     pattern: anyOf(
       String.raw`\b(?:not|n't) (?:\w+ )?installed|\bplease install|\bis (?:\S+ ){1,2}installed\?`,
       String.raw`\bversion (?:mismatch|conflict)|\b(?:incompatible|unsupported|wrong) (?:\w+ )?version|\bversion\b.{0,60}?(?:too old|(?:is )?required|not supported|incompatible)`,
@@ -100,6 +102,7 @@ export const runWordingRules: StartRule[] = [
       String.raw`\b(?:no|not find (?:an?y? )?) ?(?:\S+ )?(?:GPUs?|CUDA|NVIDIA)(?:[ -](?:capable|devices?|drivers?|runtime|GPUs?))* (?:\w+ )?(?:found|available|detected|on your)|\b(?:CUDA|GPU) (?:is )?(?:not available|unavailable)|\bcompute capability|\bno kernel image`,
       String.raw`\b(?:driver|library|compiler|toolkit)\b.{0,60}?\b(?:too old|insufficient|mismatch|initiali[sz]ation failed)|\bversion\b.{0,40}?(?:not|n't) match\b.{0,40}?\bversion|\b(?:more recent|newer|older) version of|\b(?:please|try|need to) (?:upgrad|updat)(?:e|ing)\b|\b(?:pip|conda) install\b`,
       String.raw`\b(?:CPU|processor|GPU|hardware|setup) does(?: not|n't) support|\bnot (?:enabled|included|available|supported) in this (?:\w+ )?(?:binary|build|executable|installation)|\b[A-Z]+_(?:HOME|ROOT|PATH)\b.{0,30}?(?:not (?:set|defined)|undefined)|\b(?:creat\w+|activat\w+) (?:the )?conda env`,
+      String.raw`\bcommand \S+ is unrecognized|\bcould not find function|\bwas removed in \S+ v?\d|\bsetting the environment variable|${CANNOT} install\b|\bwithout setting a mirror`,
     ),
     summary: 'Software that the program needs is missing or of the wrong version.',
     advice: {
