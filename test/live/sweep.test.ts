@@ -24,7 +24,7 @@ describe.skipIf(!lab)('a sweep of real accounting', () => {
 
   beforeAll(async () => {
     const since = await clock();
-    const failing = (category) => ['cat log; sleep 1; exit 1', { files: { log: LOGS[category] } }];
+    const failing = (category) => ['cat text.dat; sleep 1; exit 1', { files: { 'text.dat': LOGS[category] } }];
     const submissions = {
       array: [failing('environment')[0], { ...failing('environment')[1], args: ['--array=1-4'] }],
       disk: failing('disk-full'),

@@ -54,12 +54,12 @@ export function blameUpstream(own: ShardFailure, culprit: Shard, hidden: Analysi
 }
 
 /** Words a failure in the task's own terms, and sets its earlier attempts beside the last. */
-export function sharpen(failure: ShardFailure, attempts: readonly (Analysis | undefined)[]): Analysis {
+export function sharpen(failure: ShardFailure, attempts: readonly Analysis[]): Analysis {
   const { culprit, analysis } = failure;
   const { cause } = analysis.report;
   if (!cause) return analysis;
   const earlier = attempts.flatMap((each, at) =>
-    each?.report.cause ? [{ attempt: culprit.attempts[at]?.attempt ?? at + 1, cause: each.report.cause }] : [],
+    each.report.cause ? [{ attempt: culprit.attempts[at]?.attempt ?? at + 1, cause: each.report.cause }] : [],
   );
   const { attempt = 1 } = lastAttempt(culprit);
   const unit = culprit.task ? `${shardName(culprit)}${attempt > 1 ? `, attempt ${attempt}` : ''}` : null;
