@@ -71,7 +71,15 @@ test('every labelled case is diagnosed within 2,000 tokens, and keeps its cause'
   const definitions = tools.map(({ name, description, inputSchema }) =>
     tokensIn(JSON.stringify({ name, description, inputSchema })),
   );
-  print('definitions', { core: sum(definitions.slice(0, 5)), all: sum(definitions) });
+  print('definitions', {
+    core: sum(
+      definitions.slice(
+        0,
+        tools.findIndex(({ name }) => name === 'list_workspaces'),
+      ),
+    ),
+    all: sum(definitions),
+  });
 });
 
 test('500 failed shards fit every budget, and nothing is out of reach', { timeout: 600_000 }, async () => {
