@@ -1,4 +1,4 @@
-import type { Landmark, LogDigest, Observation, ProgressMark } from '../model/event.js';
+import type { Landmark, LogDigest, Observation, TimedCitation } from '../model/event.js';
 import { secondsBetween } from '../model/time.js';
 import { isDeath } from './sighting.js';
 import { THRESHOLDS } from './thresholds.js';
@@ -32,11 +32,8 @@ export const BOUNDARIES: Boundary[] = [
   { name: 'opening', cutsIn: (log) => marked(log, 'opening') },
   {
     name: 'report',
-    cutsIn: (log) =>
-      log.landmarks
-        .filter(({ marks }) => marks === 'end')
-        .map((end) => ({ line: lineIn(log, end) + 1, output: end.outputBefore }))
-        .filter((cut) => log.output - cut.output > THRESHOLDS.adjacent + 1 || log.events.some(isAfter(log, cut))),
+    // The last report is on the last run.
+    cutsIn: (log) => marked(log, 'end').slice(0, -1).map((end) => justAfter(end)),
   },
   { name: 'repeated-opening', cutsIn: (log) => marked(log, 'repeat') },
   { name: 'work-after-closing', cutsIn: workAfterClosing },
@@ -46,14 +43,9 @@ export const BOUNDARIES: Boundary[] = [
   { name: 'life-after-ruling', cutsIn: (log) => afterDeaths(log, lifeAfterRuling) },
 ];
 
-const isAfter =
-  (log: LogDigest, { line }: Place) =>
-  (event: Observation): boolean =>
-    event.role === 'start' && lineIn(log, event) >= line;
-
 /** A script says that its job has ended only once. A site's footer may follow, but no work and no failure. */
 function workAfterClosing(log: LogDigest): Cut[] {
-  const closings = marked(log, 'closing');
+  const closings = [...marked(log, 'closing'), ...marked(log, 'end')].sort((a, b) => a.line - b.line);
   const isOfWork = (event: Observation): boolean =>
     event.role !== 'noise' &&
     !event.tentative &&
@@ -148,11 +140,12 @@ function counterStartsAgain(log: LogDigest, death: Observation, from: Place, to:
 }
 
 function jumpInTime(log: LogDigest, death: Observation, from: Place, to: Place): Cut | undefined {
-  const hasTime = ({ time }: ProgressMark): boolean => time !== undefined;
+  const hasTime = ({ time }: TimedCitation): boolean => time !== undefined;
   const then = death.time ?? between(log, log.progress, -1, from.line).findLast(hasTime)?.time;
-  const isLast = to.line === Number.POSITIVE_INFINITY;
-  const now = between(log, log.progress, from.line, to.line).find(hasTime)?.time ?? (isLast ? log.lastTime : undefined);
+  const now = between(log, [...log.progress, ...log.lastActivity.slice(-1)], from.line, to.line).find(hasTime)?.time;
   if (then === undefined || now === undefined) return undefined;
+  // A few lines on another clock, such as a launcher's, are no run.
+  if (!endsJob(death) && stepsIn(between(log, log.progress, from.line, to.line)) < 2 && to.output - from.output <= THRESHOLDS.nearby) return undefined;
   const limit = endsJob(death) ? THRESHOLDS.graceSeconds : THRESHOLDS.otherDaySeconds;
   return secondsBetween(then, now) > limit ? justAfter(from) : undefined;
 }

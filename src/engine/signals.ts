@@ -85,7 +85,7 @@ export const ENDING_SIGNALS: Signal[] = [
       distinct.some(
         (other) =>
           other.log === log &&
-          ((other.fate === 'outlived' && stepsIn(log?.progress ?? []) >= 2) || keepsComing(other.event)) &&
+          ((other.fate === 'outlived' && (stepsIn(log?.progress ?? []) >= 2 || (event.outputBefore ?? 0) - (other.event.outputBefore ?? 0) > THRESHOLDS.longOutput)) || keepsComing(other.event)) &&
           isAlike(other.event, event),
       ),
   },
@@ -104,7 +104,7 @@ export const ENDING_SIGNALS: Signal[] = [
       if (event.lasting || (isDeath(event) && !event.isHearsay && !(event.fromCommand && event.force === 'fatal')))
         return false;
       return [...finishes].some(([other, finish]) => {
-        if (event.tentative) return finish.marks !== 'done';
+        if (event.tentative) return log !== undefined && finish.marks !== 'done';
         if (other === log)
           return (
             (finish.isEarned || (event.isHearsay && finish.marks === 'claim')) &&

@@ -113,8 +113,8 @@ export function resumed(log: LogDigest, from: Place, marks: readonly ProgressMar
 export function isBeyondBuffer(log: LogDigest, death: Observation, marks: readonly ProgressMark[]): boolean {
   const [first, last] = [marks[0], marks.at(-1)];
   if (!first || !last) return false;
-  if (death.time !== undefined && last.time !== undefined)
-    return secondsBetween(death.time, last.time) > THRESHOLDS.graceSeconds;
+  const seconds = secondsBetween(death.time ?? Number.NaN, last.time ?? Number.NaN);
+  if (seconds > THRESHOLDS.graceSeconds || seconds < -THRESHOLDS.skewSeconds) return seconds > 0;
   const writers = Math.max(1, log.ranks.length);
   return (lineIn(log, last) - lineIn(log, first)) * last.citation.text.length > THRESHOLDS.bufferBytes * writers;
 }

@@ -40,6 +40,8 @@ function saysMore(reason: Sighting, notice: Sighting): boolean {
 
 export function sameDeath(cause: Sighting, effect: Sighting): Hold | false {
   const [first, second] = [cause.event, effect.event];
+  const isRepeat = cause.episode !== effect.episode && cause.log === effect.log && first.message === second.message;
+  if (isRepeat) return firm(stands(cause) && isDirect(first) && isDeath(first) && precedes(cause, effect));
   if (cause.episode !== effect.episode || !stands(cause) || second.role !== 'start' || second.force === 'verdict')
     return false;
   if (saysMore(cause, effect)) return 'firm';

@@ -17,6 +17,7 @@ const JVM_FILLER = /^\s+(?:\.\.\. \d+ (?:more|common frames)|Suppressed: |at )/;
 const ENDING =
   /^(?:Execution halted|Node\.js v\d|Error termination|in expression starting at|note: run with `RUST_BACKTRACE|goroutine \d+ \[running\]|exit status \d)/;
 const R_FILLER = /^(?:Calls: |In addition: |Stacktrace:|Backtrace:)/;
+const RLANG_LINE = /^(?:[!ℹ] |Caused by error)/;
 const UNCAUGHT = /^Exception in thread "main"|^ERROR: (?:LoadError|\w+Error)|^Error using /;
 
 const LONGEST_MESSAGE = 4;
@@ -58,6 +59,11 @@ export class Headline implements OpenRecord {
       return 'mine';
     }
     if (isEnding) return 'over';
+    // rlang gives the calls that an error passed through, and then its message after a `!`.
+    if (this.links[0]?.message.startsWith('Error in `') && this.strangers === 0 && RLANG_LINE.test(text)) {
+      if (text.startsWith('! ')) this.addCause(line, text.slice(2));
+      return 'mine';
+    }
     if (R_FILLER.test(text)) {
       this.isBare = false;
       return 'mine';
@@ -73,12 +79,16 @@ export class Headline implements OpenRecord {
     const [, name, file = '', number] = JVM_FRAME.exec(text) ?? [];
     if (name) addFrame(this.latest.frames, { file, line: number ? Number(number) : null, name });
     else if (JVM_CAUSE.test(text)) {
-      this.latest = linkOf(line, text.replace(JVM_CAUSE, ''));
-      this.links[Math.min(this.links.length, MOST_LINKS)] = this.latest;
+      this.addCause(line, text.replace(JVM_CAUSE, ''));
     } else if (!JVM_FILLER.test(text)) return false;
     this.isBare = false;
     if (this.marker === 'hint') this.marker = 'error';
     return true;
+  }
+
+  private addCause(line: Line, message: string): void {
+    this.latest = linkOf(line, message);
+    this.links[Math.min(this.links.length, MOST_LINKS)] = this.latest;
   }
 
   private readMessage(line: Line): boolean {

@@ -40,9 +40,10 @@ export const moduleRules: Rule[] = [
       'conflicts with the currently',
       'depends on one of the module',
       'load of requirement',
+      'module evaluation aborted',
     ],
     pattern:
-      /Lmod has detected the following error:|ERROR: (?:Module|\S+) cannot be loaded due to|Module '[^']+' (?:conflicts with the currently loaded|depends on one of the module)|ERROR: Load of requirement \S+ failed/,
+      /Lmod has detected the following error:|ERROR: (?:Module|\S+) cannot be loaded due to|Module '[^']+' (?:conflicts with the currently loaded|depends on one of the module)|ERROR: Module evaluation aborted|ERROR: Load of requirement \S+ failed/,
     summary: 'A module could not be loaded: it needs another first, or conflicts with one that is loaded.',
     caveat: 'A job inherits the modules of the shell that submitted it.',
     advice: {

@@ -129,7 +129,7 @@ export const shellRules: Rule[] = [
     layer: 'user-code',
     cues: ['syntax error', 'unexpected eof while', 'bad substitution', 'parse error near'],
     pattern:
-      /(?:: line |: ?)(?<line>\d+): (?:[^:]{1,200}: )?(?:[Ss]yntax error(?: near unexpected|: | in )|unexpected EOF while looking|bad substitution|parse error near)(?!"\(" unexpected|redirection unexpected|Bad for loop|token `\$')/,
+      /(?:: line |: ?)(?<line>\d+): (?:\S{1,200}: |[^:]{1,200}: )?(?:[Ss]yntax error(?: near unexpected|: | in )|unexpected EOF while looking|bad substitution|parse error near)(?!"\(" unexpected|redirection unexpected|Bad for loop|token `\$')/,
     summary: ({ line }) => `The shell could not parse line ${line} of the script.`,
     caveat: 'An unclosed quote or block is reported far below where it opens.',
     advice: {
