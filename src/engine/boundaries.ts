@@ -33,7 +33,10 @@ export const BOUNDARIES: Boundary[] = [
   {
     name: 'report',
     // The last report is on the last run.
-    cutsIn: (log) => marked(log, 'end').slice(0, -1).map((end) => justAfter(end)),
+    cutsIn: (log) =>
+      marked(log, 'end')
+        .slice(0, -1)
+        .map((end) => justAfter(end)),
   },
   { name: 'repeated-opening', cutsIn: (log) => marked(log, 'repeat') },
   { name: 'work-after-closing', cutsIn: workAfterClosing },
@@ -145,7 +148,12 @@ function jumpInTime(log: LogDigest, death: Observation, from: Place, to: Place):
   const now = between(log, [...log.progress, ...log.lastActivity.slice(-1)], from.line, to.line).find(hasTime)?.time;
   if (then === undefined || now === undefined) return undefined;
   // A few lines on another clock, such as a launcher's, are no run.
-  if (!endsJob(death) && stepsIn(between(log, log.progress, from.line, to.line)) < 2 && to.output - from.output <= THRESHOLDS.nearby) return undefined;
+  if (
+    !endsJob(death) &&
+    stepsIn(between(log, log.progress, from.line, to.line)) < 2 &&
+    to.output - from.output <= THRESHOLDS.nearby
+  )
+    return undefined;
   const limit = endsJob(death) ? THRESHOLDS.graceSeconds : THRESHOLDS.otherDaySeconds;
   return secondsBetween(then, now) > limit ? justAfter(from) : undefined;
 }

@@ -85,7 +85,10 @@ export const ENDING_SIGNALS: Signal[] = [
       distinct.some(
         (other) =>
           other.log === log &&
-          ((other.fate === 'outlived' && (stepsIn(log?.progress ?? []) >= 2 || (event.outputBefore ?? 0) - (other.event.outputBefore ?? 0) > THRESHOLDS.longOutput)) || keepsComing(other.event)) &&
+          ((other.fate === 'outlived' &&
+            (stepsIn(log?.progress ?? []) >= 2 ||
+              (event.outputBefore ?? 0) - (other.event.outputBefore ?? 0) > THRESHOLDS.longOutput)) ||
+            keepsComing(other.event)) &&
           isAlike(other.event, event),
       ),
   },

@@ -28,7 +28,10 @@ const stamped = (day) =>
 /** Each entry is the logs, the category that is right, and perhaps a verdict and a good run's log. */
 const NEEDS = {
   opening: [`${OOM}nohup: ignoring input\n${sweep(5)}`, 'none'],
-  report: [`${OOM}The output (if any) is above this job summary.\nseed is fixed\nThe output (if any) is above this job summary.\n`, 'none'],
+  report: [
+    `${OOM}The output (if any) is above this job summary.\nseed is fixed\nThe output (if any) is above this job summary.\n`,
+    'none',
+  ],
   'repeated-opening': [`Reading the mesh\nMesh is sound\n${OOM}Reading the mesh\nMesh is sound\n`, 'none'],
   'work-after-closing': [`${OOM}Job finished at noon\n${sweep(5)}`, 'none'],
   'program-runs-again': [`${OOM}seed is fixed\n${KEY}`, 'application'],

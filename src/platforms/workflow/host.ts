@@ -1,5 +1,6 @@
 import { analyse } from '../../diagnosis/analyse.js';
 import type { Analysis } from '../../diagnosis/analysis.js';
+import { splitRuns } from '../../engine/runs.js';
 import type { LogDigest } from '../../model/event.js';
 import { capitalise } from '../../model/format.js';
 import type { Citation, Clue } from '../../model/report.js';
@@ -116,10 +117,11 @@ function withoutRun(hosted: Hosted, rulebook: Rulebook): Analysis {
     const clues = { otherFaults: outside(otherFaults), fallout: outside(fallout), ruledOut: outside(ruledOut) };
     return { ...host, report: { ...report, ...clues } };
   }
-  const trim = (each: LogDigest): LogDigest => ({
-    ...each,
-    events: each.events.filter(({ citation }) => !isRuns(citation)),
-  });
+  const trim = (whole: LogDigest): LogDigest => {
+    // Without the run's errors, the boundary after an earlier job in the same file might not be seen.
+    const [each = whole] = splitRuns([whole]).last;
+    return { ...each, events: each.events.filter(({ citation }) => !isRuns(citation)) };
+  };
   const verdict = host.submission?.verdict;
   const again = analyse({ subject: report.subject, logs: host.logs.map(trim), verdict }, rulebook);
   Object.assign(again.report.details, { checklist: report.details.checklist, records: report.details.records });

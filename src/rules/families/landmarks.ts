@@ -26,7 +26,7 @@ export const landmarkRules: LandmarkRule[] = [
     id: 'landmark/program-finish',
     role: 'landmark',
     marks: 'finish',
-    cues: words(`normal termination, terminated normally, job done, program ended, total wall time, finished mdrun, end,
+    cues: words(`normal termination, terminated normally, job done, program ended, total wall time, finished mdrun, gromacs reminds, end,
       finalising parallel, success complete, build success, train_runtime, predict_runtime, max_steps_reached,
       trainer.fit, exits successfully, shutdown complete, thank you for using, general timing, reached required,
       writing wavefunctions, total times, elapsed time, analysis has been, normal end, execution ended,
@@ -36,7 +36,7 @@ export const landmarkRules: LandmarkRule[] = [
     pattern: firstOf(
       /^End$/,
       anyOf(
-        String.raw`^\W*(?:Normal termination|JOB DONE\b|Finished mdrun|Total wall time:|Finalising parallel run|BUILD SUCCESS|Thank you for using (?!the |our ))`,
+        String.raw`^\W*(?:Normal termination|JOB DONE\b|Finished mdrun|GROMACS reminds you|Total wall time:|Finalising parallel run|BUILD SUCCESS|Thank you for using (?!the |our ))`,
         String.raw`(?<!job +)\bterminated normally|PROGRAM ENDED AT|SUCCESS COMPLETE|NORMAL END\b|Execution ended Normally`,
         String.raw`General timing and accounting|reached required accuracy|^\s*writing wavefunctions$|^\s*Total times +cpu:`,
         String.raw`\b(?:train|predict)_runtime\b|max_steps_reached|Trainer\.fit\W+stopped|Process \d+ exits successfully|Application shutdown complete`,
@@ -86,7 +86,7 @@ export const landmarkRules: LandmarkRule[] = [
       `${NOT_A_PART}${NO_DOUBT}(?:${[
         String.raw`.{0,120}?\b(?!job|script|task|all\b|has\b|is\b|successfully)[a-z][\w.-]+ (?:(?:is|has|have|was|has been|successfully) )?${ENDED}${THEN}`,
         String.raw`(?:.{0,80}?[\]:-] )?\W*(?:done|finished|completed) (?:training|all|the|running|processing)\b|^\W*converged\b`,
-        String.raw`.{0,80}?\b(?:end of (?:the )?(?:simulation|run|program|training|calculation|analysis)\b|total (?:\w+ ){0,2}(?:run)?time(?: taken| elapsed| ?[:=] *\d)|final (?:model|checkpoint|results?) saved|final assembly:)`,
+        String.raw`.{0,80}?\b(?:end of (?:the )?(?:simulation|run|program|training|calculation|analysis)\b|total (?:\w+ ){0,2}(?:run)?time(?: taken| elapsed| ?[:=] *\d)|final (?:model|checkpoint|results?) saved|final test (?:accuracy|loss|score)|final assembly:)`,
         String.raw`.{0,80}?\b(?:(?:tests?|suite|checks) passed|\d+ passed\b)`,
       ].join('|')})`,
       'i',
