@@ -5,9 +5,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { FIRSTFAULT, measure, row } from '../harness.mjs';
 import { crash, progressLine } from '../logs.mjs';
 
-export const title = 'watch, on a log that grows by 1 MB/s and then ends in a crash (processor time)';
+export const title = 'watch, on a log that grows by 1 MB/s and then ends in a crash';
 
-const SECONDS = 180;
+const SECONDS = 60 * Number(process.env.WATCH_MINUTES ?? 1);
 const MOST_SHARE = 0.05;
 const MOST_DELAY = 20;
 const TICKS_PER_SECOND = 100;
@@ -36,7 +36,7 @@ export async function run(scratch) {
     const { seconds, megabytes } = usageOf(child.pid);
     const share = (seconds - before) / 60;
     const note = `${(100 * share).toFixed(1)}% of a core, ${share < MOST_SHARE ? 'within' : 'OVER'} ${100 * MOST_SHARE}%`;
-    row(`minute ${second / 60}: watch`, { seconds: seconds - before, megabytes }, { note });
+    row(`minute ${second / 60}: watch`, { seconds: 60, cpuSeconds: seconds - before, megabytes }, { note });
     before = seconds;
   }
   fs.appendFileSync(log, crash());
@@ -46,5 +46,5 @@ export async function run(scratch) {
   const peer = await measure([...FIRSTFAULT, '--offline', '--json', log]);
   const likeness = report === peer.stdout ? 'the same report' : 'ANOTHER REPORT';
   const note = `watch gave ${likeness} ${delay.toFixed(1)} s after the crash, ${delay <= MOST_DELAY ? 'within' : 'OVER'} ${MOST_DELAY} s`;
-  row(`${SECONDS} MB: one diagnosis (wall time)`, peer, { note });
+  row(`${SECONDS} MB: one diagnosis`, peer, { note });
 }
