@@ -7,7 +7,8 @@ import { COMMONJS_OPTIONS } from './bundle.mjs';
  * Plain ASCII loads several times faster. With templates made strings, esbuild leaves other characters only in
  * regular expressions, where an escape means the same.
  */
-const inAscii = (code) => code.replace(/[\x80-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+const inAscii = (code) =>
+  code.replace(/[\x80-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
 /** Writes the bin, the bundle that it loads, and that bundle's bytecode. */
 export async function buildCommand() {
