@@ -17,6 +17,8 @@ const TELLS_WHAT_TO_DO = new RegExp(
   ].join('|'),
   'i',
 );
+/** Spares most errors the pattern above, which takes milliseconds to compile. */
+const MAY_TELL = new RegExp(String.raw`\b(?:${DO}|${DOING})\b|did you|solution|to fix this`, 'i');
 /** Steps towards a fuller message or a report, which mend nothing. */
 const MENDS_NOTHING =
   /\b(?:debug\w*|verbose|traceback|stack ?trace|bug|issue|contact|for (?:more|further)|usage|suppress|silence|latest version)\b|--help|\s-h\b|_FULL_ERROR|_LAUNCH_BLOCKING|_CUDA_DSA/i;
@@ -29,7 +31,7 @@ const LONGEST_SENTENCE = 240;
 export function remedyIn(lines: readonly Line[]): Remedy | undefined {
   for (const line of lines.slice(0, MOST_LINES)) {
     const text = line.text.slice(0, LONGEST_LINE).trim();
-    if (!TELLS_WHAT_TO_DO.test(text)) continue;
+    if (!MAY_TELL.test(text) || !TELLS_WHAT_TO_DO.test(text)) continue;
     const sentence = text
       .split(SENTENCE_END)
       .find((each) => each.length <= LONGEST_SENTENCE && TELLS_WHAT_TO_DO.test(each) && !MENDS_NOTHING.test(each));

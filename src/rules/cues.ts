@@ -1,5 +1,3 @@
-import { groupBy } from '../model/collections.js';
-
 /**
  * A cue is a lower-case fragment that makes a line worth decoding. It counts only where a word starts, so `oom`
  * is not in `bloom`; a cue of three letters must also end one, so `inf` is not in `INFO`.
@@ -68,18 +66,18 @@ interface Entry {
 /** Finds, in one pass over a text, the lists whose cues it holds. */
 export class CueIndex {
   /** Cues by their first three characters. */
-  private readonly rows: Map<number, Entry[]>;
+  private readonly rows = new Map<number, Entry[]>();
   private readonly flags = new Uint8Array(1 << FLAG_BITS);
 
   constructor(lists: readonly (readonly string[])[]) {
-    const entries = lists.flatMap((cues, number) =>
-      cues.map((cue) => ({ cue, number, last: cue.length - 1, lastCode: cue.charCodeAt(cue.length - 1) | 0x20 })),
-    );
-    this.rows = groupBy(entries, ({ cue }) => keyOf(cue.charCodeAt(0), cue.charCodeAt(1), cue.charCodeAt(2)));
-    for (const [key, row] of this.rows) {
-      for (const { cue } of row)
-        this.flags[flagOf(key, cue.length > SHORTEST_CUE ? letterOrZero(cue.charCodeAt(3)) : 0)] = 1;
-    }
+    for (let number = 0; number < lists.length; number++) for (const cue of lists[number] ?? []) this.add(cue, number);
+  }
+
+  private add(cue: string, number: number): void {
+    const key = keyOf(cue.charCodeAt(0), cue.charCodeAt(1), cue.charCodeAt(2));
+    const entry = { cue, number, last: cue.length - 1, lastCode: cue.charCodeAt(cue.length - 1) | 0x20 };
+    if (!this.rows.get(key)?.push(entry)) this.rows.set(key, [entry]);
+    this.flags[flagOf(key, cue.length > SHORTEST_CUE ? letterOrZero(cue.charCodeAt(3)) : 0)] = 1;
   }
 
   all(): string[] {
