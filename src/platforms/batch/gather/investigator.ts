@@ -1,6 +1,8 @@
 import path from 'node:path';
 import type { Analysis } from '../../../diagnosis/analysis.js';
 import { combineParts, groupParts } from '../../../diagnosis/groups.js';
+import { isFault } from '../../../engine/sighting.js';
+import { stepsIn } from '../../../engine/work.js';
 import type { Context } from '../../../gather/context.js';
 import { placeInFolder, readLogs } from '../../../gather/read-logs.js';
 import type { EvidenceFile } from '../../../model/evidence.js';
@@ -40,7 +42,9 @@ class Inquiry {
 
   async report(claimed: readonly EvidenceFile[], files: readonly EvidenceFile[]): Promise<Analysis | undefined> {
     const { context } = this;
-    const { current, earlier, reports } = await findJobs(claimed, files, this.scheduler, context);
+    const { current, earlier, reports } = await this.withoutFooter(
+      await findJobs(claimed, files, this.scheduler, context),
+    );
     const [first] = current;
     if (!first) return undefined;
     for (const { job } of [...current, ...earlier]) identify(job, context);
@@ -53,6 +57,18 @@ class Inquiry {
     for (const each of earlier.slice(0, OTHER_RUNS.most)) others.push(await this.glance(each));
     if (others.length > 0) analysis.report.otherRuns = [...(analysis.report.otherRuns ?? []), ...others];
     return analysis;
+  }
+
+  /** Text below the last report is another job's only if it shows work or a fault. Otherwise it is a site's footer. */
+  private async withoutFooter(found: Awaited<ReturnType<typeof findJobs>>): Promise<typeof found> {
+    const {
+      current: [last, ...more],
+      earlier: [previous, ...earlier],
+    } = found;
+    if (!last || !previous || more.length > 0 || (last.job.id ?? last.job.ending) !== undefined) return found;
+    const { logs } = await readLogs(last.files.slice(0, 1), this.context.fork());
+    const isJob = logs.some(({ events, progress }) => stepsIn(progress) >= 2 || events.some(isFault));
+    return isJob ? found : { ...found, current: [previous], earlier };
   }
 
   private async diagnose({ job, files }: FoundJob, driver: Driver): Promise<Analysis> {
