@@ -14,7 +14,7 @@ const MOST_CHANGED_LINES = 4;
 const HAS_WORDS = /[A-Za-z]{3}/;
 /** A bar, a tracker's links, or a line of a stack, whose message is further down. */
 const NO_MESSAGE = /\d%\||^wandb: (?!ERROR|WARNING)|^Traceback \(most|^\s+(?:File "|at )|^\s*warnings\.warn\(/;
-const DECIMAL = /\d*\.\d+(?:e[-+]?\d+)?/gi;
+const DECIMAL = /(?<!\d)\d*\.\d+(?:e[-+]?\d+)?/gi;
 
 /** The first line of its shape in a log. */
 interface Kind {

@@ -16,7 +16,7 @@ const VERSIONS = [
 /** Words that stand before a version without naming what has it. */
 const NO_NAME = /^(?:version|with|the|using|of|to|from|in|on|at|is|and|than|since|current|latest|new|date|release)$/i;
 const BARE_VERSION = new RegExp(String.raw`^\W*(?:([a-z][\w ]{0,30}?)\W+)?version\W+${NUMBER}`, 'i');
-const INSTALLED = /([\w.-]+)-(\d[\w.+]*)(?= |$)/g;
+const INSTALLED = /(?<= )([\w.-]{1,80})-(\d[\w.+]{0,40})(?= |$)/g;
 
 const MODULE_LIST = /^Currently Loaded Module(?:file)?s/;
 const LISTED_MODULE = /(?:^|\s)\d+\) +(?:\S+ +=> +)?([\w.+/-]+)/g;
