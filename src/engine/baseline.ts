@@ -17,11 +17,10 @@ const keyOf = ({ message, frames }: Observation): string =>
 export function againstBaseline(
   log: LogDigest,
   events: readonly Observation[],
-  baseline: readonly LogDigest[],
-  rulebook: Rulebook,
+  { logs, baseline, rulebook }: { logs: readonly LogDigest[]; baseline: readonly LogDigest[]; rulebook: Rulebook },
 ): Observation[] {
   const known = new Set(baseline.flatMap((good) => good.events.map(keyOf)));
-  const last = lastLineOf(log);
+  const last = hasTwin(log, logs, baseline) ? lastLineOf(log) : undefined;
   const fresh = last && isNew(last, log, baseline) ? last : undefined;
   const isFresh = ({ citation }: Observation): boolean => citation.line === fresh?.citation.line;
   const added = fresh && !events.some(isFresh) ? asError(fresh, rulebook) : [];
@@ -48,6 +47,13 @@ export function excuseFamiliar(sightings: readonly Sighting[]): void {
     if (sighting.event.inBaseline === 'familiar' && sighting.fate !== 'cleared')
       Object.assign(sighting, { fate: 'outlived', reason: 'a good run printed it too' });
   }
+}
+
+/** Where runs name their logs alike, one whose name the baseline lacks has nothing to be compared with. */
+function hasTwin(log: LogDigest, logs: readonly LogDigest[], baseline: readonly LogDigest[]): boolean {
+  const nameOf = ({ file }: LogDigest): string => file.slice(file.lastIndexOf('/') + 1);
+  const isAmong = (own: LogDigest): boolean => baseline.some((good) => nameOf(good) === nameOf(own));
+  return isAmong(log) || !logs.some(isAmong);
 }
 
 /** The last ordinary line before the report of an exit, the script's closing words or the log's end. */

@@ -164,6 +164,12 @@ export const LINE_SIGNALS: Signal[] = [
       isFault(candidate.event) && distinct.some((other) => isAsGrave(other, candidate) && precedes(other, candidate)),
   },
   {
+    name: 'familiar',
+    says: 'a good run printed it too',
+    weight: -8,
+    of: ({ event }) => event.inBaseline === 'familiar',
+  },
+  {
     name: 'new-last-line',
     says: 'it is the last line, and a good run printed none like it',
     weight: 1.5,

@@ -23,7 +23,7 @@ export function asBaseline(logs: readonly LogDigest[], context: Context): Promis
 async function vocabularyOf(log: LogDigest, { logSources, options }: Context): Promise<LogDigest['vocabulary']> {
   const signatures = new Set<string>();
   const splitter = new LineSplitter(log.file, {}, ({ text }) => signatures.add(signatureOf(text)));
-  const source = log.tail[0]?.line === 1 ? undefined : logSources.get(log.file);
+  const source = log.tail.length >= log.lines ? undefined : logSources.get(log.file);
   const opening = source && (await readOpening(source, { bytes: VOCABULARY_BYTES, signal: options.signal }));
   for (const text of [...(opening?.lines ?? []), ...log.tail.map((line) => line.text)]) splitter.split(text, null);
   const isWhole = opening?.isWhole ?? log.tail.length >= log.lines;

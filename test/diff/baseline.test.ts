@@ -28,6 +28,18 @@ describe('a baseline', () => {
     expect(weighed.ruledOut[0].summary).toContain('a good run printed it too');
   });
 
+  test('rules out a stack that the good run logged and survived', async () => {
+    const logged = OPENING + traceback('ConnectionError: the catalogue did not answer');
+    const [alone, weighed] = await both(logged + steps(1, 90), logged);
+    expect([alone.outcome, weighed.outcome]).toEqual(['failed', 'unknown']);
+    expect(weighed.why[1].signals.map(({ name }) => name)).toContain('familiar');
+  });
+
+  test('says nothing of a stream that it lacks', async () => {
+    const folder = scratchFolder({ 'a/stderr': OPENING + ENDING, 'b/stderr': OPENING, 'b/stdout': ODD });
+    expect((await diagnose(`${folder}/b`, { offline: true, baseline: `${folder}/a` })).cause).toBeNull();
+  });
+
   test('makes a new last line the suspect, whatever its words', async () => {
     const [alone, weighed] = await both(OPENING + ENDING, OPENING + ODD + EXIT);
     expect(alone.cause.category).toBe('unknown');

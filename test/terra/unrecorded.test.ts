@@ -21,7 +21,8 @@ const FROM_MESSAGES = [
   'missing-file: Align shard 6',
   'unknown: Align shard 9',
 ];
-const ALL = [...FROM_MESSAGES, 'host-oom: Align shard 5'].sort();
+// Shard 9 ends on a line that the shards which passed never print.
+const ALL = [...FROM_MESSAGES.slice(0, -1), 'application: Align shard 9', 'host-oom: Align shard 5'].sort();
 
 describe("a workflow's own log", () => {
   const ID = '0a1b2c3d-1111-4222-8333-444455556666';

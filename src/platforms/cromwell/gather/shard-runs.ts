@@ -147,7 +147,8 @@ export class ShardRuns {
     const passed = () => this.options.shards.filter((shard) => shard.task === task && shard.status === 'Done');
     const unitOf = (shard: Shard) => async () => {
       const read = await this.readFinished(lastAttempt(shard));
-      return read && { subject: subjectOf(shard), ...read };
+      const stdout = read && (await this.reader.log(logPlaces(lastAttempt(shard)).stdout));
+      return read && { ...read, subject: subjectOf(shard), logs: [...read.logs, ...(stdout ? [stdout] : [])] };
     };
     const baseline = this.baselines.get(task) ?? passedMembers(passed().map(unitOf), this.driver.context);
     this.baselines.set(task, baseline);
