@@ -20,6 +20,7 @@ import type { Analysis } from './analysis.js';
 import { blankAnalysis } from './blank.js';
 import { sortClues } from './clues.js';
 import { describeCause } from './describe.js';
+import { remedyOf } from './message.js';
 import { paceOf } from './pace.js';
 import { stallIn, stoppedAt } from './stall.js';
 import { describeUnknown, lastWordsOf } from './unknown.js';
@@ -68,7 +69,7 @@ function explain({ report, pace }: Analysis, fault: Sighting, decision: Decision
   const cause = describeCause(fault, decision, scene);
   const rerun = smallestRerun(cause, scene.ranks.all.length, pace, event.captures.step);
   report.cause = cause;
-  report.next = nextStepFor(event, cause, rerun, pace, scene);
+  report.next = nextStepFor({ ...event, remedy: remedyOf(fault) }, cause, rerun, pace, scene);
   if (cause.category === 'gpu-oom') addNotes(report, gpuMemoryNotes(event, cause.stage, rerun.cost));
   if (cause.category === 'killed')
     addNotes(

@@ -75,6 +75,7 @@ function partOf(sighting: Sighting, fault: Sighting | undefined, effects: Readon
   if (!fault) return 'ruled-out';
   const isAfter = sighting.episode === fault.episode && precedes(fault, sighting);
   if (!isDeath(event) && !event.lasting) return isAfter ? 'fallout' : 'ruled-out';
+  if (event.category === 'killed' && fault.event.category === 'host-oom') return 'fallout';
   const isAlike = event.force === 'symptom' || event.category === fault.event.category;
   return isAlike && (isAfter || sighting.log !== fault.log) ? 'fallout' : 'other-fault';
 }

@@ -13,7 +13,7 @@ import type { Cause, Citation } from '../model/report.js';
 import { word } from '../model/rule.js';
 import type { Stage } from '../model/vocabulary.js';
 import type { Rulebook } from '../rules/rulebook.js';
-import { capturesOf } from './captures.js';
+import { capturesOf, remedyOf } from './message.js';
 import { ownerOf } from './owner.js';
 import { stageOfFrames, stageOfText } from './stage.js';
 
@@ -179,22 +179,25 @@ function evidenceOf(
   twins: Sighting[],
   { exit, culprits, neighbour }: { exit?: Sighting; culprits?: Culprits; neighbour?: Sighting },
 ): Citation[] {
-  const { citation, related, remedy, rule, category } = fault.event;
+  const { citation, related, rule, category } = fault.event;
   // A silence has no line of its own, so the stalled rank's last one stands for it.
   const own = category === 'hang' && rule === undefined ? (culprits?.lastLine?.citation ?? citation) : citation;
-  const later = effects.filter((effect) => !comesBefore(effect, fault));
+  const later = uniqueBy(
+    effects.filter((effect) => !comesBefore(effect, fault)),
+    ({ event }) => (isKnown(event) ? event.rule : event.signature),
+  );
   const citations = [
     culprits?.citation ?? (fault.log ? own : (twins.find(({ log }) => log)?.event.citation ?? own)),
     own,
     culprits?.lastLine?.citation,
-    remedy?.citation,
+    remedyOf(fault)?.citation,
     related[0],
     neighbour?.event.citation,
     later[0]?.event.citation,
     exit?.event.citation,
     twins.find((twin) => twin.log === undefined)?.event.citation,
     ...related.slice(1),
-    later.at(-1)?.event.citation,
+    later.findLast(({ event }) => event.witness === 'application')?.event.citation,
     isBare(fault.event) ? lastWordsBefore(fault.event).at(-1) : undefined,
   ].filter(isDefined);
   return uniqueBy(citations, ({ text }) => text).slice(0, MOST_CITATIONS);

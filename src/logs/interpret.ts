@@ -4,13 +4,13 @@ import type { Citation } from '../model/report.js';
 import type { Captures, Force, Rule } from '../model/rule.js';
 import { signatureOf } from '../model/signature.js';
 import { choreOf } from '../rules/chores.js';
+import { mayStateRemedy, remedyIn } from '../rules/remedies.js';
 import type { Rulebook, RuleMatch } from '../rules/rulebook.js';
 import { maskedPart, maskedSlice } from '../secrets/find.js';
 import { kindByRaiser, kindByWords } from './kind.js';
 import { cite, type Line, originOf } from './lines/line.js';
 import { findTime } from './lines/timestamps.js';
 import type { ErrorRecord, Link } from './records/record.js';
-import { remedyIn } from './remedy.js';
 import { saysOnlyThatItFailed } from './substance.js';
 import { handlingOf, isFromCommand } from './wording.js';
 
@@ -64,7 +64,7 @@ export function interpret(
     captures,
     citation: cite(line, chosen.match ? chosen.match.start + line.text.length - chosen.message.length : 0),
     related: relatedTo(line, [link.head, link.body[0], readings[0]?.line, readings.at(-1)?.line]),
-    remedy: role === 'start' && !isExact(match) ? remedyIn([link.head, ...link.body]) : undefined,
+    remedy: role === 'start' && mayStateRemedy(match) ? remedyIn([link.head, ...link.body], cite) : undefined,
     frames: framesFrom(link, record),
     handled: record.handled ?? handlingIn(record, chosen),
     fromCommand: isFromCommand(link.head) && link.frames.length === 0,

@@ -96,6 +96,15 @@ export function clip(text: string, length: number): string {
   return text.length <= length ? text : `${maskedSlice(text, 0, length - 1).trimEnd()}…`;
 }
 
+/** What comes before a message's own words: a logger's fields, a source file, marks, a level. */
+const PREAMBLE =
+  /^(?:\d.{0,60}? (?:ERROR|FATAL):? |\[[^\]]{0,80}\]:? |[^\w'"`./<$~[-]|-{1,3}> |(?:fatal error|error|fatal|exception) ?: ){1,12}(?=.{12})/i;
+
+/** A message as one would quote it in a sentence. */
+export function ownWords(message: string, length: number): string {
+  return clip(message.replace(/\s+/g, ' ').replace(PREAMBLE, ''), length);
+}
+
 /** The sentences or phrases that could be told. */
 export function told(...sentences: (string | false | undefined)[]): string[] {
   return sentences.filter((sentence): sentence is string => Boolean(sentence));

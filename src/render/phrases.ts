@@ -1,5 +1,5 @@
 import { isDefined, sum, uniqueBy } from '../model/collections.js';
-import { capitalise, clip, formatCount, formatDuration, formatRanges, plural } from '../model/format.js';
+import { capitalise, formatCount, formatDuration, formatRanges, ownWords, plural } from '../model/format.js';
 import type {
   Cause,
   Citation,
@@ -17,8 +17,6 @@ import { CATEGORY_LABELS, type Confidence, type Outcome } from '../model/vocabul
 
 const NEARBY_LINES = 12;
 const LONGEST_OWN_WORDS = 90;
-/** What comes before a message's own words: a source file, marks, a level. */
-const PREAMBLE = /^(?:\[[^\]]*\]:? |[^\w'"`./<$~-]+|-+> |(?:fatal error|error|fatal|exception) ?: ){1,6}(?=.{12})/i;
 
 const OUTCOME_WORDS: Record<Outcome, [verb: string, beforeTime: string]> = {
   failed: ['failed', 'after'],
@@ -41,8 +39,7 @@ export function describeVerdict({ subject, outcome, cause, concern, groups }: Re
   if (!cause && concern) return outcome === 'unknown' ? concern : `no error, but ${concern}`;
   if (!cause) return 'no fault found';
   if (outcome === 'hung' && cause.category === 'hang' && groups.length === 0) return 'stopped making progress';
-  if (cause.guessed && !hasMany({ subject, groups }))
-    return `"${clip(cause.summary.replace(/\s+/g, ' ').replace(PREAMBLE, ''), LONGEST_OWN_WORDS)}"`;
+  if (cause.guessed && !hasMany({ subject, groups })) return `"${ownWords(cause.summary, LONGEST_OWN_WORDS)}"`;
   const isMixed = groups.some(({ category }) => category !== cause.category);
   const what = isMixed ? plural(groups.length, 'cause') : CATEGORY_LABELS[cause.category];
   const failed = sum(groups.map((group) => group.count));
@@ -106,7 +103,7 @@ export function describePlace({ rank, ranks, host, unit, stage, rankCount }: Cau
 export function describeOwner({ owner }: Cause): string {
   if (!owner?.frame) return '';
   const { frame, source, raisedIn } = owner;
-  return [raisedIn ? `${frame} (raised in ${raisedIn})` : frame, source].filter(isDefined).join(': ');
+  return [frame, source].filter(isDefined).join(': ') + (raisedIn ? `  (raised in ${raisedIn})` : '');
 }
 
 /** Where the fix belongs, which need not be where the frame is. */

@@ -36,6 +36,13 @@ export const EXCEPTIONS: readonly Reading[] = [
           ),
   ],
   [
+    /'NoneType' object has no attribute '(?:group|groups|groupdict|span)'/,
+    ({ at }) =>
+      check(
+        `Print the text that is searched at ${at}: the regular expression did not match it. Mend the pattern, or handle that case.`,
+      ),
+  ],
+  [
     /'NoneType' object (?:has no attribute '(?<name>\w+)'|is not \w+)|TypeError: .{0,120}\bNoneType\b/,
     ({ name, at, source }) => {
       const owner = name && firstIn(new RegExp(String.raw`([A-Za-z_][\w.]*)\.${name}\b`), source);
@@ -107,12 +114,10 @@ export const EXCEPTIONS: readonly Reading[] = [
   [
     /ZeroDivisionError/,
     ({ at, source = '' }) => {
-      const divisor = firstIn(/[/%] ?((?:len|float)\([\w.]+\)|[A-Za-z_][\w.]*(?![\w.([]))[^/%]*$/, source);
       // A literal is never the one that is zero.
-      const isOnly = source.match(/[/%] ?[^\d\s/]/g)?.length === 1;
-      return check(
-        `Find why ${divisor && isOnly ? code(divisor) : 'the divisor'} is zero at ${at}, and mend or guard that case.`,
-      );
+      const [only = '', ...others] = source.slice(0, 300).match(/(?<=[/%] ?)[^\d\s/][\w.]*(?:\([\w.]+\)|[([])?/g) ?? [];
+      const isPlain = others.length === 0 && /^\w[\w.]*(?:\(.+\))?$/.test(only);
+      return check(`Find why ${isPlain ? code(only) : 'the divisor'} is zero at ${at}, and mend or guard that case.`);
     },
   ],
   [

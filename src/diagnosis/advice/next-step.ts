@@ -1,12 +1,12 @@
 import type { Scene } from '../../engine/scene.js';
 import { isKnown } from '../../engine/sighting.js';
-import type { Observation } from '../../model/event.js';
-import { clip, formatDuration, plural } from '../../model/format.js';
+import type { Observation, Remedy } from '../../model/event.js';
+import { formatDuration, ownWords, plural } from '../../model/format.js';
 import type { Cause, NextStep, Price } from '../../model/report.js';
 import { type Advice, word } from '../../model/rule.js';
-import { FIND_PATH } from '../../rules/families/system/advice.js';
+import { CORRECT_SETTING, FIND_PATH } from '../../rules/families/system/advice.js';
 import type { Pace } from '../analysis.js';
-import { capturesOf } from '../captures.js';
+import { capturesOf } from '../message.js';
 import { crashAdvice } from './crash.js';
 import { EXCEPTIONS } from './exceptions.js';
 import { MESSAGES } from './messages.js';
@@ -42,20 +42,23 @@ export function nextStepFor(event: Observation, cause: Cause, rerun: Price, pace
 function adviceFor(event: Observation, cause: Cause, scene: Scene): Advice {
   const rule = scene.rulebook.get(event.rule);
   if (rule?.role !== 'start' && cause.category === 'hang') return DUMP_STACKS;
-  // A rule for one program's own message was written with that message's remedy in view.
-  const isExact = rule?.role === 'start' && rule.precision === undefined;
-  return (
-    (isExact ? undefined : adviceInMessage(event, cause)) ??
-    particularTo(event, cause, scene) ??
-    (rule?.role === 'start' ? rule.advice : lookUp(event, cause))
-  );
+  const ofRule = rule?.role === 'start' ? rule.advice : undefined;
+  // A fix written for one program's message had that message's own remedy in view, and may know better.
+  const isTailored =
+    ofRule?.kind === 'fix' && rule?.precision === undefined && ofRule.action !== CORRECT_SETTING.action;
+  const inMessage = isTailored ? undefined : adviceInMessage(event, cause);
+  return inMessage ?? particularTo(event, cause, scene) ?? ofRule ?? lookUp(event, cause);
+}
+
+/** An instruction from a log is a stranger's text, so it is quoted, and never offered as a command. */
+function quoteRemedy({ text }: Remedy): string {
+  return `The program gives its own remedy: "${text.replace(/^[\w.]*(?:Error|Exception): |[.:]$/g, '')}".`;
 }
 
 /** What the message itself calls for: the remedy that it states, or else the step for its form. */
 export function adviceInMessage(event: Observation, { owner }: Cause): Advice | undefined {
   const { remedy, message, related } = event;
-  // An instruction from a log is a stranger's text, so it is quoted, and never offered as a command.
-  if (remedy) return fix(`The program gives its own remedy: "${remedy.text}"`);
+  if (remedy) return fix(quoteRemedy(remedy));
   if (isKnown(event)) return undefined;
   const at = owner?.frame?.replace(/ in \S+$/, '') ?? 'the line that failed';
   const said = { ...capturesOf(event), at, source: owner?.source };
@@ -112,7 +115,7 @@ function lookUp({ message }: Observation, { owner, category }: Cause): Advice {
       'If one is not as intended, mend it where it is made. If all are, search for the message with the name of the library.',
     );
   const open = at ? `Read the code at ${at}. If that does not explain it, look` : 'Look';
-  const words = clip(message.replace(/\s+/g, ' ').replace(/^\W+/, ''), LONGEST_SEARCH);
+  const words = ownWords(message, LONGEST_SEARCH);
   return check(
     `${open} up "${words}" in the program's manual or forum, and compare this job's input and settings with those of a run that worked.`,
     'That shows which input or setting the program objects to.',

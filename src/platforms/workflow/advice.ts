@@ -62,7 +62,13 @@ export function adviseOnTask(analysis: Analysis, advisee: Advisee, { name, words
   if (
     !next ||
     !fault ||
-    !(fault.rule || cause.guessed || category === 'missing-file' || adviceInMessage(fault, cause))
+    !(
+      fault.rule ||
+      cause.guessed ||
+      fault.frames.length > 0 ||
+      category === 'missing-file' ||
+      adviceInMessage(fault, cause)
+    )
   ) {
     const frame = cause.owner?.frame ?? (task.frame && describeFrame(task.frame));
     const what = frame ? `${frame}, or what ${where} gives it` : `${where}, or its input`;

@@ -1,4 +1,4 @@
-import type { NextStep, Report } from '../../model/report.js';
+import type { Citation, NextStep, Report } from '../../model/report.js';
 
 /** A path of over 50 characters, or else a span of code, which stays as it is so that it can be copied. */
 const CODE_OR_LONG_PATH = /`[^`]*`|[^\s'"`(]{50,}[\w/…]/g;
@@ -16,11 +16,15 @@ export function inBrief(report: Report): Report {
         ? `…/${parts.slice(-2).join('/')}`
         : path;
     });
+  const telling = fallout.filter(({ routine }) => !routine);
+  const isFallout = ({ file, line }: Citation): boolean =>
+    cause?.category !== 'unknown' && telling.some(({ evidence }) => evidence?.file === file && evidence.line === line);
+  const evidence = cause?.evidence.filter((each, index) => index === 0 || !isFallout(each)) ?? [];
   return {
     ...report,
-    cause: cause && { ...cause, summary: shorten(cause.summary) },
+    cause: cause && { ...cause, summary: shorten(cause.summary), evidence },
     next: next && { ...next, action: shorten(next.action) },
-    fallout: fallout.filter(({ routine }) => !routine),
+    fallout: telling,
     otherRuns: otherRuns?.filter(({ outcome }) => outcome !== 'unknown'),
     missing: missing.filter(({ what }) => !asksFor(next, what)),
   };

@@ -150,7 +150,12 @@ class TextReport {
   }
 
   private firstFault(cause: Cause): string[] {
-    return [...this.layout.row(causeTitle(this.report), cause.summary), ...this.evidence(cause)];
+    // The headline and the quotation would make it three times over.
+    const isQuoted = cause.guessed && cause.evidence[0]?.text.includes(cause.summary.replace(/…$/, ''));
+    return [
+      ...this.layout.row(causeTitle(this.report), isQuoted ? "In the program's own words:" : cause.summary),
+      ...this.evidence(cause),
+    ];
   }
 
   private evidence(cause: Cause): string[] {

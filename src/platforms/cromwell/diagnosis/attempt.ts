@@ -174,7 +174,11 @@ export function describeAttempt(analysis: Analysis, evidence: AttemptEvidence, r
   if (fault?.category === 'killed' && !job) for (const hypothesis of report.hypotheses) hypothesis.against = [];
   // A task that is known to have died early is expected to lack a log.
   if (unwritten && (!fault || evidence.quoted.length > 0))
-    missing.unshift({ what: `${unwritten} does not exist: it was never written, or has been deleted.` });
+    missing.unshift({
+      what: unwritten.includes('://')
+        ? `${unwritten} does not exist: it was never written, or has been deleted.`
+        : `${unwritten} is not on this machine.`,
+    });
   report.missing = [...missing, ...(fault || (missing.length === 0 && !evidence.logs?.length) ? report.missing : [])];
   for (const citation of report.cause?.evidence ?? []) citation.line ??= evidence.lineOf?.(citation.text) ?? null;
   return analysis;

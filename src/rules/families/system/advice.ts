@@ -34,7 +34,7 @@ export const CHECK_ACCESS: Advice = {
   action: ({ path }) =>
     `Check the owner and mode of ${path ?? 'the file'} and of each folder above it, then get access or use a path of your own.`,
   command: commandOn('path', (path) => `namei -l ${path}`),
-  expect: "One of them denies the job's user. A program needs `x`; an output folder needs `w`.",
+  expect: "It shows which one denies the job's user. A program needs `x`; an output folder needs `w`.",
   cost: 'Seconds.',
 };
 
@@ -93,7 +93,8 @@ export const CHECK_NETWORK: Advice = {
   kind: 'check',
   action: ({ server }) =>
     `Test whether a compute node can reach ${server ?? 'the server'}. If not, set the site's proxy or download beforehand.`,
-  expect: 'It fails from the compute node only. If it works there now, the fault was passing: run the job again.',
+  expect:
+    'If it fails from the compute node only, that node is cut off. If it works there now, the fault was passing: run the job again.',
 };
 
 export const NETWORK_CAVEAT = 'One failed request does not show whether the fault lasts.';

@@ -190,7 +190,7 @@ export const networkRules: Rule[] = [
       kind: 'fix',
       action:
         "Give the job a key or token that needs no prompt. To start ranks on other nodes, use the scheduler's launcher.",
-      expect: '`ssh -o BatchMode=yes HOST true` succeeds inside the job.',
+      expect: 'A login with `ssh -o BatchMode=yes` succeeds inside the job.',
     },
     source: 'OpenSSH, git',
     matches: ['git@github.com: Permission denied (publickey).', 'Host key verification failed.'],

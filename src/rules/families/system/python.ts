@@ -13,7 +13,8 @@ export const pythonRules: Rule[] = [
     caveat: 'The package may be installed for another interpreter than the one that the job ran.',
     advice: {
       kind: 'fix',
-      action: ({ name }) => `Activate the environment that has ${name} in the job script, or install it there.`,
+      action: ({ name }) =>
+        `Activate the environment that has ${name} in the job script, or install it there. If it is your own code, put its parent folder on PYTHONPATH.`,
       command: commandOn(
         'name',
         (name) => `python -c 'import sys; print(sys.executable); __import__(sys.argv[1])' ${name}`,
@@ -32,14 +33,15 @@ export const pythonRules: Rule[] = [
       /cannot import name '(?<name>\w+)' from '(?<module>[\w.]+)'/,
       /AttributeError: module '(?<module>[\w.]+)' has no attribute '(?<name>\w+)'/,
     ),
-    summary: ({ module, name }) => `The installed ${module} has no ${name}.`,
+    summary: ({ module, name }) => `The ${module} that Python loaded has no ${name}.`,
     caveat: 'A misspelt name, or a local file named like the module, gives the same message.',
     advice: {
       kind: 'check',
       action: ({ module, name }) =>
-        `Install a version of ${module?.split('.')[0]} that has ${name}, or update its caller.`,
+        `Use a version of ${module?.split('.')[0]} that has ${name}, or correct the name in the code that asks for it.`,
       command: 'python -m pip check',
-      expect: 'It lists a conflict, or the installed version differs from the one that the code was written for.',
+      expect:
+        'It lists any conflict between packages. With none, compare the version with the one that the code was written for.',
     },
     source: 'Python',
     matches: [
@@ -123,7 +125,7 @@ export const pythonRules: Rule[] = [
     advice: {
       kind: 'check',
       action: "Correct the line that is quoted; if it looks right, print the interpreter's version inside the job.",
-      expect: 'The line has a slip, or the version is older than the syntax that it uses.',
+      expect: 'The file parses. A sound line fails when the interpreter is older than its syntax.',
     },
     source: 'Python, Node.js',
     matches: ['SyntaxError: invalid syntax'],

@@ -22,7 +22,7 @@ export const shellRules: Rule[] = [
     advice: {
       kind: 'fix',
       action: ({ name }) =>
-        `Load the module or activate the environment that provides ${name} in the job script, or call it by its full path.`,
+        `Load the module or activate the environment that provides ${name} in the job script, or correct its name or path.`,
       command: commandOn('name', (name) => `command -v ${name}`),
       expect: 'Run inside the job, this prints a path.',
     },

@@ -1,6 +1,8 @@
 import type { Remedy } from '../model/event.js';
+import type { Citation } from '../model/report.js';
+import type { Category } from '../model/vocabulary.js';
 import { maskedPart } from '../secrets/find.js';
-import { cite, type Line } from './lines/line.js';
+import type { RuleMatch } from './rulebook.js';
 
 const DO =
   '(?:use|set|unset|pass|add|specify|provide|supply|run|re-?run|install|reinstall|upgrade|downgrade|update|increase|raise|decrease|reduce|lower|remove|delete|rename|enable|disable|choose|select|change|convert|call|export|define|create|download|rebuild|recompile|load|switch)';
@@ -27,8 +29,18 @@ const MOST_LINES = 8;
 const LONGEST_LINE = 1200;
 const LONGEST_SENTENCE = 240;
 
+/** A program knows what it lacks. What it says of memory or of its peers is the same whatever went wrong. */
+const KNOWS_BEST: readonly Category[] = ['environment', 'config', 'missing-file', 'input-data', 'permission'];
+
+export function mayStateRemedy(match: RuleMatch | undefined): boolean {
+  return match?.rule.role !== 'start' || match.rule.precision !== undefined || KNOWS_BEST.includes(match.rule.category);
+}
+
 /** The first sentence of an error's lines that tells the reader what to do about it. */
-export function remedyIn(lines: readonly Line[]): Remedy | undefined {
+export function remedyIn<Item extends { text: string }>(
+  lines: readonly Item[],
+  cite: (line: Item) => Citation,
+): Remedy | undefined {
   for (const line of lines.slice(0, MOST_LINES)) {
     const text = line.text.slice(0, LONGEST_LINE).trim();
     if (!MAY_TELL.test(text) || !TELLS_WHAT_TO_DO.test(text)) continue;
