@@ -33,7 +33,7 @@ export function refuseIfRead(output: string): void {
   if (watch && Atomics.load(watch.reads, 0)) throw isEvidence(output);
 }
 
-function statOf(file: string): fs.Stats | undefined {
+export function statOf(file: string): fs.Stats | undefined {
   try {
     return fs.statSync(file);
   } catch {
@@ -48,7 +48,7 @@ function holdsReport(file: string): Promise<boolean> {
     .catch(() => false);
 }
 
-function isEvidence(output: string): FirstfaultError {
+export function isEvidence(output: string): FirstfaultError {
   return new FirstfaultError(
     'usage',
     `${output} is among the files that this command reads, and writing to it would destroy it; name another file.`,

@@ -14,23 +14,28 @@ export function renderStatus(status: WatchStatus, width: number): string {
   const isQuiet = quietSeconds >= Math.max(QUIET_SECONDS, 2 * secondsPerStep);
   const [label = '', note] = [status.label, status.problem ?? status.note].map((text) => text && printableLine(text));
   const { forecast, isLate } = forecastOf(status);
-  // In the order shown. The lowest `need` goes first.
-  let parts = [
-    { text: state, need: 7 },
-    { text: placeOf(status), need: 4 },
-    { text: paceOf(status), need: 1 },
-    { text: forecast, need: isLate ? 5 : 3 },
-    { text: isQuiet && `silent for ${formatDuration(quietSeconds)}`, need: 5 },
-    { text: note && clip(note, SHORTEST_NOTE), need: 6, whole: note },
-  ].filter(({ text }) => text);
-  const lengthOf = (some: typeof parts): number => some.map(({ text }) => text).join(BETWEEN).length;
-  for (let least = 1; least < 7; least++) {
-    const forLabel = least <= 2 ? Math.min(label.length, SHORTEST_LABEL) + 2 : 0;
-    if (lengthOf(parts) + forLabel > width) parts = parts.filter(({ need }) => need > least);
+  const parts = {
+    state,
+    place: placeOf(status),
+    pace: paceOf(status),
+    forecast,
+    silence: isQuiet && `silent for ${formatDuration(quietSeconds)}`,
+    note: note && clip(note, SHORTEST_NOTE),
+  };
+  const urgent = [state !== 'running' && 'state', 'note', 'silence', isLate && 'forecast'] as const;
+  const shortLabel = Math.min(label.length, SHORTEST_LABEL) + 2;
+  const kept = new Set<string>();
+  let room = width + BETWEEN.length;
+  for (const name of [...urgent, 'place', 'state', 'forecast', 'label', 'pace'] as const) {
+    const text = name && name !== 'label' && parts[name];
+    const length = name === 'label' ? shortLabel : text ? text.length + BETWEEN.length : 0;
+    if (!name || length === 0 || length > room || kept.has(name)) continue;
+    kept.add(name);
+    room -= length;
   }
-  const room = width - lengthOf(parts) - 2;
-  const name = room >= Math.min(label.length, SHORTEST_LABEL) ? `${clip(label, room)}: ` : '';
-  return clip(name + parts.map(({ text, whole }) => whole ?? text).join(BETWEEN), width);
+  const shown = Object.entries({ ...parts, note }).flatMap(([name, text]) => (kept.has(name) ? text : []));
+  const head = kept.has('label') ? `${clip(label, room + shortLabel - 2)}: ` : '';
+  return clip(head + shown.join(BETWEEN), width);
 }
 
 function placeOf({ members, step, total, counter = 'step' }: WatchStatus): string | undefined {
@@ -48,7 +53,7 @@ function paceOf({ step, secondsPerStep, counter = 'step' }: WatchStatus): string
 }
 
 function forecastOf({ remainingSeconds: needed, allowedSeconds: left }: WatchStatus) {
-  const limit = left === undefined ? undefined : `time limit in ${formatDuration(left)}`;
+  const limit = left === undefined ? undefined : `time limit in ${formatDuration(Math.ceil(left))}`;
   if (needed === undefined) return { forecast: limit };
   const toGo = `${formatDuration(Math.ceil(needed))} to go`;
   if (left === undefined) return { forecast: toGo };

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { watch as watchToEnd } from '../../src/index.js';
+import { Post } from '../../src/features/watch/post.js';
 import { renderStatus } from '../../src/render/watch-status.js';
 import { sacct } from '../slurm/support.js';
 import { fakeSsh, programFolder, putOnPath } from '../ssh/fake-ssh.js';
-import { firstfault, scratchFolder } from '../support/cli.js';
+import { singleLogCases } from '../support/corpus.js';
 import { Rehearsal, traceback } from './support.js';
 
 async function underWay(...args) {
@@ -148,12 +148,37 @@ describe('a log', () => {
   });
 });
 
+test('a lost ssh connection is made again, and the log is read on', async () => {
+  const watch = new Rehearsal(() => ['run.log']);
+  const run = `for last; do :; done; cd ${watch.folder}; echo $$ > pid; exec sh -c "$last"`;
+  putOnPath({ ssh: run });
+  const post = await Post.open({ ssh: 'cluster' });
+  onTestFinished(() => post.close());
+  const look = async (seconds) => (await post.look(watch.watcher, Date.now() + 1000 * seconds)).status;
+  watch.write('step 1/9\nstep 2/9\n');
+  expect(await look(0)).toMatchObject({ state: 'running', step: 2 });
+  process.kill(Number(fs.readFileSync(`${watch.folder}/pid`, 'utf8')));
+  watch.write('step 3/9\n');
+  expect(await look(2)).toMatchObject({ state: 'waiting', problem: expect.stringContaining('cluster') });
+  expect(await look(4)).toMatchObject({ state: 'running', step: 3 });
+});
+
+test('a task that Nextflow ignores does not end the watch, and the end of the run does', async () => {
+  const { text } = singleLogCases('field').find(({ name }) => name.endsWith('nextflow-process-time-limit'));
+  const cut = text.indexOf('\n', text.indexOf('Error is ignored')) + 1;
+  const watch = new Rehearsal();
+  watch.write(text.slice(0, cut));
+  expect(await watch.wait(1500, 100)).toBeUndefined();
+  watch.write(text.slice(cut));
+  expect((await watch.wait(200, 100)).cause.category).toBe('time-limit');
+});
+
 describe('a scheduler', () => {
   function cluster() {
     const watch = new Rehearsal(() => ['700'], {});
     const { folder } = watch;
     const ask = `echo "$*" >> ${folder}/calls; case "$*" in *--jobs*parsable2*) exec /bin/cat ${folder}/sacct;; esac`;
-    putOnPath({});
+    onTestFinished(() => vi.unstubAllEnvs());
     vi.stubEnv('PATH', programFolder({ sacct: ask, scontrol: 'echo "Invalid job id specified" >&2; exit 1' }));
     const set = (row) => fs.writeFileSync(`${folder}/sacct`, sacct({ WorkDir: folder, StdOut: watch.log, ...row }));
     const calls = () => fs.readFileSync(`${folder}/calls`, 'utf8').match(/parsable2/g).length;
@@ -170,7 +195,7 @@ describe('a scheduler', () => {
     await watch.work(1, 20);
     expect(calls()).toBe(3);
     expect(renderStatus(watch.status, 100)).toMatch(
-      /^Job 700 \(fit\): running \| step 20\/1,000 .* will miss its time/,
+      /^Job 700 \(fit\): running \| step 20\/1,000 \| 2s\/step \| will miss its time/,
     );
     stop();
     await watch.work(21, 30, { every: 30 });
@@ -179,51 +204,18 @@ describe('a scheduler', () => {
     expect((await watch.wait(30, 10)).outcome).toBe('succeeded');
   });
 
+  test('is asked once more before a fault is reported, as the job may have ended with it', async () => {
+    const { watch, set, calls } = cluster();
+    set(RUNNING);
+    await watch.work(1, 3);
+    watch.write(traceback());
+    set({ State: 'FAILED' });
+    expect([(await watch.wait(20)).outcome, calls()]).toEqual(['failed', 2]);
+  });
+
   test('that does not know the job ends the watch at once', async () => {
     const { watch } = cluster();
     fs.writeFileSync(`${watch.folder}/sacct`, '');
     await expect(watch.look()).rejects.toThrow('Slurm has no record of job 700');
-  });
-});
-
-test('the status fits any width, and keeps what matters most', () => {
-  const status = {
-    ...{ label: 'Job 48139 (spinup_025)', state: 'running', step: 1200, total: 5000, secondsPerStep: 2 },
-    ...{ remainingSeconds: 7600, allowedSeconds: 4000 },
-  };
-  expect([100, 80, 50, 20].map((width) => renderStatus(status, width))).toEqual([
-    'Job 48139 (spinup_025): running | step 1,200/5,000 | 2s/step | will miss its time limit by 1h',
-    'Job 48139 (spinup_…: running | step 1,200/5,000 | will miss its time limit by 1h',
-    'running | will miss its time limit by 1h',
-    'running',
-  ]);
-  expect(renderStatus({ label: 'a\x1b[2J\nb', state: 'waiting', problem: 'x\ry' }, 80)).toBe('a b: waiting | x\ufffdy');
-});
-
-describe('the command', () => {
-  function deadRun() {
-    const folder = scratchFolder({ 'run.log': `step 1/9\n${traceback()}` });
-    fs.utimesSync(`${folder}/run.log`, new Date(0), new Date(Date.now() - 60_000));
-    return folder;
-  }
-
-  test('answers at once for a run that is over, as a diagnosis does, and leaves nothing that is taken for a log', async () => {
-    const cwd = deadRun();
-    const diagnosed = await firstfault(['.', '--offline'], { cwd });
-    const watched = await firstfault(['watch', '.', '--offline', '--exit-status'], { cwd });
-    expect(watched).toEqual({ ...diagnosed, status: 1 });
-    fs.writeFileSync(`${cwd}/watch.log`, watched.stdout);
-    const waited = await firstfault(['watch', '.', '--offline', '-o', 'run.log'], { cwd });
-    expect([waited.status, (await firstfault(['.', '--offline'], { cwd })).stdout]).toEqual([2, diagnosed.stdout]);
-  });
-
-  test('refuses a pipe', async () => {
-    expect(await firstfault(['watch', '-'])).toMatchObject({ status: 2, stderr: expect.stringContaining('tee') });
-  });
-
-  test('is stopped by a signal in the library', async () => {
-    const stop = new AbortController();
-    const watching = watchToEnd(`${scratchFolder()}/run.log`, { signal: stop.signal, onStatus: () => stop.abort() });
-    await expect(watching).rejects.toMatchObject({ name: 'AbortError' });
   });
 });

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { reserveOutput } from '../../io/late-output.js';
 import type { WatchStatus } from '../../model/watch-status.js';
 import { renderReport } from '../../render/formats.js';
 import { printableLine } from '../../render/printable.js';
@@ -27,7 +28,8 @@ async function run(targets: string[], flags: Flags): Promise<void> {
   const { watch } = await import('../../features/watch/watch.js');
   const { renderStatus } = await import('../../render/watch-status.js');
   const format = chosenFormat(flags);
-  const { verbose } = flags;
+  const { verbose, output } = flags;
+  const checkOutput = output === undefined ? undefined : reserveOutput(output, targets);
   const details = verbose || format === 'markdown' || format === 'html';
   const report = await runCancellable(({ signal, onProgress }, keepLine) => {
     let last: WatchStatus | undefined;
@@ -40,7 +42,15 @@ async function run(targets: string[], flags: Flags): Promise<void> {
     };
     return watch(targets, { ...flags, signal, details, onStatus, onProgress: (each) => last ?? onProgress?.(each) });
   });
-  emit(await renderReport(report, { format, verbose, ...terminalStyle(flags) }), flags);
+  const text = await renderReport(report, { format, verbose, ...terminalStyle(flags) });
+  try {
+    checkOutput?.();
+    emit(text, flags);
+  } catch (error) {
+    // It may have taken days, and cannot be had again.
+    if (output !== undefined) emit(text);
+    throw error;
+  }
   if (flags.exitStatus && (report.cause || report.outcome === 'failed' || report.outcome === 'hung'))
     process.exitCode = 1;
 }

@@ -27,6 +27,16 @@ export class Answers {
     this.round = now;
   }
 
+  /** How old the answers are, in milliseconds. */
+  get age(): number {
+    return this.questions.size === 0 ? 0 : this.now - this.round;
+  }
+
+  /** Starts the next round at once. */
+  renew(): void {
+    this.round = this.now;
+  }
+
   /** Why the latest round had no answer to something. With `wasAnswered`, only to what had one before. */
   outage({ wasAnswered = false } = {}): string | undefined {
     for (const { round, latest, good } of this.questions.values()) {

@@ -46,14 +46,25 @@ export class Watcher {
       return this.rideOut(error, look, now, mayFill || answers.outage() !== undefined);
     }
     const findings = this.keepVigils(look, now);
-    const hasEnded = this.hasEnded(analysis, now);
-    const report = hasEnded ? await finish(analysis, look) : await this.conclude(analysis, findings, look, present);
-    if (report) return { report };
+    if (this.hasEnded(analysis, now)) return { report: await finish(analysis, look) };
+    const finding = decisive(analysis, [...findings.values()]);
+    if (finding && answers.age > 0) {
+      // The job may have ended since the scheduler was asked, and the report must not say that it runs.
+      answers.renew();
+      return this.look(base, now);
+    }
+    if (finding === 'stalled') return { report: await this.reportStalls(findings, look, present) };
+    if (finding) return { report: await finish(analysis, look) };
     logs.prune();
     this.blindSince = undefined;
     this.lookedAt = now;
     const vigils = [...this.vigils.values()];
-    const status = statusOf(analysis, analysis.report.subject.members || vigils[1] ? undefined : vigils[0], now);
+    const status = statusOf(
+      analysis,
+      analysis.report.subject.members || vigils[1] ? undefined : vigils[0],
+      now,
+      answers.age,
+    );
     this.lastStatus = await sanitise({ ...status, problem: answers.outage({ wasAnswered: true }) }, look);
     const dues = [this.endsAt, ...vigils.map(({ dueAt }) => dueAt)].filter(isDefined);
     const dueAt = Math.min(...dues.filter((due) => due > now));
@@ -78,7 +89,7 @@ export class Watcher {
       const { verdict, logs, metrics = [] } = judged.unit;
       const isUnderWay = !verdict || verdict.outcome === 'running' || verdict.outcome === 'hung';
       if (!isUnderWay || logs.length + metrics.length === 0) continue;
-      const written = this.lookedAt ?? (this.blindSince === undefined ? look.lastWritten(judged.unit) : undefined);
+      const written = this.lookedAt ?? look.lastWritten(judged.unit);
       const vigil = this.vigils.get(label) ?? new Vigil(Math.min(written ?? now, now), this.leastSilence);
       vigils.set(label, vigil);
       const finding = vigil.note(judged, now);
@@ -97,25 +108,24 @@ export class Watcher {
     return isStranded || (this.endsAt !== undefined && now >= this.endsAt);
   }
 
-  /** The report, if what the logs have done over time calls for one. */
-  private async conclude(
-    analysis: Analysis,
-    findings: ReadonlyMap<string, Finding>,
-    look: Look,
-    targets: readonly string[],
-  ): Promise<Report | undefined> {
-    const { subject, cause, groups } = analysis.report;
-    const has = (kind: Finding['is']): boolean => [...findings.values()].some(({ is }) => is === kind);
-    if (has('fatal') && cause && !analysis.manager?.goesOn) return finish(analysis, look);
-    // A manager is silent for as long as its tasks run, so only a fault of its own makes a silence its end.
-    const isManaged = analysis.manager !== undefined || subject.kind === 'workflow' || subject.kind === 'submission';
-    if (has('quiet') && (!isManaged || (cause && groups.length === 0))) return finish(analysis, look);
-    if (isManaged || !has('stalled')) return undefined;
+  /** Diagnoses once more, with the silences among the evidence. */
+  private async reportStalls(findings: Map<string, Finding>, look: Look, targets: readonly string[]): Promise<Report> {
     const stalls = new Map<string, Observation>();
     for (const [label, finding] of findings) if ('stall' in finding && finding.stall) stalls.set(label, finding.stall);
     const again = new Look(look, this.memory, stalls);
     return finish(await investigate(targets, again), again);
   }
+}
+
+/** Which of the findings on its parts, if any, ends the watch of the whole. */
+function decisive({ report, manager }: Analysis, findings: readonly Finding[]): Finding['is'] | undefined {
+  const { subject, cause, groups } = report;
+  const has = (kind: Finding['is']): boolean => findings.some(({ is }) => is === kind);
+  if (has('fatal') && cause && !manager?.goesOn) return 'fatal';
+  // A manager is silent for as long as its tasks run, so only a fault of its own makes a silence its end.
+  const isManaged = manager !== undefined || subject.kind === 'workflow' || subject.kind === 'submission';
+  if (has('quiet') && (!isManaged || (cause && groups.length === 0))) return 'quiet';
+  return has('stalled') && !isManaged ? 'stalled' : undefined;
 }
 
 function finish({ report }: Analysis, look: Look): Promise<Report> {

@@ -7,6 +7,8 @@ const SWEEP = /^(?:# )?(?:[\d,]+ of [\d,]+ jobs? failed|No jobs found|No failure
 /** A label in its column of 14, or a longer one of up to three words. */
 const ROW = /^(?:[A-Z][^:]{12} |(?=[\w ]{14})[A-Z]\w+(?: \w+){0,2} )\S/;
 const COLUMN = /^[A-Z].{11} {2}\S/m;
+/** What `watch` says first, where it has nothing to read yet. */
+const WAITING = /^(?:nohup: .*\n)?firstfault: waiting: .*\n/;
 
 const STARTS = [
   /^\{\s*"schemaVersion": ?1,[\s\S]*"(?:outcome|totals|changes)":/,
@@ -27,7 +29,9 @@ export class OwnReportError extends FirstfaultError {
 
 /** Whether a file that starts so is something that firstfault printed, in any format. It quotes faults, but is no log. */
 export function isOwnReport(head: string): boolean {
-  const text = head.replace(/^\ufeff/, '').replaceAll('\r\n', '\n');
+  const whole = head.replace(/^\ufeff/, '').replaceAll('\r\n', '\n');
+  const text = whole.replace(WAITING, '');
+  if (text === '') return whole !== '';
   if (STARTS.some((start) => start.test(text))) return true;
   // The last line may be cut.
   const [headline = '', gap = '', ...body] = text.split('\n').slice(0, -1);
