@@ -1,11 +1,12 @@
-// How often a message's category is right when the rule that knows it is left out: npm run kinds -- [CLONES] [--misses]
+// How often a message's category is right when the rule that knows it is left out: npm run kinds -- [CLONES [SET…]] [--misses]
 import { parseArgs } from 'node:util';
 import { importParts } from './ruler/parts.mjs';
 import { realCases, setNames } from './ruler/real-cases.mjs';
 import { judge } from './ruler/tally.mjs';
 
 const { positionals, values } = parseArgs({ allowPositionals: true, options: { misses: { type: 'boolean' } } });
-const [clones] = positionals;
+const [clones, ...chosen] = positionals;
+const sets = chosen.length > 0 ? chosen : setNames();
 const { diagnose, corpusCases, BUILT_IN_RULES } = await importParts([
   'src/index',
   'src/rules/index',
@@ -46,5 +47,5 @@ function resultOf(category, expected) {
 }
 
 const table = { corpus: await measure(corpusCases()) };
-if (clones !== undefined) table.real = await measure(setNames().flatMap((set) => realCases(set, clones).cases));
+if (clones !== undefined) table.real = await measure(sets.flatMap((set) => realCases(set, clones).cases));
 console.table(table);

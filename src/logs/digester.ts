@@ -13,15 +13,13 @@ import { type ErrorRecord, linkOf } from './records/record.js';
 import type { Repeats } from './scan/repeats.js';
 import type { ScanResult } from './scan/scan.js';
 import type { LineSink } from './scan/selector.js';
-import { handlingOf, isMention, type Marker, markerOf } from './wording.js';
+import { continuesWarning, handlingOf, isMention, type Marker, markerOf } from './wording.js';
 
 interface Sighting {
   match?: RuleMatch;
   marker?: Marker;
 }
 
-/** A Python warning whose reason is on the next line. */
-const CONTINUED_WARNING = /:$(?<=\wWarning: .{0,300})/;
 const TAIL_LINES = 80;
 /** Lines read after an error, to see whether the work went on. After a death, more are, for the next run's first. */
 const AFTERMATH_LINES = 12;
@@ -105,8 +103,7 @@ export class Digester implements LineSink {
     line.progressBefore = this.activity.progressCount + this.outline.turns;
     line.lastWords = this.outline.lastWords;
     this.activity.hear(line);
-    const previous = this.tail.at(-1)?.text;
-    if (previous?.endsWith(':') && CONTINUED_WARNING.test(previous)) line.level ??= 'warning';
+    if (continuesWarning(this.tail.at(-1), line)) line.level ??= 'warning';
     this.keepInTail(line);
     if (this.assembler.claim(line)) {
       this.outline.noteEnding();

@@ -8,6 +8,7 @@ export type Marker = 'fatal' | 'error' | 'hint';
 /** Every line that `markerOf` or `handlingOf` answers for holds one of these, or is seen as a neighbour or in the tail. */
 export const WORDING_CUES = [
   ...['error', 'fatal', 'fail', 'exception', 'abort', 'panic', 'assert', 'critical', 'severe', 'terminate called'],
+  'gpuassert',
   ...['cannot', "can't", 'could not', "couldn't", 'unable to', 'not found', 'does not exist', 'invalid'],
   ...['tar: ', 'gzip: ', 'sed: ', 'awk: ', 'stopping', 'exiting', 'quitting', 'giving up', 'errno ', 'os error'],
   ...['pl line', 'pm line', 'retrying', 'trying to restart', 'falling back', 'fall back', 'fallback', "won't convert"],
@@ -26,17 +27,18 @@ const HARMLESS = new RegExp(
     String.raw`\b(?:errors?|failed|failures)\b[a-z ()]{0,40}[:=] *0$`,
     String.raw`^\W*errors? (?:on|between|vs\.?|for|of|after|is)\b[^:=]{0,60}?(?:[:=]| is)? *[-+]?(?:\d*\.\d+|\d+(?=e-|%))(?:e[-+]?\d+)? ?%?$`,
     String.raw`^\W*(?:failed|aborted|invalid|missing) [a-z]+s *[:=] *\d+$`,
+    String.raw`\berror: (?:no error|(?:cuda)?success|\S+\.err)$|^\W*error(?: \(\w+\))?: +\d+(?:\.\d+|(?=e-))(?:e-\d+)?$`,
     String.raw`\bexpected fail\w+|\bnon-?fatal|\bnot (?:a |an )?(?:fatal|error)`,
   ].join('|'),
   'gi',
 );
 
 const FATAL =
-  /^\W*(?:[\w./-]+:(?:\d+:){0,2} |\[[^\]]{1,40}\] )?(?:fatal\b|panic:|abort(?:ing|ed)?\b ?[:!,(\]])|\bfatal (?:\w+ )?error\b|\b(?:runtime|unrecoverable) error\b|\bAssertion\b.{0,400}\bfailed|\bassert(?:ion)? fail(?:ed|ure)|\bpanicked at|^terminate called |^BEGIN failed|^ERROR on proc \d+:|::Abort\b|\bunhandled exception|\bterminated with exception|\buncaught (?:exception|error)|\berror termination|\bEXITING because|(?<!\b(?:done|finished|completed?|success\w*|reached|converged|early))[.,;:!-] +(?:aborting|exiting|quitting|giving up|stopping)\W*$/i;
+  /^\W*(?:[\w./-]+:(?:\d+:){0,2} |\[[^\]]{1,40}\] )?(?:fatal\b|panic:|abort(?:ing|ed)?\b ?[:!,(\]])|\bfatal (?:\w+ )?error\b|\b(?:runtime|unrecoverable) error\b|\bAssertion\b.{0,400}\bfailed|\bassert(?:ion)? fail(?:ed|ure)|\bpanicked at|^terminate called |^BEGIN failed|^ERROR on proc \d+:|::Abort\b|\bunhandled exception|\bterminated with exception|\buncaught (?:exception|error)|\berror termination|\bEXITING because|(?<!\b(?:done|finished|completed?|success\w*|reached|converged|early)|^\W*(?:done|finished)\b.{0,80})[.,;:!-] +(?:aborting|exiting|quitting|giving up|stopping)\W*$/i;
 /** Fortran's, in capitals. Some programs end well with one. */
 const STOP = /^\W*(?:ERROR )?STOP +(?!0$|.*\b(?:[Nn]ormal|NORMAL|[Ss]uccess|SUCCESS|completed|finished|[Dd]one))\S/;
 const ERROR =
-  /^\W*errors?\b|(?:[:\]>)*!-]|\.\.\.) +(?:\w+ )?error(?:\[\w+\]| \w{1,12}| #? *\d+)? ?(?::|!|-|\(\d|$)|\] error\b|\berror (?:code )?-?[1-9]\d* (?:in|at|from|on) |\berror (?:has )?occurred\b|^\S+ error\b ?(?::|in |at |on )|^\W*\[E::|^E: /i;
+  /^\W*errors?\b|(?:[:\]>)*!-]|\.\.\.) +(?:\w+ )?error(?:\[\w+\]| \w{1,12}| #? *\d+)? ?(?::|!|-|\(\d|$)|\] error\b|\berror (?:code )?-?[1-9]\d* (?:in|at|from|on) |\berror (?:has )?occurred\b|^\S+ error\b ?(?::|in |at |on )|^\W*\[E::|^E: |^GPUassert: /i;
 const EXCEPTION =
   /(?:^\W*|[:\]] |Exception in thread "[^"]*" )(?:[a-z_]\w*(?:\.|::))*(?:[A-Z][\w$]*)?(?:Error|Exception)(?: ?:|$|\()/;
 const HINT =
@@ -66,13 +68,24 @@ export function markerOf({ text, level }: Line): Marker | undefined {
   return COMMAND.test(words) && !/\d (?:failed|invalid|missing)/.test(words) ? 'error' : 'hint';
 }
 
+/** Python's warning whose reason is on the next line, and the heading of R's list of warnings. */
+const OPENS_WARNING = /:$(?<=\wWarning: .{0,300}|^Warning messages?:)/;
+const R_WARNING = /^(?:\d+: In |\d+: package |In (?!addition))/;
+
+export function continuesWarning(previous: Line | undefined, { raw }: Line): boolean {
+  if (previous?.text.endsWith(':') && OPENS_WARNING.test(previous.text)) return true;
+  if (previous?.level !== 'warning') return false;
+  const isListed = R_WARNING.test(previous.raw);
+  return raw.startsWith('  ') ? isListed : (isListed || previous.raw.startsWith('  ')) && /^\d+: In /.test(raw);
+}
+
 export function isFromCommand({ text, level }: Line): boolean {
   return level === undefined && COMMAND.test(text);
 }
 
 /** A shell trace, a comment, source code, a passing test, a tally or an option's help. */
 const QUOTING_LINE =
-  /^(?:\++ |#(?!\d|#| *(?:A fatal|There is|Native| ?SIG))|\s*(?:echo|printf?|raise|except|if|grep|trap)\b[ (]|\s*\d+ {1,8}(?:x )?[A-Za-z]|\s+--?[a-z][\w-]*[ ,=])|\.\.\. (?:ok|skipped|expected failure)\b|\b(?:PASSED|XFAIL)\b/;
+  /^(?:\++ |#(?!\d|#| *(?:A fatal|There is|Native| ?SIG))|\s*(?:echo|printf?|raise|except|if|grep|trap)\b[ (]|\s*\d+ {1,8}(?:x )?[A-Za-z]|\s+\d+ \| |\s+--?[a-z][\w-]*[ ,=])|\.\.\. (?:ok|skipped|expected failure)\b|\b(?:PASSED|XFAIL)\b/;
 /** A native stack names functions such as `abort` and `Error`. */
 const STACK_FRAME =
   /^\s*(?:frame #\d|#\d+ +(?:0x|\S+ )|Exception raised from |at [\w$.]+\(|\d+\. [ │├└]+─)|\(\S*\+0x[\da-f]+\) ?\[0x|^\S+ +[\dA-F]{16} +\S/;
@@ -99,12 +112,12 @@ export function isMention({ text, level }: Line, at: number, marker: Marker | un
 
 /** Spares most lines the patterns below. */
 const MAY_CARRY_ON =
-  /try|tried|attempt|re(?:sta|con|sub|ver)|(?:fall|s|ing) ?back|backing|instead|(?:default|revert|switch)ing to|ignor|skip|contin|proceed|fatal|harml|convert/i;
+  /try|tried|attempt|re(?:sta|con|sub|ver)|(?:fall|s|ing) ?back|backing|instead|(?:default|revert|switch)ing to|ignor|skip|contin|proceed|fatal|harml|convert|scratch|using|running on|creating/i;
 const RETRY =
   /\b(?:retrying|will (?:be )?(?:retr(?:y|ied)|try again|restart)|trying (?:again|to restart)|resubmitting|re-?try(?: attempt)? (?:in |after |#|\d)|(?:is|be|being) retried|reconnecting|restarting|backing off)/i;
 const ATTEMPT = /\b(?:attempt|try|retry) #?(\d+) ?(?:\/|of|out of) ?(\d+)/i;
 const FALLBACK =
-  /\b(?:fall(?:ing|s)? ?back (?:to|on)\b|fallback[=:] ?(?!false|none)\w|falling back|WON'T CONVERT|using [\w .-]{1,40} instead|(?:defaulting|reverting|switching) to\b)/i;
+  /\b(?:fall(?:ing|s)? ?back (?:to|on)\b|fallback[=:] ?(?!false|none)\w|falling back|WON'T CONVERT|using [\w .-]{1,40} instead|(?:defaulting|reverting|switching) to\b|(?<=[,.;] )(?:(?:\w+ing|will \w+) (?:\w+ ){0,2}from scratch|using (?:the )?defaults?\b|(?:running on|using) (?:the )?CPU|creating(?: it| one| a new|\W*$)))/i;
 const IGNORED =
   /\b(?:(?:is|was|be|being|safely) (?:ignored|skipped)|ignoring|skipping|continuing|proceeding without|ignore this|non-?fatal|harmless)\b|\(ignored\)/i;
 const ADVISED =

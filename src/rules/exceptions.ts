@@ -5,7 +5,7 @@ type Kinds = [rule: string, pattern: RegExp][];
 
 /** These quote the program's own names, which are no words of English. */
 export const CODING_SLIP =
-  /UndefVarError|missing value where TRUE|^(?:NameError|UnboundLocalError|AttributeError: (?:type object )?'\w+' (?:object )?has no attribute|KeyError: \S+$|TypeError: [\w.<>]+\(\) (?:missing|takes|got multiple))/;
+  /UndefVarError|missing value where TRUE|: object '[\w.]+' not found|is missing, with no default|format (?:code|specifier|string)|^(?:NameError|UnboundLocalError|AttributeError: (?:type object )?'\w+' (?:object )?has no attribute|KeyError: \S+$|TypeError: [\w.<>]+\(\) (?:missing|takes|got multiple|received))/;
 
 const TYPE =
   /(?:^|[\s:'(])((?:[a-z_]\w*(?:\.|::))*[A-Z][\w$]*(?:Error|Exception|Timeout|File)|socket\.\w+|std::bad_\w+)\b(?=[:('\s]|$)/;

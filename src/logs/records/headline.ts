@@ -6,9 +6,11 @@ import { addFrame, type ErrorRecord, type Link, linkOf, type OpenRecord } from '
 
 /** A headline that says only that something failed, and where: the message is on the lines below. */
 const BARE =
-  /:$|: error # *\d+$|^terminate called after|^\W*(?:\d+\] \W*)?(?:[\w.-]+ ){0,3}(?:error|fatal|abort(?:ed|ing)?|exception)s?(?: (?:detected|occurred|called|message))?\W*(?:\([^)]*\)\W*)?$|^\W*Error (?:using|in routine) /i;
+  /:$|: error # *\d+$|^terminate called after|^\W*(?:\d+\] \W*)?(?:[\w.-]+ ){0,3}(?:error|fatal|abort(?:ed|ing)?|exception)s?(?: (?:detected|occurred|called|message))?\W*(?:\([^)]*\)\W*)?$|^\W*(?:Error (?:using|in routine)|G4Exception :|Begin Fatal Exception) /i;
 /** It is one line, so what is indented below it is the next command's. */
 const SHELL_MESSAGE = /^\S+: line \d+: /;
+/** Between a banner's title and its message: WRF, ABINIT, Geant4. */
+const PLACE = /^\s*(?:FATAL CALLED FROM FILE:|(?:src_file|src_line|mpi_rank): |message: \|$|issued by : )/;
 const RULER = /^[\s\W_]*$/;
 const JVM_FRAME = /^\s+at (?:[\w.]+\/)?([\w$.<>]+)\(([^:)]*)(?::(\d+))?\)/;
 const JVM_CAUSE = /^\s*Caused by: (?=\S)/;
@@ -94,7 +96,7 @@ export class Headline implements OpenRecord {
   private readMessage(line: Line): boolean {
     const { body, head } = this.latest;
     if (body.length >= LONGEST_MESSAGE) return false;
-    if (RULER.test(line.text)) return this.isBare && body.length === 0;
+    if (RULER.test(line.text) || PLACE.test(line.text)) return this.isBare && body.length === 0;
     if (line.level !== undefined && line.level !== head.level) return false;
     const isDeeper = line.text.search(/\S/) > head.text.search(/\S/) && !SHELL_MESSAGE.test(head.text);
     // A wrapper's `stderr:` introduces another program's errors, which speak for themselves.

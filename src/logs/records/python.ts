@@ -20,7 +20,7 @@ const SUMMARY_TITLE = /^=+$|^\S+ FAILED$/;
 /** The first frame of a traceback that nothing caught. */
 const ENTRY_POINT = /^(?:<module>|_run_module_as_main|_bootstrap)$/;
 
-const IGNORED = /^(?:Exception ignored|Error in atexit)/;
+const IGNORED = /^(?:Exception ignored|Error in atexit|Error processing line \d+ of \S+\.pth)/;
 
 const MOST_LINKS = 12;
 const LONGEST_BODY = 12;

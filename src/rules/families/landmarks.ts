@@ -64,7 +64,7 @@ export const landmarkRules: LandmarkRule[] = [
     pattern: anyOf(
       String.raw`^\[(?:M::)?main\] Real time:|% overall alignment rate$|^Analysis complete for |^fastp v\S+ time used|^\d+ queries aligned\.|^reads written +:|^Bases Processed:`,
       '^GROMACS reminds you:|^Exiting LEaP: Errors = 0;|^end of do-file$|^Total wall-clock time used',
-      String.raw`^(?!.*\b(?:epoch|step|iter|batch)).{0,80}?\btraining (?:took|time:?) \d|\bearly stopping(?:$|[.!]| triggered| at | after )`,
+      String.raw`^(?!.*\b(?:epoch|step|iter|batch)).{0,80}?\btraining (?:took|time) \d+:\d\d:|(?<!(?:using|use|with|no|before|for|until|enabled?) )\bearly stopping(?:$|[.!]| triggered| at | after )`,
     ),
     summary: 'A tool has summed up its work. The job may have more steps.',
     source:

@@ -214,7 +214,7 @@ export const cudaKernelRules: Rule[] = [
     category: 'application',
     precision: 'broad',
     cues: ['cuda driver error', 'cuda error: ', 'hip error: ', 'cudnn error: '],
-    pattern: /\b(?:CUDA|CUDA driver|HIP|cuDNN) error: (?<what>\w[\w -]{2,80})/,
+    pattern: /\b(?:CUDA|CUDA driver|HIP|cuDNN) error: (?!no error)(?<what>\w[\w -]{2,80})/,
     summary: ({ what }) => `A GPU call failed: ${what?.trim()}.`,
     caveat: REPORTED_LATE,
     advice: RERUN_SYNCHRONOUSLY,

@@ -85,4 +85,23 @@ export const harmlessRules: Rule[] = [
       'Fontconfig error: No writable cache directories',
     ],
   },
+  {
+    id: 'harmless/traceback-heading',
+    role: 'noise',
+    cues: ['exception in thread', 'error in atexit', 'error processing line'],
+    pattern: /^(?:Exception in thread [^"]{1,200}|Error in atexit\S+|Error processing line \d+ of \S+\.pth):$/,
+    summary: 'Python says where the traceback below comes from.',
+    source: 'Python',
+    matches: ['Exception in thread Thread-1 (_pin_memory_loop):'],
+  },
+  {
+    id: 'harmless/skipped-item',
+    role: 'noise',
+    cues: ['c_bands', 'nltk_data', 'error while decoding', 'missing logger folder'],
+    pattern:
+      /c_bands: +\d+ eigenvalues not converged|^\[nltk_data\] .*|^\[\w+ @ 0x\w+\] error while decoding .*|^Missing logger folder: .*/,
+    summary: 'A library tells of a setback that it works around.',
+    source: 'Quantum ESPRESSO, NLTK, FFmpeg, Lightning',
+    matches: ['c_bands:  1 eigenvalues not converged'],
+  },
 ];

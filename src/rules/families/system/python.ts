@@ -174,9 +174,16 @@ export const pythonRules: Rule[] = [
     role: 'start',
     category: 'killed',
     force: 'symptom',
-    cues: ['terminated abruptly', 'terminatedworker', 'killedworker', 'workerlosterror', 'unexpectedly terminated'],
+    cues: [
+      'terminated abruptly',
+      'terminatedworker',
+      'killedworker',
+      'workerlosterror',
+      'unexpectedly terminated',
+      'deadkernelerror',
+    ],
     pattern:
-      /(?:process pool was|child process) terminated abruptly|TerminatedWorkerError: |executor was unexpectedly terminated|KilledWorker: |WorkerLostError: /,
+      /(?:process pool was|child process) terminated abruptly|TerminatedWorkerError: |executor was unexpectedly terminated|KilledWorker: |WorkerLostError: |DeadKernelError: Kernel died/,
     summary: 'A worker process died without raising an exception.',
     caveat: 'The pool cannot tell a kill for memory from a crash in native code.',
     advice: {
