@@ -34,7 +34,7 @@ const HARMLESS = new RegExp(
 );
 
 const FATAL =
-  /^\W*(?:[\w./-]+:(?:\d+:){0,2} |\[[^\]]{1,40}\] )?(?:fatal\b|panic:|abort(?:ing|ed)?\b ?[:!,(\]])|\bfatal (?:\w+ )?error\b|\b(?:runtime|unrecoverable) error\b|\bAssertion\b.{0,400}\bfailed|\bassert(?:ion)? fail(?:ed|ure)|\bpanicked at|^terminate called |^BEGIN failed|^ERROR on proc \d+:|::Abort\b|\bunhandled exception|\bterminated with exception|\buncaught (?:exception|error)|\berror termination|\bEXITING because|(?<!\b(?:done|finished|completed?|success\w*|reached|converged|early)|^\W*(?:done|finished)\b.{0,80})[.,;:!-] +(?:aborting|exiting|quitting|giving up|stopping)\W*$/i;
+  /^\W*(?:[\w./-]+:(?:\d+:){0,2} |\[[^\]]{1,40}\] )?(?:fatal\b|panic:|abort(?:ing|ed)?\b ?[:!,(\]])|\bfatal (?:\w+ )?(?:error|exception)\b|\b(?:runtime|unrecoverable) error\b|\bAssertion\b.{0,400}\bfailed|\bassert(?:ion)? fail(?:ed|ure)|\bpanicked at|^terminate called |^BEGIN failed|^ERROR on proc \d+:|::Abort\b|\bunhandled exception|\bterminated with exception|\buncaught (?:exception|error)|\berror termination|\bEXITING because|(?<!\b(?:done|finished|completed?|success\w*|reached|converged|early)|^\W*(?:done|finished)\b.{0,80})[.,;:!-] +(?:aborting|exiting|quitting|giving up|stopping)\W*$/i;
 /** Fortran's, in capitals. Some programs end well with one. */
 const STOP = /^\W*(?:ERROR )?STOP +(?!0$|.*\b(?:[Nn]ormal|NORMAL|[Ss]uccess|SUCCESS|completed|finished|[Dd]one))\S/;
 const ERROR =
