@@ -1,10 +1,12 @@
 // What a good run of the same work says about this one's lines.
 import type { LogDigest, Observation, Remark } from '../model/event.js';
 import { signatureOf } from '../model/signature.js';
+import type { Verdict } from '../model/unit.js';
 import type { Rulebook } from '../rules/rulebook.js';
 import { isExit, signalOf } from './exits.js';
 import { asError } from './last-words.js';
-import { isDeath, type Sighting } from './sighting.js';
+import { isDeath, isFault, type Sighting } from './sighting.js';
+import { THRESHOLDS } from './thresholds.js';
 import { closingOf, lineIn, logEnd, startOf } from './work.js';
 
 const SHORTEST_NAME = 3;
@@ -13,32 +15,45 @@ const SHORTEST_NAME = 3;
 const keyOf = ({ message, frames }: Observation): string =>
   `${frames.at(-1)?.name ?? ''} ${message.replace(/\d+/g, '#')}`;
 
-/** A log's events, marked `familiar` or `new`, and its last line if the good run never printed one like it. */
-export function againstBaseline(
-  log: LogDigest,
-  events: readonly Observation[],
-  { logs, baseline, rulebook }: { logs: readonly LogDigest[]; baseline: readonly LogDigest[]; rulebook: Rulebook },
-): Observation[] {
-  const known = new Set(baseline.flatMap((good) => good.events.map(keyOf)));
-  const last = hasTwin(log, logs, baseline) ? lastLineOf(log) : undefined;
-  const fresh = last && isNew(last, log, baseline) ? last : undefined;
-  const isFresh = ({ citation }: Observation): boolean => citation.line === fresh?.citation.line;
-  const added = fresh && !events.some(isFresh) ? asError(fresh, rulebook) : [];
-  return [...events, ...added].map((event) => {
-    if (event.role !== 'start' || event.witness === 'scheduler' || event.lasting) return event;
-    if (known.has(keyOf(event))) return endedItsProcess(event, events) ? event : { ...event, inBaseline: 'familiar' };
-    return event.tentative && isFresh(event) ? { ...event, inBaseline: 'new' } : event;
-  });
+interface Around {
+  logs: readonly LogDigest[];
+  verdict?: Verdict;
+  baseline: readonly LogDigest[];
+  rulebook: Rulebook;
 }
 
-/** What the good run caught and tried again may go uncaught here. An exit status right after its stack shows that. */
-function endedItsProcess(event: Observation, events: readonly Observation[]): boolean {
-  const isItsExit = (other: Observation): boolean =>
-    other.role === 'follow' &&
-    isExit(other) &&
-    signalOf(other) === undefined &&
-    other.outputBefore === event.outputBefore;
-  return isDeath(event) && event.frames.length > 0 && events.some(isItsExit);
+/** A log's events, marked `familiar` or `new`, and its last line if the good run never printed one like it. */
+export function againstBaseline(log: LogDigest, events: readonly Observation[], around: Around): Observation[] {
+  const { logs, verdict, baseline, rulebook } = around;
+  const known = new Set(baseline.flatMap((good) => good.events.map(keyOf)));
+  const isOwn = ({ role, witness, lasting }: Observation): boolean =>
+    role === 'start' && witness !== 'scheduler' && !lasting;
+  const isFamiliar = (event: Observation): boolean =>
+    isOwn(event) && known.has(keyOf(event)) && !endedItsProcess(event, log, [...events, ...(verdict?.events ?? [])]);
+  const marked = events.map((event): Observation => (isFamiliar(event) ? { ...event, inBaseline: 'familiar' } : event));
+
+  const last = hasTwin(log, logs, baseline) ? lastLineOf(log) : undefined;
+  // Plain words are the last resort, where no error beside them says more.
+  const saysMore = (event: Observation): boolean =>
+    isOwn(event) &&
+    isFault(event) &&
+    !event.inBaseline &&
+    (last?.outputBefore ?? 0) - (event.outputBefore ?? 0) <= THRESHOLDS.nearby;
+  if (!last || marked.some(saysMore) || !isNew(last, log, baseline)) return marked;
+  const isLast = ({ citation }: Observation): boolean => citation.line === last.citation.line;
+  return [...marked, ...(marked.some(isLast) ? [] : asError(last, rulebook))].map((event) =>
+    isLast(event) && isOwn(event) && event.tentative ? { ...event, inBaseline: event.inBaseline ?? 'new' } : event,
+  );
+}
+
+/** What the good run caught may go uncaught here. An exit status shows that, in the log or the records, soon after its stack. */
+function endedItsProcess(event: Observation, log: LogDigest, others: readonly Observation[]): boolean {
+  const isItsExit = (other: Observation): boolean => {
+    const linesBetween = (other.outputBefore ?? log.output) - (event.outputBefore ?? 0);
+    const isStatus = other.role === 'follow' && isExit(other) && signalOf(other) === undefined;
+    return isStatus && linesBetween >= 0 && linesBetween <= THRESHOLDS.nearby;
+  };
+  return isDeath(event) && event.frames.length > 0 && others.some(isItsExit);
 }
 
 /** The good run survived it, so it is taken for survived here too. */

@@ -42,7 +42,7 @@ export function sceneOf({ logs, verdict, states = [], inherited, baseline }: Evi
     .map((log) => {
       const own = Object.keys({ ...log.offsets, [log.file]: 0 }).flatMap((file) => statesByFile.get(file) ?? []);
       const seen = [...lastWordsAsErrors(log, rulebook), ...own, ...log.events, ...eventsOfExits(log)];
-      const events = baseline?.length ? againstBaseline(log, seen, { logs, baseline, rulebook }) : seen;
+      const events = baseline?.length ? againstBaseline(log, seen, { logs, verdict, baseline, rulebook }) : seen;
       events.sort((a, b) => lineIn(log, a) - lineIn(log, b));
       return { log, events: events.map((event) => readExit(event, rulebook)) };
     });

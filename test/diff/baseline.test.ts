@@ -35,6 +35,24 @@ describe('a baseline', () => {
     expect(weighed.why[1].signals.map(({ name }) => name)).toContain('familiar');
   });
 
+  test('prefers a stated error to a new line beside it', async () => {
+    const [, weighed] = await both(
+      OPENING + ENDING,
+      `${OPENING}${ODD}Error in select(rows): column id is absent\nExecution halted\n`,
+    );
+    expect(weighed.why.map(({ citation }) => citation?.text)).not.toContain(ODD.trim());
+  });
+
+  test("takes the records' exit status as proof that a familiar exception went uncaught", async () => {
+    const logged = OPENING + traceback('ConnectionError: the catalogue did not answer');
+    const baseline = `${scratchFolder({ 'good.log': logged + steps(1, 90) })}/good.log`;
+    const report = await diagnoseSaved(
+      { 'sacct.txt': sacct({}), 'slurm-700.out': `${logged}Closing the tracker\n` },
+      { baseline },
+    );
+    expect(quoted(report)).toContain('ConnectionError');
+  });
+
   test('says nothing of a stream that it lacks', async () => {
     const folder = scratchFolder({ 'a/stderr': OPENING + ENDING, 'b/stderr': OPENING, 'b/stdout': ODD });
     expect((await diagnose(`${folder}/b`, { offline: true, baseline: `${folder}/a` })).cause).toBeNull();
