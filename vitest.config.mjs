@@ -10,6 +10,10 @@ export default defineConfig({
           name: 'unit',
           include: ['test/**/*.test.ts'],
           exclude: ['test/live/**'],
+          // Files share a worker's modules, which halves the time. So a test restores whatever it changes.
+          isolate: false,
+          restoreMocks: true,
+          unstubEnvs: true,
           testTimeout: 120_000,
           hookTimeout: 120_000,
         },

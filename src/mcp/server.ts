@@ -34,7 +34,7 @@ export async function serve({ tools: names, ...options }: ServerOptions): Promis
   serveStdio(() => createServer(tools, session), { onerror: log });
 }
 
-function createServer(tools: readonly Tool[], session: Session): McpServer {
+export function createServer(tools: readonly Tool[], session: Session): McpServer {
   const server = new McpServer({ name: 'firstfault', version: VERSION }, { instructions: INSTRUCTIONS });
   for (const tool of tools) {
     const { name, title, description, input, output, isOpenWorld } = tool;

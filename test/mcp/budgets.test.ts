@@ -7,7 +7,7 @@ import { median, sum } from '../../src/model/collections.js';
 import { scratchFolder } from '../support/cli.js';
 import { corpusCases } from '../support/corpus.js';
 import { uuid } from '../support/terra-stand-in.mjs';
-import { connect, tokensIn } from './client.js';
+import { connectInProcess, tokensIn } from './client.js';
 import { attempt, submit, WS, workflow } from './workflows.js';
 
 const CAUSES = [
@@ -42,7 +42,7 @@ function print(label, figures) {
 }
 
 test('every labelled case is diagnosed within 2,000 tokens, and keeps its cause', { timeout: 900_000 }, async () => {
-  const { call, tools } = await connect({ cwd: 'test/corpus' });
+  const { call, tools } = await connectInProcess({ cwd: 'test/corpus' });
   const counts = [];
   for (const { name, folder } of corpusCases()) {
     const input = { target: name, offline: true };
@@ -83,7 +83,7 @@ test('every labelled case is diagnosed within 2,000 tokens, and keeps its cause'
 });
 
 test('500 failed shards fit every budget, and nothing is out of reach', { timeout: 600_000 }, async () => {
-  const { call, follow, standIn } = await connect();
+  const { call, follow, standIn } = await connectInProcess();
   const log = (shard) =>
     `${times(60, (at) => `INFO chr1:${shard * 1000 + at} ${at * 977} reads\n`).join('')}${CAUSES[shard % 3]}`;
   const metadata = workflow(1, {
@@ -126,7 +126,7 @@ test('500 failed shards fit every budget, and nothing is out of reach', { timeou
 });
 
 test('many different failures and many workflows fit too', async () => {
-  const { call, follow, standIn } = await connect();
+  const { call, follow, standIn } = await connectInProcess();
   const failed = (at) => [`Main.Task${at}`, [attempt(standIn, `Task${at}`, { log: `${CAUSES[at % 3]}` })]];
   const ids = submit(standIn, workflow(1, Object.fromEntries(times(120, failed))));
   const target = `terra:${WS.workspace_namespace}/${WS.workspace_name}/${ids.submission_id}/${ids.workflow_id}`;
@@ -150,7 +150,7 @@ test.each(Object.keys(DENSE))('a log of %s stays within the budgets', async (kin
   const text = times(600, DENSE[kind]).join('\n');
   expect(estimateTokens(text.slice(0, 4000))).toBeGreaterThanOrEqual(tokensIn(text.slice(0, 4000)));
   const log = `${text}\nTraceback (most recent call last):\n  File "a.py", line 1, in f\nValueError: ${text.slice(0, 9000).replaceAll('\n', ' ')}\n`;
-  const { call, standIn } = await connect({ cwd: scratchFolder({ log }) });
+  const { call, standIn } = await connectInProcess({ cwd: scratchFolder({ log }) });
   const ids = submit(standIn, workflow(1, { 'Main.Align': [attempt(standIn, 'Align', { log })] }));
   expect((await call('diagnose', { target: 'log' })).most).toBeLessThanOrEqual(2000);
   expect((await call('read_log', { file: 'log', limit: 2000 })).most).toBeLessThanOrEqual(2000);

@@ -1,23 +1,41 @@
-import { Client } from '@modelcontextprotocol/client';
+import { Client, InMemoryTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { countTokens } from 'gpt-tokenizer';
-import { expect, onTestFinished } from 'vitest';
+import { expect, onTestFinished, vi } from 'vitest';
+import { Session } from '../../src/features/session/session.js';
+import { createServer } from '../../src/mcp/server.js';
+import { chooseTools } from '../../src/mcp/tools/index.js';
 import { BIN } from '../support/cli.js';
 import { startStandIn } from '../support/terra-stand-in.mjs';
 
-/**
- * Starts the built server and connects the SDK's client to it. Every service's address is the loopback stand-in's,
- * and the PATH is empty unless `env` gives one, so that no real Slurm is asked.
- */
-export async function connect({ args = [], cwd, env = {}, era = 'legacy', command = [process.execPath, BIN] } = {}) {
+/** No real Slurm is asked, as the PATH is empty, and every service's address is the loopback stand-in's. */
+const isolatedEnv = (standIn) => ({ PATH: '/nonexistent', ...standIn.env });
+
+/** Starts the built server and connects the SDK's client to it. */
+export async function connect({ args = [], cwd, env = {}, era, command = [process.execPath, BIN] } = {}) {
   const standIn = await startStandIn();
   const transport = new StdioClientTransport({
     command: command[0],
     args: [...command.slice(1), 'mcp', ...args],
     cwd,
-    env: { PATH: '/nonexistent', ...standIn.env, ...env },
+    env: { ...isolatedEnv(standIn), ...env },
     stderr: 'pipe',
   });
+  return clientOn(transport, standIn, era);
+}
+
+/** The same server in this process, which is quicker. It has the process's folder and environment until the test ends. */
+export async function connectInProcess({ cwd = '.', ...options } = {}) {
+  const [standIn, home] = [await startStandIn(), process.cwd()];
+  for (const [name, value] of Object.entries(isolatedEnv(standIn))) vi.stubEnv(name, value);
+  process.chdir(cwd);
+  onTestFinished(() => process.chdir(home));
+  const [near, far] = InMemoryTransport.createLinkedPair();
+  await createServer(chooseTools(['all']), await Session.open({ roots: ['.'], ...options })).connect(far);
+  return clientOn(near, standIn);
+}
+
+async function clientOn(transport, standIn, era = 'legacy') {
   const client = new Client({ name: 'test', version: '1' }, { versionNegotiation: { mode: era } });
   // Anything on stdout but the protocol arrives here.
   const protocolErrors = [];

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { chunkReader } from '../../src/io/bytes.js';
 import { lineBlocks } from '../../src/io/line-blocks.js';
 import { scratchFolder } from '../support/cli.js';
-import { connect } from './client.js';
+import { connectInProcess } from './client.js';
 
 const COUNT = 30_000;
 const LINES = Array.from({ length: COUNT }, (_, at) =>
@@ -13,7 +13,7 @@ const LINES = Array.from({ length: COUNT }, (_, at) =>
 );
 const LOG = `${LINES.join('\n')}\n`;
 
-const serving = (files) => connect({ cwd: scratchFolder(files) });
+const serving = (files) => connectInProcess({ cwd: scratchFolder(files) });
 const numbers = ({ data }) => data.lines.map(({ line }) => line);
 const range = (from, to) => Array.from({ length: to - from + 1 }, (_, at) => from + at);
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { uuid } from '../support/terra-stand-in.mjs';
-import { connect } from './client.js';
+import { connectInProcess } from './client.js';
 import { addBatchJob, attempt, submit, WS, workflow } from './workflows.js';
 
 const NO_INDEX = `Traceback (most recent call last):\n  File "call.py", line 3, in <module>\nFileNotFoundError: [Errno 2] No such file or directory: 'ref.fa.fai'\n`;
@@ -23,7 +23,7 @@ function scatter(standIn, log = NO_INDEX) {
 }
 
 test('five calls lead from a submission to the cause', async () => {
-  const { call, follow, standIn } = await connect();
+  const { call, follow, standIn } = await connectInProcess();
   const log = `${chatter(1500)}${NO_INDEX}${chatter(1500)}`;
   const failed = scatter(standIn, log);
   const passed = Array.from({ length: 30 }, (_, at) => ({ sample: `S${at}`, metadata: workflow(at + 2, {}) }));
@@ -81,7 +81,7 @@ test('five calls lead from a submission to the cause', async () => {
 });
 
 test('workspaces and submissions are listed, newest first, filtered and paged', async () => {
-  const { call, follow, standIn } = await connect();
+  const { call, follow, standIn } = await connectInProcess();
   for (let at = 0; at < 25; at++) {
     standIn.addSubmission([{ status: at === 3 ? 'Failed' : 'Succeeded' }], {
       methodConfigurationName: `flow-${at % 2}`,
@@ -107,7 +107,7 @@ test('workspaces and submissions are listed, newest first, filtered and paged', 
 });
 
 test('a workflow that never started keeps its reason, and inputs come only on request', async () => {
-  const { call, standIn } = await connect();
+  const { call, standIn } = await connectInProcess();
   const broken = { inputName: 'Main.bam', error: 'Expected single value for workflow input' };
   const inputResolutions = [broken, { inputName: 'Main.db_password', value: 'hunter2' }];
   const ids = { ...WS, submission_id: standIn.addSubmission([{ status: 'Failed', inputResolutions }]).submissionId };
@@ -117,7 +117,7 @@ test('a workflow that never started keeps its reason, and inputs come only on re
 });
 
 test('a failure inside subworkflows is found, with the shard of its scatter', async () => {
-  const { call, standIn } = await connect();
+  const { call, standIn } = await connectInProcess();
   const inner = (number, fields) => workflow(number, { 'Sub.Index': [attempt(standIn, 'Index', fields)] });
   const outer = (shardIndex, subWorkflowMetadata) => {
     const executionStatus = subWorkflowMetadata.failures ? 'Failed' : 'Done';
@@ -135,7 +135,7 @@ test('a failure inside subworkflows is found, with the shard of its scatter', as
 });
 
 test('extract gives one part, and never the whole', async () => {
-  const { call, refusal, standIn } = await connect();
+  const { call, refusal, standIn } = await connectInProcess();
   const ids = { ...submit(standIn, scatter(standIn)), mode: 'extract' };
   const parts = [
     [{ task_name: 'Main.Align', shard_index: 0, output_name: 'bam' }, 'second.bam'],
@@ -173,7 +173,7 @@ test('extract gives one part, and never the whole', async () => {
 });
 
 test("logs: rc, the backend's log, an unreadable log, and a task by name", async () => {
-  const { call, standIn } = await connect();
+  const { call, standIn } = await connectInProcess();
   const stopped = attempt(standIn, 'Sort', {
     log: '',
     returnCode: undefined,
@@ -203,7 +203,7 @@ test("logs: rc, the backend's log, an unreadable log, and a task by name", async
 });
 
 test('logs: max_chars and truncate are obeyed', async () => {
-  const { call, standIn } = await connect();
+  const { call, standIn } = await connectInProcess();
   const log = chatter(600);
   const ids = { ...submit(standIn, scatter(standIn, log)), fetch_content: true };
   const stderr = async (options) =>
@@ -218,7 +218,7 @@ describe('Batch issues', () => {
     "Batch Error: code - CODE_GCE_QUOTA_EXCEEDED, description - error count is 4, latest message example: Instance 'vm' creation failed: Quota 'N2_CPUS' exceeded.  Limit: 24.0 in region us-central1";
 
   test('each type is told from events and logs', async () => {
-    const { call, standIn } = await connect();
+    const { call, standIn } = await connectInProcess();
     const cases = [
       [
         'docker_pull_failure',
@@ -261,7 +261,7 @@ describe('Batch issues', () => {
   });
 
   test('a quota counts only if the job never ran, and a refusal from Logging is only missing evidence', async () => {
-    const { call, refusal, standIn } = await connect();
+    const { call, refusal, standIn } = await connectInProcess();
     const metadata = scatter(standIn);
     const ids = { ...submit(standIn, metadata), task_name: 'Align' };
     const { status } = addBatchJob(standIn, metadata.calls['Main.Align'][2], 'with exit code 1');
@@ -283,7 +283,7 @@ describe('Batch issues', () => {
 });
 
 test("outputs and cost are Terra's own", async () => {
-  const { call, standIn } = await connect();
+  const { call, standIn } = await connectInProcess();
   const ids = submit(standIn, scatter(standIn), { cost: 1.25 });
   expect((await call('get_workflow_cost', ids)).data).toMatchObject({ workflowId: ids.workflow_id, cost: 1.25 });
   expect((await call('get_workflow_outputs', ids)).data.tasks).toEqual({
@@ -292,7 +292,7 @@ test("outputs and cost are Terra's own", async () => {
 });
 
 test("Terra's refusals say what to do", async () => {
-  const { refusal, standIn } = await connect();
+  const { refusal, standIn } = await connectInProcess();
   const ids = submit(standIn, { id: uuid(1), metadataArchiveStatus: 'ArchivedAndDeleted' });
   expect(await refusal('get_job_metadata', ids)).toMatch(/archived.*give/);
   expect(await refusal('get_workflow_logs', { ...ids, workflow_id: uuid(2) })).toMatch(/no workflow.*check both ids/);
@@ -303,7 +303,7 @@ test("Terra's refusals say what to do", async () => {
 });
 
 test('under --redact, the placeholders work as arguments', async () => {
-  const { call, follow, standIn } = await connect({ args: ['--redact'] });
+  const { call, follow, standIn } = await connectInProcess({ redact: true });
   const metadata = scatter(standIn, `${chatter(900)}sample NA12878 is next\n${chatter(900)}cannot use NA12878\n`);
   metadata.inputs['Main.bams'] = { NA12878: 'in.bam' };
   const { submission_id, workflow_id } = submit(standIn, metadata);
@@ -324,7 +324,7 @@ test('under --redact, the placeholders work as arguments', async () => {
 });
 
 test('the tools about a workflow work on a Cromwell server', async () => {
-  const { call, refusal, standIn } = await connect();
+  const { call, refusal, standIn } = await connectInProcess();
   const metadata = scatter(standIn);
   const replies = { metadata, outputs: { outputs: metadata.outputs }, cost: { cost: 0.5 } };
   standIn.intercept = ({ path }) =>
