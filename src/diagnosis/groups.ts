@@ -1,6 +1,7 @@
-import { groupBy } from '../model/collections.js';
+import { countBy, groupBy } from '../model/collections.js';
 import type { Cause, Group, Member, Subject } from '../model/report.js';
 import type { Category, Outcome } from '../model/vocabulary.js';
+import { TRANSIENT } from '../model/vocabulary.js';
 import type { Analysis } from './analysis.js';
 import { blankAnalysis } from './blank.js';
 
@@ -19,8 +20,6 @@ export interface GroupedParts {
   example: Analysis;
 }
 
-/** The infrastructure's doing, not the job's. */
-const TRANSIENT: readonly Category[] = ['preempted', 'node-failure'];
 /** One remedy serves these, however each was worded. */
 const ONE_REMEDY: readonly Category[] = ['host-oom', 'gpu-oom', 'time-limit', 'preempted', 'node-failure', 'cancelled'];
 
@@ -55,13 +54,13 @@ export function groupParts(parts: readonly Part[]): GroupedParts[] {
         evidence: cause.evidence,
         next: analysis.report.next,
         safeToRetry: TRANSIENT.includes(cause.category),
-        facts: [],
+        facts: analysis.report.facts,
       };
       return { group, parts: members.map((member) => member.part), example: analysis };
     });
 }
 
-/** The report of a whole array or submission: its groups, and the cause and next step of the largest. */
+/** The report of a whole array or submission: its groups, and the cause and next step of the first. Facts stand in the groups. */
 export function combineParts(
   subject: Subject,
   outcome: Outcome,
@@ -70,7 +69,6 @@ export function combineParts(
   const [largest] = grouped;
   const lead = largest?.example ?? blankAnalysis(subject, outcome);
   const groupOf = new Map(grouped.flatMap((each, index) => each.parts.map((part) => [part, index] as const)));
-  const byStatus = [...groupBy(parts, (part) => part.status)].map(([status, same]) => [status, same.length]);
   const grid = parts.map((part) => ({
     id: part.id,
     sample: part.sample,
@@ -81,9 +79,10 @@ export function combineParts(
     ...lead,
     report: {
       ...lead.report,
-      subject: { ...subject, members: { noun, byStatus: Object.fromEntries(byStatus) } },
+      subject: { ...subject, members: { noun, byStatus: countBy(parts, ({ status }) => status) } },
       outcome,
       groups: grouped.map(({ group }) => group),
+      facts: [],
       missing: [...lead.report.missing],
       next: largest?.group.next ?? null,
       details: { ...lead.report.details, grid },

@@ -76,9 +76,14 @@ export class Context {
   /** Reads one log, and records it as evidence. `keepAs` is its path in an evidence folder. */
   async digest(source: ByteSource, reading: Reading & { keepAs?: string } = {}): Promise<LogDigest> {
     const digest = await this.read(source, reading);
-    this.logSources.set(source.name, source);
-    this.keep({ path: reading.keepAs ?? source.name, source });
+    this.keepLog(source, reading.keepAs);
     return digest;
+  }
+
+  /** Records a log as evidence that may be cited. */
+  keepLog(source: ByteSource, path = source.name): void {
+    this.logSources.set(source.name, source);
+    this.keep({ path, source });
   }
 
   /** Reads one log to its end. It rejects if the log cannot be opened; a later failure is the digest's `damage`. */
@@ -120,6 +125,12 @@ export class Context {
 
   progress(progress: Progress): void {
     this.options.onProgress?.(progress);
+  }
+
+  /** Lists what a fork has asked and learnt. Its files stay its own. */
+  takeNoteOf({ commands, identities }: Context): void {
+    this.commands.push(...commands);
+    this.identities.push(...identities);
   }
 
   /** A fresh record on the same machine, for the next of many jobs. */

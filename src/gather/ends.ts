@@ -1,5 +1,6 @@
 import { peek, readBytes } from '../io/bytes.js';
 import { openText } from '../io/text.js';
+import { remembered } from '../model/collections.js';
 import type { ByteReader, ByteSource } from '../model/evidence.js';
 
 const END_BYTES = 8192;
@@ -11,13 +12,11 @@ interface Ends {
   tail: string;
 }
 
-const known = new WeakMap<ByteSource, Ends>();
+const known = new WeakMap<ByteSource, Promise<Ends>>();
 
 /** The first and last few kilobytes of a log. An end that is out of reach is empty. */
-export async function readEnds(source: ByteSource): Promise<Ends> {
-  const ends = known.get(source) ?? (await read(source));
-  known.set(source, ends);
-  return ends;
+export function readEnds(source: ByteSource): Promise<Ends> {
+  return remembered(known, source, () => read(source));
 }
 
 async function read(source: ByteSource): Promise<Ends> {

@@ -1,5 +1,6 @@
 import { confine } from '../io/files/roots.js';
 import type { FolderEntry, Machine } from '../io/machine.js';
+import { remembered } from '../model/collections.js';
 import { fits } from '../model/format.js';
 
 const MOST_REMEMBERED = 1024;
@@ -23,8 +24,6 @@ export class Listings {
 
   private once(key: string, make: () => Promise<FolderEntry[]>): Promise<FolderEntry[]> {
     if (this.known.size > MOST_REMEMBERED) this.known.clear();
-    const entries = this.known.get(key) ?? make();
-    this.known.set(key, entries);
-    return entries;
+    return remembered(this.known, key, make);
   }
 }

@@ -1,4 +1,4 @@
-import { lineBlocks } from '../io/line-blocks.js';
+import { lastState, lineBlocks } from '../io/line-blocks.js';
 import type { ByteSource } from '../model/evidence.js';
 
 export interface Opening {
@@ -23,8 +23,7 @@ export async function readOpening(
       const texts = block.bytes.toString().split('\n');
       for (const text of texts.slice(Math.max(0, firstLine - block.firstLine))) {
         if (left <= 0) return { firstLine, lines, isWhole: false };
-        const shown = text.includes('\r') ? (text.split('\r').findLast((state) => state.trim() !== '') ?? '') : text;
-        lines.push(shown);
+        lines.push(text.includes('\r') ? lastState(text) : text);
         left -= text.length + 1;
       }
     }

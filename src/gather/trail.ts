@@ -3,12 +3,12 @@ import type { LogLead } from '../diagnosis/pointers.js';
 import { isInside } from '../io/files/roots.js';
 import type { FileFacts } from '../io/machine.js';
 import type { EvidenceFile } from '../model/evidence.js';
+import { MINUTE } from '../model/time.js';
 import type { Unit } from '../model/unit.js';
 import type { Context } from './context.js';
 import { type Bounds, type Followed, followPath } from './follow.js';
 import { readLogs } from './read-logs.js';
 
-const MINUTE = 60_000;
 /** A file that was written later than this after a failed run's logs is a later run's. */
 const LONGEST_AFTER = 10 * MINUTE;
 /** A program that died may leave its peers waiting this long, where the run's own length is not known. */

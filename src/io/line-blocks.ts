@@ -19,7 +19,10 @@ export interface LineBlock {
   end?: Buffer;
 }
 
-/** A text source of any size, in constant memory. */
+/**
+ * A text source of any size, in constant memory, for whoever cites lines by number. It drops the middle of an overlong
+ * line, so whoever copies or parses a file takes `textBlocks`, which loses nothing.
+ */
 export async function* lineBlocks(source: ByteSource, signal?: AbortSignal): AsyncGenerator<LineBlock> {
   let firstLine = 1;
   let open: Pick<LineBlock, 'bytes' | 'end'> = { bytes: Buffer.alloc(0) };
@@ -59,10 +62,8 @@ export async function readLines(
       let texts: string[] | undefined;
       while (numbers[0] !== undefined && numbers[0] < firstLine + lineCount) {
         const number = numbers.shift() as number;
-        // A progress bar redraws one line for hours, and only its last state is shown.
         texts ??= (end?.includes('\r') ? end : bytes).toString().split('\n');
-        const states = (texts[number - firstLine] ?? '').replaceAll('\0', '').split('\r');
-        lines.set(number, clip(states.findLast((state) => state.trim() !== '') ?? '', LONGEST_SHOWN));
+        lines.set(number, clip(lastState((texts[number - firstLine] ?? '').replaceAll('\0', '')), LONGEST_SHOWN));
       }
       if (numbers.length === 0) break;
     }
@@ -71,6 +72,11 @@ export async function readLines(
     signal?.throwIfAborted();
   }
   return lines;
+}
+
+/** A progress bar redraws one line for hours, and only its last state is shown. */
+export function lastState(line: string): string {
+  return line.split('\r').findLast((state) => state.trim() !== '') ?? '';
 }
 
 function extend({ bytes, end }: Pick<LineBlock, 'bytes' | 'end'>, more: Buffer): Pick<LineBlock, 'bytes' | 'end'> {

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { isAbsolute } from 'node:path';
+import { systemError } from '../model/errors.js';
 import type { ByteReader } from '../model/evidence.js';
 import { chunkReader } from './bytes.js';
 import type { FileFacts, Machine, OpenOptions } from './machine.js';
@@ -43,9 +44,7 @@ function openFile(path: string, { owner, isRegular }: OpenOptions = {}): ByteRea
   const stats = fs.fstatSync(descriptor);
   if (!stats.isFile() || (owner !== undefined && stats.uid !== owner)) {
     fs.closeSync(descriptor);
-    throw Object.assign(new Error(`${path} is not a regular file${owner === undefined ? '' : " of the job's owner"}`), {
-      code: 'EACCES',
-    });
+    throw systemError('EACCES', `${path} is not a regular file${owner === undefined ? '' : " of the job's owner"}`);
   }
   noteRead(stats);
   // A growing log is read as far as it reached when opened. Files under /proc claim to be empty.

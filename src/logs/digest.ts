@@ -1,3 +1,4 @@
+import { remembered } from '../model/collections.js';
 import type { LogDigest } from '../model/event.js';
 import type { ByteReader } from '../model/evidence.js';
 import type { Citation } from '../model/report.js';
@@ -49,9 +50,7 @@ export function scanCues(rulebook: Rulebook): string[] {
 }
 
 export function prefiltersOf(rulebook: Rulebook): PrefilterPool {
-  const pool = pools.get(rulebook) ?? new PrefilterPool(() => scanCues(rulebook));
-  pools.set(rulebook, pool);
-  return pool;
+  return remembered(pools, rulebook, () => new PrefilterPool(() => scanCues(rulebook)));
 }
 
 /** Reads a log to its end in constant memory, and closes the reader. */

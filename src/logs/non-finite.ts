@@ -30,7 +30,7 @@ const ASIDE = /(?:^|[_/])(?:val|eval|test|valid)/i;
 const ROW = /^[\s|,]*\d+(?:\.\d+)?(?:[\s|,]+[-+]?(?:\d[\d.]*(?:e[-+]?\d+)?|nan|inf)){2,}[\s|,]*$/i;
 const MOST_STREAKS = 256;
 /** A loss scaler skips a few steps in a row as a matter of course. */
-const LASTING = { loss: 2, other: 3 };
+export const LASTING = { loss: 2, other: 3 };
 
 const columnsIn = (text: string): number => text.trim().split(/[\s|,]+/).length;
 

@@ -1,12 +1,7 @@
 /** `Map.groupBy`, which Node 20 lacks. */
 export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
   const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
+  for (const item of items) remembered(groups, keyOf(item), () => []).push(item);
   return groups;
 }
 
@@ -37,4 +32,31 @@ export function sum(values: Iterable<number>): number {
 
 export function isDefined<Value>(value: Value | null | undefined): value is Value {
   return value !== undefined && value !== null;
+}
+
+export function countBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Record<string, number> {
+  return Object.fromEntries([...groupBy(items, keyOf)].map(([key, same]) => [key, same.length]));
+}
+
+/** The largest of the values that are known. Unlike `Math.max`, it takes a list of any length. */
+export function most(values: readonly (number | undefined)[]): number | undefined {
+  return maxBy(values.filter(isDefined), (value) => value);
+}
+
+export function least(values: readonly (number | undefined)[]): number | undefined {
+  return maxBy(values.filter(isDefined), (value) => -value);
+}
+
+/** A key's value, which is made on first use. */
+export function remembered<Key, Value>(
+  known: { get(key: Key): Value | undefined; set(key: Key, value: Value): unknown },
+  key: Key,
+  make: () => NoInfer<Value>,
+): Value {
+  let value = known.get(key);
+  if (value === undefined) {
+    value = make();
+    known.set(key, value);
+  }
+  return value;
 }

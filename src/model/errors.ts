@@ -23,3 +23,12 @@ export function errorCode(error: unknown): string | undefined {
 export function errorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+export function systemError(code: string, message: string): Error {
+  return Object.assign(new Error(message), { code });
+}
+
+/** For a `catch` around work that a diagnosis can do without. Any other kind of error is thrown again. */
+export function tolerated(error: unknown): undefined {
+  if (!(error instanceof FirstfaultError)) throw error;
+}

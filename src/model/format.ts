@@ -114,9 +114,9 @@ export function capitalise(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-/** Whether a whole name fits a pattern in which `*` stands for any text. */
-export function fits(name: string, pattern: string): boolean {
-  const [first = '', ...parts] = pattern.split('*');
+/** Whether a whole name fits a pattern in which `wildcard` stands for any text. */
+export function fits(name: string, pattern: string, wildcard = '*'): boolean {
+  const [first = '', ...parts] = pattern.split(wildcard);
   const last = parts.pop();
   if (last === undefined) return name === first;
   let from = first.length;
@@ -126,4 +126,9 @@ export function fits(name: string, pattern: string): boolean {
     from = at + part.length;
   }
   return name.startsWith(first) && name.endsWith(last) && name.length - last.length >= from;
+}
+
+/** `a, b, c and 12 more`. */
+export function listSome(names: readonly string[], most: number): string {
+  return names.slice(0, most).join(', ') + (names.length > most ? ` and ${formatCount(names.length - most)} more` : '');
 }

@@ -1,10 +1,9 @@
 import { FirstfaultError } from './errors.js';
 import { shellQuote } from './format.js';
 import type { AccountingFilter } from './sweep.js';
+import { DAY, formatMoment, HOUR, MINUTE } from './time.js';
 
-export const HOUR_MS = 3_600_000;
-const DAY_MS = 24 * HOUR_MS;
-const UNIT_MS: Record<string, number> = { m: HOUR_MS / 60, h: HOUR_MS, d: DAY_MS, w: 7 * DAY_MS };
+const UNIT_MS: Record<string, number> = { m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY };
 const SPAN = /^(?:now-)?(\d{1,6}) ?(m|min(?:ute)?s?|h|hours?|d|days?|w|weeks?)$/;
 const MOMENT = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d)?)?$/;
 /** Slurm's accounting is younger than this, and each day before it would still cost a query. */
@@ -16,10 +15,6 @@ export interface Period {
   to: number;
 }
 
-export function formatMoment(time: number): string {
-  return new Date(time).toISOString().slice(0, 19);
-}
-
 export function periodOf({ since = '7d', until = 'now' }: AccountingFilter, now: number): Period {
   const from = Math.max(EARLIEST, momentOf('--since', since, now));
   const to = Math.min(now, momentOf('--until', until, now));
@@ -29,8 +24,8 @@ export function periodOf({ since = '7d', until = 'now' }: AccountingFilter, now:
 }
 
 function momentOf(flag: string, text: string, now: number): number {
-  const today = now - (now % DAY_MS);
-  const named = new Map(Object.entries({ now, today, yesterday: today - DAY_MS })).get(text);
+  const today = now - (now % DAY);
+  const named = new Map(Object.entries({ now, today, yesterday: today - DAY })).get(text);
   if (named !== undefined) return named;
   const [, amount, unit] = SPAN.exec(text) ?? [];
   if (unit) return now - Number(amount) * (UNIT_MS[unit.charAt(0)] as number);

@@ -3,10 +3,7 @@ import { signatureOf } from './signature.js';
 
 type Required = 'category' | 'citation' | 'summary';
 
-/**
- * An event for a verdict, made from a record rather than a log line. It is a scheduler's ruling unless `fields` say
- * otherwise: give a bare exit status role `follow` and a `code` or `signal` capture, and the engine reads the signal.
- */
+/** An event for a verdict, made from a record rather than a log line. By default it is a scheduler's ruling. */
 export function recordEvent(fields: Pick<Observation, Required> & Partial<Observation>): Observation {
   return {
     role: 'start',
@@ -22,4 +19,23 @@ export function recordEvent(fields: Pick<Observation, Required> & Partial<Observ
     lastLine: null,
     ...fields,
   };
+}
+
+type Place = Pick<Observation, 'citation'> & Partial<Observation>;
+
+/** A record's word that something failed, without the reason. */
+export function failureNotice(summary: string, place: Place): Observation {
+  return recordEvent({ category: 'unknown', role: 'follow', force: 'fatal', summary, ...place });
+}
+
+/** The same with an exit status, from which the engine reads a signal. A negative one is a scheduler's own code. */
+export function exitNotice(
+  subject: string,
+  exit: { code?: number; signal?: number } | undefined,
+  place: Place,
+): Observation {
+  const { code, signal } = exit ?? {};
+  const ending = signal ? `died of signal ${signal}` : code ? `exited with status ${code}` : 'failed';
+  const captures = signal ? { signal: String(signal) } : code && code > 0 ? { code: String(code) } : {};
+  return failureNotice(`${subject} ${ending}.`, { ...place, captures });
 }

@@ -1,9 +1,11 @@
-export const DAY = 86_400_000;
+export const MINUTE = 60_000;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
 /** Stands in where a stamp has no year. A stamp with no date at all lies on the first day of 1970. */
 export const UNKNOWN_YEAR = 1972;
 const FIRST_KNOWN = Date.UTC(UNKNOWN_YEAR + 1);
 /** A stamp with no date that is this much earlier than another is taken to be on the next day. */
-const LARGEST_SKEW = 3_600_000;
+const LARGEST_SKEW = HOUR;
 
 /** From one `Origin.time` to another, using only the parts that both stamps have. */
 export function secondsBetween(from: number, to: number): number {
@@ -15,9 +17,14 @@ export function secondsBetween(from: number, to: number): number {
 }
 
 /** No time zone is further from UTC. */
-export const FARTHEST_ZONE = 14 * 3_600_000;
+export const FARTHEST_ZONE = 14 * HOUR;
 
 /** Whether a stamp has its year. */
 export function isDated(time: number | undefined): time is number {
   return time !== undefined && time >= FIRST_KNOWN;
+}
+
+/** `2025-06-01T08:00:00`, as schedulers print and take it. */
+export function formatMoment(time: number): string {
+  return new Date(time).toISOString().slice(0, 19);
 }

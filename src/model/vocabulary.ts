@@ -65,3 +65,6 @@ export type Layer =
   | 'distributed-runtime'
   | 'platform'
   | 'hardware';
+
+/** The infrastructure's doing, not the job's. */
+export const TRANSIENT: readonly Category[] = ['preempted', 'node-failure'];

@@ -15,7 +15,6 @@ import type { Unit } from '../model/unit.js';
  * Every diagnosis loads this object, so it holds only rules and cheap, pure tests. The rest is behind `load`.
  */
 export interface Platform extends Recogniser {
-  /** The name that leads use. */
   name: string;
   rules?: readonly Rule[];
   /** Whether a target that names no file is the platform's: a job id, a link. */
@@ -38,8 +37,8 @@ export interface Investigator {
   investigate(request: Request, driver: Driver): Promise<Analysis | undefined>;
   /** Tells a diagnosis that it `isInside` in its own terms. Undefined leaves that as it is. */
   reconsider?(analysis: Analysis, files: readonly EvidenceFile[], driver: Driver): Promise<Analysis | undefined>;
-  /** The run that another platform's lead names. Undefined, if the platform does not know it. */
-  open?(lead: RunLead, driver: Driver): Promise<Run | undefined>;
+  /** The run of a batch job, for a scheduler that knows it. */
+  openJob?(job: JobLead, driver: Driver): Promise<Run | undefined>;
   /** One log that lies elsewhere, by a name that the platform claimed with `claimsId`. */
   openLog?(name: string, context: Context): Promise<ByteSource | undefined>;
 }
@@ -100,9 +99,8 @@ export interface Family {
 /** More evidence of the same work. One that is `always` is followed even when the decision is sure. */
 export type Lead = (LogLead | OwnLead) & { always?: boolean };
 
-/** A run as another platform knows it, such as the batch job that a workflow's task ran as. */
-export interface RunLead {
-  platform: string;
+/** A batch job that some other work led to, such as the one that a workflow's task ran as. */
+export interface JobLead {
   id: string;
   /** Saved records and logs to look in, before anything is asked. */
   files?: readonly EvidenceFile[];
@@ -122,6 +120,6 @@ export interface Driver {
   passOn(files: readonly EvidenceFile[]): Promise<Analysis>;
   /** One with a fresh record of what it reads, for a run that may turn out to be somebody else's. */
   fork(): Driver;
-  /** Another platform's run, if that platform knows it. */
-  open(lead: RunLead): Promise<Run | undefined>;
+  /** A batch job's run, if the platform that keeps accounts knows it. */
+  openJob(job: JobLead): Promise<Run | undefined>;
 }

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { uniqueBy } from '../model/collections.js';
+import { fits } from '../model/format.js';
 import { pathFrom, type ShellCommand } from './script.js';
 import { UNKNOWN_PARTS } from './words.js';
 
@@ -47,12 +48,5 @@ function batchOutputOfR({ words }: ShellCommand): string | undefined {
 
 /** Whether a name is one that a path with unknown parts may have come to. */
 export function fitsPath(name: string, pattern: string): boolean {
-  const [first = '', ...parts] = pattern.replace(UNKNOWN_PARTS, '\0').split('\0');
-  const last = parts.pop();
-  if (last === undefined) return name === first;
-  const end = parts.reduce(
-    (at, part) => (at < 0 || !name.includes(part, at) ? -1 : name.indexOf(part, at) + part.length),
-    first.length,
-  );
-  return end >= 0 && end <= name.length - last.length && name.startsWith(first) && name.endsWith(last);
+  return fits(name, pattern.replace(UNKNOWN_PARTS, '\0'), '\0');
 }

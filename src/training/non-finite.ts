@@ -1,3 +1,4 @@
+import { LASTING } from '../logs/non-finite.js';
 import type { Curve, Point, Quantity } from '../model/curve.js';
 import { sortedSet } from '../model/format.js';
 import { comparePoints, isBroken } from './curves.js';
@@ -18,8 +19,6 @@ export interface Source {
 
 /** The path of a value through a step. The all-reduce lies between the loss and the gradient. */
 const UPSTREAM_FIRST: readonly Quantity[] = ['reward', 'logprob', 'ratio', 'kl', 'loss', 'gradient'];
-/** A loss scaler skips a few steps in a row as a matter of course. */
-const LASTING = { loss: 2, other: 3 };
 
 /** The curves that end in NaNs: the earliest first, and within a step the furthest upstream. */
 export function breaksIn(curves: readonly Curve[]): Break[] {

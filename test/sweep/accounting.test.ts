@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { formatMoment, periodOf } from '../../src/model/period.js';
+import { periodOf } from '../../src/model/period.js';
+import { formatMoment } from '../../src/model/time.js';
 import { firstfault, scratchFolder } from '../support/cli.js';
 import { countsOf, fakeAccounting, jsonOf, LOGS } from './support.js';
 

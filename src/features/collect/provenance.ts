@@ -2,8 +2,7 @@ import path from 'node:path';
 import { z } from 'zod';
 import type { Analysis } from '../../diagnosis/analysis.js';
 import type { Context } from '../../gather/context.js';
-import { readBytes } from '../../io/bytes.js';
-import { openText } from '../../io/text.js';
+import { readText } from '../../io/text.js';
 import { maxBy } from '../../model/collections.js';
 import type { ByteSource, EvidenceFile } from '../../model/evidence.js';
 import { shellQuote } from '../../model/format.js';
@@ -68,5 +67,5 @@ async function filesBeside(context: Context): Promise<EvidenceFile[]> {
 }
 
 async function headOf(source: ByteSource | undefined): Promise<string> {
-  return source ? (await readBytes(await openText(source), LARGEST_FILE)).toString() : '';
+  return source ? readText(source, LARGEST_FILE) : '';
 }

@@ -6,7 +6,7 @@ import { keepSiteSteps } from '../../gather/site.js';
 import { Trail } from '../../gather/trail.js';
 import { clip } from '../../model/format.js';
 import type { Unit } from '../../model/unit.js';
-import type { Driver, Family, Lead, Run, RunLead } from '../../platforms/platform.js';
+import type { Driver, Family, JobLead, Lead, Run } from '../../platforms/platform.js';
 
 /** The budget: how many leads one run may follow, and how many runs upstream of it are tried. */
 const MOST_LEADS = 32;
@@ -32,9 +32,9 @@ export class LeadDriver implements Driver {
     return new LeadDriver(this.context.fork(), this.passOn);
   }
 
-  async open(lead: RunLead): Promise<Run | undefined> {
-    const investigator = await this.context.platforms.find(({ name }) => name === lead.platform)?.load();
-    return investigator?.open?.(lead, this);
+  async openJob(job: JobLead): Promise<Run | undefined> {
+    const scheduler = await this.context.platforms.find(({ loadAccounting }) => loadAccounting)?.load();
+    return scheduler?.openJob?.(job, this);
   }
 
   async diagnose(run: Run): Promise<Analysis> {

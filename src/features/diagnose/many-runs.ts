@@ -5,7 +5,7 @@ import { joined } from '../../gather/runs/bundles.js';
 import { type FoundRun, SAME_HOUR, SAME_MOMENT } from '../../gather/runs/split.js';
 import { sum } from '../../model/collections.js';
 import type { GoodRun } from '../../model/comparison.js';
-import { FirstfaultError } from '../../model/errors.js';
+import { tolerated } from '../../model/errors.js';
 import type { EvidenceFile } from '../../model/evidence.js';
 import { plural, shellQuote } from '../../model/format.js';
 import type { OtherRun } from '../../model/report.js';
@@ -138,10 +138,7 @@ export class ManyRuns {
     const context = this.context.fork({ ...this.context.options, offline: true });
     context.isBrief = true;
     context.walls = this.context.walls;
-    const analysis = await this.diagnose(run.files, context).catch((error) => {
-      if (error instanceof FirstfaultError) return undefined;
-      throw error;
-    });
+    const analysis = await this.diagnose(run.files, context).catch(tolerated);
     this.glances.set(run, analysis);
     return analysis;
   }

@@ -1,5 +1,5 @@
 import type { Context } from '../../gather/context.js';
-import { FirstfaultError } from '../../model/errors.js';
+import { FirstfaultError, tolerated } from '../../model/errors.js';
 import { investigate } from '../diagnose/investigate.js';
 import { earlierNeighbours } from './neighbours.js';
 import type { Diagnosed } from './side.js';
@@ -10,12 +10,8 @@ const MOST_TRIED = 12;
 /** In a context of its own: its logs may have the other run's names, and its evidence folder has its own walls. */
 export async function diagnoseApart(targets: readonly string[], main: Context): Promise<Diagnosed> {
   const context = main.fork();
-  try {
-    return { analysis: await investigate(targets, context), context };
-  } finally {
-    main.identities.push(...context.identities);
-    main.commands.push(...context.commands);
-  }
+  const analysis = await investigate(targets, context).finally(() => main.takeNoteOf(context));
+  return { analysis, context };
 }
 
 /** The last run of the same name that succeeded; failing that, the last that shows no fault. */
@@ -25,10 +21,7 @@ export async function findGoodRun(targets: readonly string[], bad: Diagnosed): P
   const candidates = known.length > 0 ? known : await earlierNeighbours(targets, context);
   let faultless: Diagnosed | undefined;
   for (const candidate of candidates.slice(0, MOST_TRIED)) {
-    const run = await diagnoseApart(candidate.targets, context).catch((error) => {
-      if (error instanceof FirstfaultError) return undefined;
-      throw error;
-    });
+    const run = await diagnoseApart(candidate.targets, context).catch(tolerated);
     const outcome = run?.analysis.report.outcome;
     if (run && outcome === 'succeeded')
       return { ...run, chosen: 'The last earlier run of a like name that succeeded.' };

@@ -1,3 +1,4 @@
+import { remembered } from '../../model/collections.js';
 import type { Identity } from '../../model/evidence.js';
 import type { Examined, SweepJob } from '../../model/sweep.js';
 
@@ -26,7 +27,7 @@ export class Ledger {
   add({ jobs, identities }: Examined): void {
     for (const job of jobs) {
       const fields: Record<(typeof RECURRING)[number], string | null> = job;
-      for (const field of RECURRING) fields[field] = this.shared(fields[field]);
+      for (const field of RECURRING) fields[field] = remembered(this.texts, fields[field], () => fields[field]);
       this.jobs.push(job);
     }
     for (const identity of identities) this.names.set(`${identity.kind} ${identity.value}`, identity);
@@ -35,10 +36,5 @@ export class Ledger {
   /** In an order that does not depend on which thread finished first. */
   identities(): Identity[] {
     return [...this.names.keys()].sort().map((key) => this.names.get(key) as Identity);
-  }
-
-  private shared(text: string | null): string | null {
-    if (!this.texts.has(text)) this.texts.set(text, text);
-    return this.texts.get(text) ?? null;
   }
 }

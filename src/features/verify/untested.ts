@@ -1,5 +1,5 @@
 import { sum } from '../../model/collections.js';
-import { formatCount, plural } from '../../model/format.js';
+import { formatCount, listSome, plural } from '../../model/format.js';
 import type { Details, Member, Report } from '../../model/report.js';
 import type { UntestedGroup, VerificationWarning } from '../../model/verification.js';
 import { CATEGORY_LABELS } from '../../model/vocabulary.js';
@@ -52,8 +52,7 @@ export function describeUntested({ groups, subject }: Report, untested: readonly
 }
 
 export function untestedWarning({ group, category, members }: UntestedGroup): VerificationWarning {
-  const names = members.slice(0, MOST_NAMED).map(({ id, sample }) => sample ?? id);
-  const more = members.length > MOST_NAMED ? ` and ${formatCount(members.length - MOST_NAMED)} more` : '';
-  const summary = `Group ${group} (${CATEGORY_LABELS[category]}) has members that are not seen in the later run: ${names.join(', ')}${more}`;
+  const names = members.map(({ id, sample }) => sample ?? id);
+  const summary = `Group ${group} (${CATEGORY_LABELS[category]}) has members that are not seen in the later run: ${listSome(names, MOST_NAMED)}`;
   return { kind: 'untested', summary, evidence: null };
 }

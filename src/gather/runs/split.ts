@@ -1,10 +1,10 @@
 import { groupBy, maxBy } from '../../model/collections.js';
 import { type EvidenceFile, isRecord } from '../../model/evidence.js';
+import { MINUTE } from '../../model/time.js';
 import { mayBeMetrics } from '../read-logs.js';
 import { type Bundle, bundlesOf, joined } from './bundles.js';
 import { readLogName } from './names.js';
 
-const MINUTE = 60_000;
 /** A job's last writes to its several files, with a file server's skew. Also a copy or a checkout, which keeps no times. */
 export const SAME_MOMENT = 2 * MINUTE;
 /** Ranks that wait for a dead peer give up within PyTorch's default of 10 to 30 minutes. */

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { systemError } from '../../model/errors.js';
 import type { ByteReader } from '../../model/evidence.js';
 import type { FileFacts, FolderEntry, Machine, OpenOptions } from '../machine.js';
 import type { Archive, Member } from './archive.js';
@@ -46,7 +47,7 @@ export class ArchiveMachine implements Machine {
   list = async (folder: string): Promise<FolderEntry[]> => {
     const node = this.find(folder)?.node;
     if (!node) return this.machine.list(folder);
-    if (!(node instanceof Map)) throw systemError('ENOTDIR', folder);
+    if (!(node instanceof Map)) throw systemError('ENOTDIR', `ENOTDIR: ${folder}`);
     return [...node].map(([name, child]) => ({ name, type: child instanceof Map ? 'folder' : 'file' }));
   };
 
@@ -54,8 +55,8 @@ export class ArchiveMachine implements Machine {
     const found = this.find(file);
     if (!found) return this.machine.open(file, options);
     const { mount, node } = found;
-    if (node instanceof Map) throw systemError('EISDIR', file);
-    if ((options?.owner ?? mount.facts.uid) !== mount.facts.uid) throw systemError('EACCES', file);
+    if (node instanceof Map) throw systemError('EISDIR', `EISDIR: ${file}`);
+    if ((options?.owner ?? mount.facts.uid) !== mount.facts.uid) throw systemError('EACCES', `EACCES: ${file}`);
     return node.open();
   };
 
@@ -75,7 +76,7 @@ export class ArchiveMachine implements Machine {
     const mount = this.mounts.get(above) as Mount;
     let node: Folder | Member | undefined = mount.root;
     for (const part of parts) node = node instanceof Map ? node.get(part) : undefined;
-    if (!node) throw systemError('ENOENT', file);
+    if (!node) throw systemError('ENOENT', `ENOENT: ${file}`);
     return { mount, parts, node };
   }
 }
@@ -99,8 +100,4 @@ function treeOf(members: Archive['members']): Folder {
   }
   const [only] = root.values();
   return root.size === 1 && only instanceof Map ? only : root;
-}
-
-function systemError(code: string, file: string): Error {
-  return Object.assign(new Error(`${code}: ${file}`), { code });
 }

@@ -123,7 +123,7 @@ class InventoryTaker {
         else if (type === 'folder' && !SKIPPED_FOLDER.test(name)) await this.addFolder(place);
       } catch (error) {
         signal?.throwIfAborted();
-        const what = error instanceof FirstfaultError ? error.message : describeUnreadable(place.relative, error);
+        const what = describeUnreadable(place.relative, error);
         if (type === 'folder' || mayHoldLogs(name)) this.noteUnread(what);
         else this.problems.push({ what });
       }

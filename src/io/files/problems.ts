@@ -1,8 +1,9 @@
-import { errorCode, errorMessage } from '../../model/errors.js';
+import { errorCode, errorMessage, FirstfaultError } from '../../model/errors.js';
 import type { FileKind } from '../../model/evidence.js';
 
 /** One sentence that names the file, the trouble and the remedy. */
 export function describeUnreadable(name: string, error: unknown): string {
+  if (error instanceof FirstfaultError) return error.message;
   switch (errorCode(error)) {
     case 'ENOENT':
     case 'ENOTDIR':

@@ -1,3 +1,4 @@
+import { systemError } from '../../model/errors.js';
 import type { ByteReader } from '../../model/evidence.js';
 import { chunkReader } from '../bytes.js';
 import type { FileFacts } from '../machine.js';
@@ -15,10 +16,6 @@ const ERROR_CODES: [RegExp, string][] = [
   [/(Too many levels of symbolic links|Symbolic link loop)$/, 'ELOOP'],
 ];
 const FILE_TYPES: Record<number, FileFacts['type']> = { 8: 'file', 4: 'folder', 10: 'link' };
-
-export function systemError(code: string, message: string): Error {
-  return Object.assign(new Error(message), { code });
-}
 
 function errorOf({ status, errors }: Answer): Error {
   const code = ERROR_CODES.find(([pattern]) => pattern.test(errors))?.[1] ?? 'EIO';

@@ -1,12 +1,12 @@
 import os from 'node:os';
 import path from 'node:path';
-import { FirstfaultError } from '../../model/errors.js';
+import { FirstfaultError, systemError } from '../../model/errors.js';
 import { shellQuote } from '../../model/format.js';
 import type { FolderEntry, Machine } from '../machine.js';
 import { PROGRAMS, type Query, type QueryResult } from '../programs/query.js';
 import { describeFailure } from '../programs/runner.js';
 import { Connection } from './connection.js';
-import { openRemoteFile, outputOf, parseFacts, systemError } from './remote-files.js';
+import { openRemoteFile, outputOf, parseFacts } from './remote-files.js';
 import { type Operation, STATUS } from './remote-script.js';
 
 /** What `timeout` exits with: GNU's own status, or that of its TERM or KILL. */

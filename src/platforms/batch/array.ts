@@ -42,7 +42,5 @@ export function arrayReport(
       example: advised,
     };
   });
-  const analysis = combineParts(subject, outcomeOfAll(tasks), { noun: 'task', parts: tasks, grouped });
-  // The lead's facts stand in its group.
-  return { ...analysis, report: { ...analysis.report, facts: [] } };
+  return combineParts(subject, outcomeOfAll(tasks), { noun: 'task', parts: tasks, grouped });
 }

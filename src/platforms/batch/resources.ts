@@ -98,3 +98,9 @@ export function priceOf(job: BatchJob, sizing: Sizing = {}): Price {
 export function isCostly({ timeLimitSeconds = 0, cpus = 1, gpus }: BatchJob, count = 1): boolean {
   return !!gpus || (timeLimitSeconds / 3600) * cpus * count >= COSTLY_CORE_HOURS;
 }
+
+/** `6G` or `250M`, to which a scheduler may add a `B`. */
+export function formatSize(bytes: number): string {
+  const mebibytes = Math.ceil(bytes / MEBIBYTE);
+  return mebibytes % 1024 === 0 ? `${mebibytes / 1024}G` : `${mebibytes}M`;
+}

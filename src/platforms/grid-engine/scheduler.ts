@@ -1,8 +1,8 @@
 import { parseBytes, parseDuration } from '../../model/format.js';
+import { formatSize } from '../batch/resources.js';
 import {
   type Ending,
   formatClock,
-  formatSize,
   type NumberedLine,
   type Reading,
   type SavedJob,

@@ -1,13 +1,7 @@
 import { clip, MEBIBYTE } from '../../model/format.js';
 import type { Category } from '../../model/vocabulary.js';
-import {
-  type Ending,
-  formatSize,
-  type NumberedLine,
-  type Reading,
-  type SavedJob,
-  type Scheduler,
-} from '../batch/saved/scheduler.js';
+import { formatSize } from '../batch/resources.js';
+import type { Ending, NumberedLine, Reading, SavedJob, Scheduler } from '../batch/saved/scheduler.js';
 
 const EVENT = /^(0\d\d) \((\d+)\.(\d+)\.\d+\) /;
 /** The event log's codes. */

@@ -1,9 +1,9 @@
 import { parseBytes } from '../../model/format.js';
+import { formatSize } from '../batch/resources.js';
 import { type Footer, readFooters } from '../batch/saved/footers.js';
 import {
   type Ending,
   formatClock,
-  formatSize,
   type NumberedLine,
   type Reading,
   type SavedJob,

@@ -1,6 +1,7 @@
+import { formatSize } from '../batch/resources.js';
 import { JOB_ID } from '../batch/saved/footer-marks.js';
 import { type Footer, readFooters } from '../batch/saved/footers.js';
-import { type Ending, formatSize, type Scheduler } from '../batch/saved/scheduler.js';
+import type { Ending, Scheduler } from '../batch/saved/scheduler.js';
 import { formatLimit } from './diagnosis/limits.js';
 import { RULINGS } from './diagnosis/verdict.js';
 import { parseState } from './records/values.js';

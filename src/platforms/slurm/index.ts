@@ -7,11 +7,11 @@ import { slurmRules } from './rules/index.js';
 export const slurm: Platform = {
   name: 'slurm',
   rules: slurmRules,
-  kindOf: ({ text }) => (isSlurmRecord(text) ? 'slurm-record' : undefined),
+  kindOf: ({ text }) => (isSlurmRecord(text) ? 'job-record' : undefined),
   claimsId: isJobId,
   claims: ({ targets, files }, { offline }) =>
     targets.length === 0 ||
-    files.some((file) => file.kind === 'slurm-record' || (!offline && mayBelongToJob(file))) ||
+    files.some((file) => file.kind === 'job-record' || (!offline && mayBelongToJob(file))) ||
     areArrayLogs(files),
   loadAccounting: async () => (await import('./gather/sweep.js')).accounting,
   load: () => import('./gather/investigate.js'),

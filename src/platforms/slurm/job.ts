@@ -27,7 +27,6 @@ export interface Run extends Allocation {
 export interface Step extends Run {
   /** `batch`, `extern`, `0`. */
   step: string;
-  peakNode?: string;
   peakTask?: number;
   /** The step's own share of memory, over all its nodes. */
   allocatedBytes?: number;

@@ -2,14 +2,13 @@ import { adviceInMessage } from '../../diagnosis/advice/next-step.js';
 import type { Analysis } from '../../diagnosis/analysis.js';
 import type { Frame } from '../../model/event.js';
 import type { NextStep } from '../../model/report.js';
-import type { Category } from '../../model/vocabulary.js';
+import { TRANSIENT } from '../../model/vocabulary.js';
 import type { Advisee, Manager, Step } from './manager.js';
 import type { ManagerError } from './run.js';
 
 const COST = 'A rerun of what did not finish.';
 const GETS_THROUGH = 'Finished work is reused, and this part gets through.';
 const LACKS_A_PROGRAM = ['shell/command-not-found', 'python/no-module', 'r/no-package'];
-const TRANSIENT: readonly Category[] = ['preempted', 'node-failure'];
 
 export function describeFrame({ file, line }: Frame): string {
   return `${file}:${line}`;

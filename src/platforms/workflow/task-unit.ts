@@ -1,7 +1,7 @@
 import { digestLines, digestMessages } from '../../logs/digest.js';
 import type { LogDigest, Observation } from '../../model/event.js';
 import { clip } from '../../model/format.js';
-import { recordEvent } from '../../model/record-event.js';
+import { failureNotice, recordEvent } from '../../model/record-event.js';
 import type { Citation } from '../../model/report.js';
 import type { Unit } from '../../model/unit.js';
 import type { Category } from '../../model/vocabulary.js';
@@ -30,13 +30,9 @@ export function taskUnit(failure: TaskFailure, label: string, found: TaskEvidenc
   const quoted = [...(sharesOutput && hasOwnError ? [] : failure.quoted), failure.remarks ?? []];
   const quotes = quoted.flatMap((lines) => (lines[0] ? digestLines(lines[0].file, lines, rulebook) : []));
   const told = error ? [errorEvent(error, rulebook)] : [];
-  const ending = recordEvent({
-    role: 'follow',
-    force: 'fatal',
+  const ending = failureNotice(exit ? `It exited with status ${exit.code}.` : 'It failed.', {
     witness: 'launcher',
-    category: 'unknown',
     citation: quotable(exit?.citation ?? notice),
-    summary: exit ? `It exited with status ${exit.code}.` : 'It failed.',
     captures: exit ? { code: String(exit.code) } : {},
   });
   return {

@@ -49,10 +49,8 @@ class Inquiry {
     if (!first) return undefined;
     for (const { job } of [...current, ...earlier]) identify(job, context);
     const analysis = current.length === 1 ? await this.diagnose(first, this.driver) : await this.combine(current);
-    for (const source of reports.filter(({ name }) => !context.logSources.has(name))) {
-      context.logSources.set(source.name, source);
-      context.keep({ path: placeInFolder(source), source });
-    }
+    for (const source of reports.filter(({ name }) => !context.logSources.has(name)))
+      context.keepLog(source, placeInFolder(source));
     const others: OtherRun[] = [];
     for (const each of earlier.slice(0, OTHER_RUNS.most)) others.push(await this.glance(each));
     if (others.length > 0) analysis.report.otherRuns = [...(analysis.report.otherRuns ?? []), ...others];
@@ -96,11 +94,7 @@ class Inquiry {
       parts.push({ id: found.job.id ?? found.files[0]?.name ?? '', status: outcome, outcome, analysis });
     }
     const subject: Subject = { kind: 'batch-job', label: plural(jobs.length, `${this.scheduler.name} job`) };
-    const grouped = groupParts(parts);
-    for (const { group, example } of grouped) group.facts = example.report.facts;
-    const analysis = combineParts(subject, outcomeOfAll(parts), { noun: 'job', parts, grouped });
-    analysis.report.facts = [];
-    return analysis;
+    return combineParts(subject, outcomeOfAll(parts), { noun: 'job', parts, grouped: groupParts(parts) });
   }
 
   private async glance({ job, files }: FoundJob): Promise<OtherRun> {

@@ -73,9 +73,3 @@ export function formatClock(seconds: number): string {
   const minutes = Math.ceil(seconds / 60);
   return `${Math.floor(minutes / 60)}:${String(minutes % 60).padStart(2, '0')}:00`;
 }
-
-/** `6G` or `250M`, to which a scheduler may add a `B`. */
-export function formatSize(bytes: number): string {
-  const mebibytes = Math.ceil(bytes / 2 ** 20);
-  return mebibytes % 1024 === 0 ? `${mebibytes / 1024}G` : `${mebibytes}M`;
-}

@@ -1,6 +1,6 @@
 import type { Observation } from '../../../model/event.js';
 import { formatBytes, formatDuration } from '../../../model/format.js';
-import { recordEvent } from '../../../model/record-event.js';
+import { exitNotice, recordEvent } from '../../../model/record-event.js';
 import type { Citation } from '../../../model/report.js';
 import { word } from '../../../model/rule.js';
 import type { Verdict } from '../../../model/unit.js';
@@ -24,7 +24,9 @@ export function verdictOf(job: SavedJob, rulebook: Rulebook): Verdict {
   const { code, signal, hasFailed, isInLog } = ending;
   const ruling = statedRuling(ending, rulebook);
   if (!ruling && !code && !signal && !hasFailed && code === 0) return { outcome: 'succeeded', events: [] };
-  const event = ruling ?? rulingByNumbers(job, ending) ?? (code || signal || hasFailed ? exitOf(ending) : undefined);
+  const exit =
+    code || signal || hasFailed ? exitNotice('The job', ending, { citation: trimmed(ending.citation) }) : undefined;
+  const event = ruling ?? rulingByNumbers(job, ending) ?? exit;
   return { outcome: event ? 'failed' : 'unknown', events: event && !isInLog ? [event] : [] };
 }
 
@@ -48,16 +50,4 @@ function rulingByNumbers(job: SavedJob, { code, signal, citation }: Ending): Obs
   if (killedBy !== SIGKILL || !memory || !isAtMemoryLimit(job)) return undefined;
   const summary = `The job was killed with ${formatBytes(peakBytes)} of its ${formatBytes(memory.bytes)} of memory in use.`;
   return recordEvent({ ...place, category: 'host-oom', summary });
-}
-
-function exitOf({ code, signal, citation }: Ending): Observation {
-  const ending = signal ? `died of signal ${signal}` : code ? `exited with status ${code}` : 'failed';
-  return recordEvent({
-    category: 'unknown',
-    role: 'follow',
-    force: 'fatal',
-    summary: `The job ${ending}.`,
-    captures: signal ? { signal: String(signal) } : code && code > 0 ? { code: String(code) } : {},
-    citation: trimmed(citation),
-  });
 }

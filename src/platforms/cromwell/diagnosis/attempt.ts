@@ -5,7 +5,7 @@ import { digestMessages } from '../../../logs/digest.js';
 import { uniqueBy } from '../../../model/collections.js';
 import type { LogDigest, Observation } from '../../../model/event.js';
 import { clip } from '../../../model/format.js';
-import { recordEvent } from '../../../model/record-event.js';
+import { failureNotice } from '../../../model/record-event.js';
 import type { Citation, MissingEvidence } from '../../../model/report.js';
 import { signatureOf } from '../../../model/signature.js';
 import type { Verdict } from '../../../model/unit.js';
@@ -95,7 +95,7 @@ export function verdictOf(evidence: AttemptEvidence, rulebook: Rulebook): Verdic
 }
 
 function followEvent(citation: Citation, summary: string, captures = {}): Observation {
-  return recordEvent({ category: 'unknown', role: 'follow', force: 'fatal', citation, summary, captures });
+  return failureNotice(summary, { citation, captures });
 }
 
 /** Whatever a record gives as a failure was fatal. In words that no rule knows, it yields to what the logs say. */

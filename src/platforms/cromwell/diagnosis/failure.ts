@@ -2,11 +2,11 @@ import type { Analysis } from '../../../diagnosis/analysis.js';
 import { isDefined } from '../../../model/collections.js';
 import { formatRanges } from '../../../model/format.js';
 import type { Cause, Clue } from '../../../model/report.js';
-import { CATEGORY_LABELS, type Category } from '../../../model/vocabulary.js';
+import { CATEGORY_LABELS, type Category, TRANSIENT } from '../../../model/vocabulary.js';
 import { runtimeFact } from './advice.js';
 import { lastAttempt, type Shard, shardName, shortName } from './calls.js';
 import { inputFiles, isIntermediate, isNamedIn } from './inputs.js';
-import { type EarlierAttempt, nextStep, TRANSIENT } from './next-step.js';
+import { type EarlierAttempt, nextStep } from './next-step.js';
 
 /** What a task dies of when an earlier call has handed it an empty or partial result. */
 const FROM_BAD_INPUT: readonly Category[] = ['input-data', 'application', 'numerical', 'missing-file', 'unknown'];

@@ -1,7 +1,7 @@
 import type { Analysis } from '../../../diagnosis/analysis.js';
 import { combineParts, type GroupedParts, groupParts, type Part } from '../../../diagnosis/groups.js';
 import { groupBy, isDefined, maxBy, sum, uniqueBy } from '../../../model/collections.js';
-import { formatCount, formatDuration, plural, shellQuote } from '../../../model/format.js';
+import { formatCount, formatDuration, listSome, plural, shellQuote } from '../../../model/format.js';
 import type { Fact, Group, MissingEvidence, NextStep, Subject } from '../../../model/report.js';
 import { signatureOf } from '../../../model/signature.js';
 import type { Outcome } from '../../../model/vocabulary.js';
@@ -49,7 +49,11 @@ export function combine(
   const analysis = combineParts(subject, outcome, { noun, parts, grouped });
   const { report } = analysis;
   const failed = parts.flatMap((part) => part.failures ?? []);
-  const facts = [resubmitFact(report.groups, noun), costFact(failed), ...report.facts].filter(isDefined);
+  const facts = [
+    resubmitFact(report.groups, noun),
+    costFact(failed),
+    ...(grouped[0]?.example.report.facts ?? []),
+  ].filter(isDefined);
   const missing = summariseMissing(failed.flatMap((failure) => failure.analysis.report.missing));
   return { ...analysis, report: { ...report, facts, missing } };
 }
@@ -88,7 +92,7 @@ function dataStep(group: Group, failures: readonly ShardFailure[], files: readon
   const listed = files.slice(0, MOST_LISTED);
   const lister = listed.every((file) => file.startsWith('gs://')) ? 'gcloud storage ls -l' : 'ls -lL';
   const isListable = listed.every((file) => file.startsWith(lister === 'ls -lL' ? '/' : 'gs://'));
-  const names = samples.length > 0 ? ` of ${list(samples)}` : '';
+  const names = samples.length > 0 ? ` of ${listSome(samples, MOST_LISTED)}` : '';
   const specific = group.next?.kind === 'fix' ? `${group.next.action} ` : '';
   return {
     kind: specific ? 'fix' : 'check',
@@ -97,11 +101,6 @@ function dataStep(group: Group, failures: readonly ShardFailure[], files: readon
     expect: 'The file has the defect that the message describes. Mend or replace it, or leave the sample out.',
     cost: RERUN_COST,
   };
-}
-
-function list(names: readonly string[]): string {
-  const rest = names.length - MOST_LISTED;
-  return names.slice(0, MOST_LISTED).join(', ') + (rest > 0 ? ` and ${formatCount(rest)} more` : '');
 }
 
 function resubmitFact(groups: readonly Group[], noun: string): Fact | undefined {
@@ -131,13 +130,14 @@ function costFact(failures: readonly ShardFailure[]): Fact | undefined {
 
 /** Five hundred unreadable logs are one piece of news. */
 function summariseMissing(missing: readonly MissingEvidence[]): MissingEvidence[] {
-  const distinct = uniqueBy(missing, ({ what }) => what);
-  const counts = new Map<string, number>();
-  for (const { what } of distinct) counts.set(signatureOf(what), (counts.get(signatureOf(what)) ?? 0) + 1);
-  return uniqueBy(distinct, ({ what }) => signatureOf(what))
-    .slice(0, MOST_MISSING)
-    .map((item) => {
-      const others = (counts.get(signatureOf(item.what)) ?? 1) - 1;
-      return others > 0 ? { ...item, what: `${item.what} (And ${formatCount(others)} more like it.)` } : item;
-    });
+  const alike = groupBy(
+    uniqueBy(missing, ({ what }) => what),
+    ({ what }) => signatureOf(what),
+  );
+  return [...alike.values()].slice(0, MOST_MISSING).map((same) => {
+    const [item, ...others] = same as [MissingEvidence];
+    return others.length > 0
+      ? { ...item, what: `${item.what} (And ${formatCount(others.length)} more like it.)` }
+      : item;
+  });
 }

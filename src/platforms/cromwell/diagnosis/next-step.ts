@@ -1,6 +1,6 @@
 import type { Analysis } from '../../../diagnosis/analysis.js';
 import type { Cause, NextStep } from '../../../model/report.js';
-import type { Category } from '../../../model/vocabulary.js';
+import { TRANSIENT } from '../../../model/vocabulary.js';
 import { parseBatchJobId } from '../workflow.js';
 import { RERUN_COST, stepFor } from './advice.js';
 import { lastAttempt, logPlaces, type Shard, shortName } from './calls.js';
@@ -8,7 +8,6 @@ import type { ShardFailure } from './failure.js';
 import { renameStep } from './input-names.js';
 import { baseName, inputFiles } from './inputs.js';
 
-export const TRANSIENT: readonly Category[] = ['preempted', 'node-failure'];
 /** How bash starts its own complaints about the script that Cromwell wrote. */
 const SHELL_COMPLAINT = /\/(?:docker_)?script: line \d+: /;
 

@@ -1,6 +1,6 @@
 import type { Analysis } from '../../../diagnosis/analysis.js';
 import { groupKey } from '../../../diagnosis/groups.js';
-import { groupBy, sum } from '../../../model/collections.js';
+import { countBy, groupBy, sum } from '../../../model/collections.js';
 import { formatCount, plural } from '../../../model/format.js';
 import type { Clue, Fact, MissingEvidence, Subject } from '../../../model/report.js';
 import type { Outcome } from '../../../model/vocabulary.js';
@@ -79,9 +79,7 @@ function subjectOf({ id, workflowName, start, end }: Workflow, sample: string | 
 }
 
 function countByStatus(noun: string, members: readonly { status?: string }[]): Subject['members'] {
-  const counts = new Map<string, number>();
-  for (const { status = 'Unknown' } of members) counts.set(status, (counts.get(status) ?? 0) + 1);
-  return { noun, byStatus: Object.fromEntries(counts) };
+  return { noun, byStatus: countBy(members, ({ status = 'Unknown' }) => status) };
 }
 
 function nounFor(shards: readonly Shard[], failed: readonly Shard[]): string {

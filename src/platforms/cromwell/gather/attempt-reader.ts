@@ -3,7 +3,6 @@ import { memorySource } from '../../../io/bytes.js';
 import { describeUnreadable } from '../../../io/files/problems.js';
 import { readText } from '../../../io/text.js';
 import { digestMessages } from '../../../logs/digest.js';
-import { FirstfaultError } from '../../../model/errors.js';
 import type { LogDigest } from '../../../model/event.js';
 import { shellQuote } from '../../../model/format.js';
 import type { Citation, MissingEvidence } from '../../../model/report.js';
@@ -15,6 +14,8 @@ import { batchRecords, isAbsent, type Origin } from './origin.js';
 import { keepRecord } from './record.js';
 
 const NOTE_BYTES = 1024;
+
+type Wanted = { name: string; missing: MissingEvidence[]; ifAbsent?: () => void; command?: string };
 
 /** Reads what one workflow's attempts left behind. What cannot be read is missing evidence, never an error. */
 export class AttemptReader {
@@ -90,22 +91,13 @@ export class AttemptReader {
 
   private async tolerate<Result>(
     read: () => Promise<Result>,
-    {
-      name,
-      missing,
-      ifAbsent,
-      command,
-    }: { name: string; missing: MissingEvidence[]; ifAbsent?: () => void; command?: string },
+    { name, missing, ifAbsent, command }: Wanted,
   ): Promise<Result | undefined> {
     try {
       return await read();
     } catch (error) {
       this.context.options.signal?.throwIfAborted();
-      if (!isAbsent(error))
-        missing.push({
-          what: error instanceof FirstfaultError ? error.message : describeUnreadable(name, error),
-          command,
-        });
+      if (!isAbsent(error)) missing.push({ what: describeUnreadable(name, error), command });
       else ifAbsent?.();
       return undefined;
     }

@@ -1,4 +1,5 @@
 import type { Context } from '../../../gather/context.js';
+import { remembered } from '../../../model/collections.js';
 import { FirstfaultError } from '../../../model/errors.js';
 import type { Cloud } from './terra/cloud.js';
 
@@ -15,9 +16,7 @@ export async function cloudOf(context: Context): Promise<Cloud> {
   }
   context.identify('project', billingProject);
   const onRequest = (request: string): unknown => context.commands.push(request);
-  const cloud =
-    clouds.get(context) ??
-    import('./terra/cloud.js').then(({ connectCloud }) => connectCloud({ billingProject, signal, onRequest }));
-  clouds.set(context, cloud);
-  return cloud;
+  return remembered(clouds, context, () =>
+    import('./terra/cloud.js').then(({ connectCloud }) => connectCloud({ billingProject, signal, onRequest })),
+  );
 }

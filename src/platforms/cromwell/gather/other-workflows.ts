@@ -1,6 +1,6 @@
 import type { Analysis } from '../../../diagnosis/analysis.js';
 import { isDefined } from '../../../model/collections.js';
-import { FirstfaultError } from '../../../model/errors.js';
+import { tolerated } from '../../../model/errors.js';
 import type { Driver } from '../../platform.js';
 import { lineage, type Shard, shardsOf } from '../diagnosis/calls.js';
 import type { ShardFailure } from '../diagnosis/failure.js';
@@ -62,8 +62,7 @@ export class OtherWorkflows {
         keepRecord(this.driver.context, `metadata-${status.toLowerCase()}-${at + 1}.json`, opened.workflow);
         return { ...opened, row };
       } catch (error) {
-        if (!(error instanceof FirstfaultError)) throw error;
-        return undefined;
+        return tolerated(error);
       }
     });
     return (await Promise.all(opening)).filter(isDefined);

@@ -1,5 +1,6 @@
 import type { Analysis } from '../../../diagnosis/analysis.js';
 import { passedMembers } from '../../../gather/baseline.js';
+import { remembered } from '../../../model/collections.js';
 import type { LogDigest } from '../../../model/event.js';
 import type { EvidenceFile } from '../../../model/evidence.js';
 import type { Citation, MissingEvidence } from '../../../model/report.js';
@@ -150,15 +151,12 @@ export class ShardRuns {
       const stdout = read && (await this.reader.log(logPlaces(lastAttempt(shard)).stdout));
       return read && { ...read, subject: subjectOf(shard), logs: [...read.logs, ...(stdout ? [stdout] : [])] };
     };
-    const baseline = this.baselines.get(task) ?? passedMembers(passed().map(unitOf), this.driver.context);
-    this.baselines.set(task, baseline);
-    return baseline;
+    return remembered(this.baselines, task, () => passedMembers(passed().map(unitOf), this.driver.context));
   }
 
   private async readFinished(call: Call): Promise<Pick<Unit, 'logs' | 'verdict'> | undefined> {
     const { stderr } = logPlaces(call);
-    const reading = this.finishedLogs.get(stderr) ?? this.reader.log(stderr);
-    this.finishedLogs.set(stderr, reading);
+    const reading = remembered(this.finishedLogs, stderr, () => this.reader.log(stderr));
     const log = await reading;
     return log && { logs: [log], verdict: verdictOfDone(log, call.commandLine) };
   }

@@ -37,8 +37,7 @@ export async function investigateUnrecorded(
   context.identify('path', workflow.workflowRoot);
   if (told) {
     if (!saved) workflow.isFromLog = true;
-    context.logSources.set(told.log.name, told.log);
-    context.keep({ path: path.basename(told.log.name), source: told.log });
+    context.keepLog(told.log, path.basename(told.log.name));
   }
   const analysis = await new Survey(driver).ofWorkflow({
     workflow,

@@ -1,3 +1,4 @@
+import { remembered } from '../../../model/collections.js';
 import { FirstfaultError } from '../../../model/errors.js';
 import { refuseArchived } from '../records/archived.js';
 import type { Workflow } from '../workflow.js';
@@ -45,8 +46,9 @@ async function fromTasks(access: WorkflowAccess, tasks: Task[], steps: Step[]): 
   const owners = new Map<string | undefined, Promise<Workflow>>();
   const calls = tasks.map(async ({ scope, name, key, last }) => {
     const workflowId = scope.workflow.id;
-    const owner = owners.get(workflowId) ?? fetchKeys({ ...access, id: workflowId ?? access.id }, keysOf(steps[0]));
-    owners.set(workflowId, owner);
+    const owner = remembered(owners, workflowId, () =>
+      fetchKeys({ ...access, id: workflowId ?? access.id }, keysOf(steps[0])),
+    );
     const entries = (await owner).calls?.[name];
     return [
       key,

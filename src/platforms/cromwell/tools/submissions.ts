@@ -1,4 +1,4 @@
-import { groupBy } from '../../../model/collections.js';
+import { countBy } from '../../../model/collections.js';
 import { identifySubmission } from '../gather/record.js';
 import type { TerraPlace } from '../gather/terra/client.js';
 import type { Submission, SubmissionRow } from '../workflow.js';
@@ -60,10 +60,6 @@ export async function submissionStatus(
       .toSorted((a, b) => urgencyOf(a) - urgencyOf(b))
       .map((row) => (includeInputs ? screen(row) : withoutInputs(row))),
   };
-}
-
-export function countBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Record<string, number> {
-  return Object.fromEntries([...groupBy(items, keyOf)].map(([key, same]) => [key, same.length]));
 }
 
 /** An input that could not be resolved stays: it is the only record of why its workflow never started. */

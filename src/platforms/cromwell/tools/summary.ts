@@ -1,10 +1,9 @@
-import { groupBy } from '../../../model/collections.js';
+import { countBy, groupBy } from '../../../model/collections.js';
 import { formatRanges } from '../../../model/format.js';
 import { signatureOf } from '../../../model/signature.js';
 import { logPlaces, messagesAbout } from '../diagnosis/calls.js';
 import type { Call, FailureMessage } from '../workflow.js';
 import type { WorkflowAccess } from './access.js';
-import { countBy } from './submissions.js';
 import { chooseTasks, groupFailures, loadTasks, type Task, type TaskChoice } from './tasks.js';
 
 /** The runtime attributes that a fix may change. */

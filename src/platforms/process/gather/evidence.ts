@@ -68,8 +68,7 @@ async function readFlight(file: EvidenceFile, evidence: ProcessEvidence, context
 async function readStacks(file: EvidenceFile, evidence: ProcessEvidence, context: Context): Promise<void> {
   const text = withoutColours(await readText(file));
   const format = stackFormat(text.slice(0, HEAD_BYTES));
-  context.keep({ path: keptPath(file), source: file });
-  context.logSources.set(file.name, file);
+  context.keepLog(file, keptPath(file));
   if (format === 'snapshot') evidence.snapshot = parseSnapshot(text);
   else if (format === 'gdb') addStacks([parseGdb(text, file.name)], file, evidence);
   else addStacks((format === 'py-spy' ? parsePySpy : parsePySpyJson)(text, file.name), file, evidence);

@@ -1,5 +1,6 @@
 import type { Analysis } from '../../../diagnosis/analysis.js';
 import { isDefined } from '../../../model/collections.js';
+import { listSome } from '../../../model/format.js';
 import type { Clue, Fact } from '../../../model/report.js';
 import type { Category } from '../../../model/vocabulary.js';
 import { isActive, isWaiting, type OwnLog } from '../job.js';
@@ -60,10 +61,9 @@ export function advise(found: Case, { isInArray = false } = {}): Analysis {
 }
 
 function followedFact(logs: readonly OwnLog[]): Fact | undefined {
-  const names = logs.slice(0, MOST_NAMED).map(({ name }) => name);
-  const more = logs.length > MOST_NAMED ? ` and ${logs.length - MOST_NAMED} more` : '';
+  const names = logs.map(({ name }) => name);
   const isGuess = logs.some((log) => log.isGuess);
-  return fact('Followed', names.join(', ') + more, isGuess && "(taken for this job's by when it was written)");
+  return fact('Followed', listSome(names, MOST_NAMED), isGuess && "(taken for this job's by when it was written)");
 }
 
 function mainFindings(found: Case): Findings {

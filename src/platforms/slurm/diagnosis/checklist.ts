@@ -2,11 +2,11 @@ import { isDefined } from '../../../model/collections.js';
 import type { LogDigest, Observation } from '../../../model/event.js';
 import { clip, formatBytes, formatDuration, plural, told } from '../../../model/format.js';
 import type { Citation, Fact } from '../../../model/report.js';
-import { UNKNOWN_YEAR } from '../../../model/time.js';
+import { formatMoment, UNKNOWN_YEAR } from '../../../model/time.js';
 import { describeShape } from '../../batch/resources.js';
 import type { Job, Step } from '../job.js';
 import { scriptPathOf } from '../records/script.js';
-import { type Case, fact, formatTime } from './findings.js';
+import { type Case, fact } from './findings.js';
 import { deadSteps, describeEnd, neverStarted } from './steps.js';
 import { verdictOf } from './verdict.js';
 
@@ -66,12 +66,12 @@ function describeIdentity(job: Job): string {
 
 function describeSpan(from: number | undefined, to: number | undefined): string | undefined {
   if (from === undefined) return undefined;
-  return `from ${formatTime(from)}${to === undefined ? '' : ` to ${formatTime(to)}`}`;
+  return `from ${formatMoment(from)}${to === undefined ? '' : ` to ${formatMoment(to)}`}`;
 }
 
 /** Leaves out the date or the year where the log gave none. */
 function formatStamp(time: number): string {
-  return formatTime(time).replace(new RegExp(`^1970-01-\\d\\dT|^${UNKNOWN_YEAR}-`), '');
+  return formatMoment(time).replace(new RegExp(`^1970-01-\\d\\dT|^${UNKNOWN_YEAR}-`), '');
 }
 
 function describeLog({ file, lines, bytes, firstTime, lastTime }: LogDigest): string {
@@ -85,7 +85,7 @@ function describeLog({ file, lines, bytes, firstTime, lastTime }: LogDigest): st
 function describeRun(job: Job): string {
   return told(
     describeEnd(job),
-    job.submit !== undefined && `submitted ${formatTime(job.submit)}`,
+    job.submit !== undefined && `submitted ${formatMoment(job.submit)}`,
     !neverStarted(job) && describeSpan(job.start, job.end),
     job.nodes && `on ${job.nodes}`,
   ).join(', ');

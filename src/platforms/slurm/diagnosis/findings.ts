@@ -37,8 +37,3 @@ export function fact(label: string, ...sentences: (string | false | undefined)[]
   const value = told(...sentences).join(' ');
   return value ? { label, value } : undefined;
 }
-
-/** A time as Slurm prints and takes it. */
-export function formatTime(time: number): string {
-  return new Date(time).toISOString().slice(0, 19);
-}

@@ -2,9 +2,10 @@ import type { Observation } from '../../../model/event.js';
 import { formatDuration, plural, told } from '../../../model/format.js';
 import { expandHostlist } from '../../../model/hostlist.js';
 import type { Fact, Hypothesis } from '../../../model/report.js';
+import { formatMoment } from '../../../model/time.js';
 import { isWaiting, type Job, type NodeNote } from '../job.js';
 import { optionOf } from '../records/script.js';
-import { type Case, type Findings, fact, formatTime, type JobEvidence } from './findings.js';
+import { type Case, type Findings, fact, type JobEvidence } from './findings.js';
 import { describeChanges, rerun } from './rerun.js';
 import { describeEnd, hasFailed, neverStarted } from './steps.js';
 import { checkpointFact } from './time.js';
@@ -41,11 +42,11 @@ export function nodeFindings(found: Case): Findings {
   const { job, script, alike, analysis } = found;
   const nodes = failedNodes(found);
   const noted = notesOn(found).find(({ node }) => nodes.includes(node));
-  const when = job.end === undefined ? '' : `, the time ${formatTime(job.end)}`;
+  const when = job.end === undefined ? '' : `, the time ${formatMoment(job.end)}`;
   const state = fact(
     'Node',
     noted &&
-      `${noted.node} is out of service${noted.note.since ? ` since ${formatTime(noted.note.since)}` : ''}: ${noted.note.reason}.`,
+      `${noted.node} is out of service${noted.note.since ? ` since ${formatMoment(noted.note.since)}` : ''}: ${noted.note.reason}.`,
     !noted &&
       nodes.length > 0 &&
       `The records give no reason for ${nodes.join(', ')}; Slurm forgets it when a node returns.`,
@@ -111,7 +112,7 @@ function canceller({ job, around }: JobEvidence): { who: string; isOwner: boolea
 export function describeCancellation(evidence: JobEvidence): string | undefined {
   const { job } = evidence;
   const by = canceller(evidence);
-  const when = neverStarted(job) ? ' before it started' : job.end === undefined ? '' : ` at ${formatTime(job.end)}`;
+  const when = neverStarted(job) ? ' before it started' : job.end === undefined ? '' : ` at ${formatMoment(job.end)}`;
   return by && job.state === 'CANCELLED' ? `The job was cancelled${when} by ${by.who}.` : undefined;
 }
 

@@ -1,9 +1,10 @@
 import { maxBy } from '../../../model/collections.js';
 import { formatBytes, formatDuration, plural, told } from '../../../model/format.js';
 import type { Hypothesis, MemoryUse, NextStep } from '../../../model/report.js';
+import { formatMoment } from '../../../model/time.js';
 import { describeUsage, isCostly, memoryPerNode, roundUpMemory, timeToFail } from '../../batch/resources.js';
 import type { Job, Run, Step } from '../job.js';
-import { type Case, type Findings, fact, formatTime } from './findings.js';
+import { type Case, type Findings, fact } from './findings.js';
 import { formatLimit, limitsOf, memoryChange } from './limits.js';
 import { describeChanges, rerun } from './rerun.js';
 import { deadSteps, ranOutOfMemory } from './steps.js';
@@ -170,7 +171,7 @@ export function killedFindings({ job, analysis }: Case): Findings {
   const node = analysis.report.cause?.host ?? job.nodes ?? 'its node';
   const next: NextStep = {
     kind: 'check',
-    action: `Ask support for the kernel's and slurmd's logs on ${node}${job.end ? ` up to ${formatTime(job.end)}` : ''}, and check whether a script or watchdog of yours sends signals.`,
+    action: `Ask support for the kernel's and slurmd's logs on ${node}${job.end ? ` up to ${formatMoment(job.end)}` : ''}, and check whether a script or watchdog of yours sends signals.`,
     expect: "An oom-kill line means that the node's memory ran out. With none, a person or a program sent the signal.",
     cost: 'No compute time.',
   };

@@ -1,21 +1,18 @@
-import { isDefined } from '../../../model/collections.js';
+import { least, most } from '../../../model/collections.js';
 import { clip } from '../../../model/format.js';
 import type { Fact } from '../../../model/report.js';
+import { formatMoment } from '../../../model/time.js';
 import { memoryPerNode } from '../../batch/resources.js';
 import { describeUse, peakPerNode, savingsOf, type Usage } from '../../batch/usage.js';
 import { type BatchScript, hasEnded, isActive, isWaiting, type Job } from '../job.js';
-import { fact, formatTime } from './findings.js';
+import { fact } from './findings.js';
 import { formatLimit, memoryChange } from './limits.js';
 import { describeChanges } from './rerun.js';
 import { failedToLaunch, neverStarted } from './steps.js';
 
 const LONGEST_NODE_LIST = 40;
 
-const most = (values: (number | undefined)[]): number | undefined =>
-  values.filter(isDefined).reduce<number | undefined>((a, b) => Math.max(a ?? b, b), undefined);
-const least = (values: (number | undefined)[]): number | undefined =>
-  values.filter(isDefined).reduce<number | undefined>((a, b) => Math.min(a ?? b, b), undefined);
-const moment = (time: number): string => formatTime(time).replace('T', ' ');
+const moment = (time: number): string => formatMoment(time).replace('T', ' ');
 
 /** When a job or an array's tasks ran, on the records' clock. */
 export function whenFact(jobs: readonly Job[]): Fact | undefined {

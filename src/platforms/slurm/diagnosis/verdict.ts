@@ -1,9 +1,9 @@
 import type { Observation } from '../../../model/event.js';
-import { recordEvent } from '../../../model/record-event.js';
+import { exitNotice, failureNotice, recordEvent } from '../../../model/record-event.js';
 import type { Verdict } from '../../../model/unit.js';
 import type { Category, Outcome } from '../../../model/vocabulary.js';
 import { earlyReader } from '../../../shell/mistakes.js';
-import { isActive, isWaiting, type Job, type Run, type Step } from '../job.js';
+import { isActive, isWaiting, type Job, type Step } from '../job.js';
 import { commandsOf } from '../records/commands.js';
 import { clockShift, endOf } from './clock.js';
 import type { JobEvidence } from './findings.js';
@@ -75,7 +75,7 @@ function stepEvent(step: Step): Observation {
     return recordEvent({ ...place, category: 'time-limit', summary: `Step ${step.id} reached its time limit.` });
   }
   const [category, summary] = (step.state === 'NODE_FAIL' && RULINGS.NODE_FAIL) || [];
-  return category ? recordEvent({ ...place, category, summary }) : exitEvent(`Step ${step.id}`, step, place);
+  return category ? recordEvent({ ...place, category, summary }) : exitNotice(`Step ${step.id}`, step.exit, place);
 }
 
 function jobEvent(evidence: JobEvidence): Observation | undefined {
@@ -83,23 +83,23 @@ function jobEvent(evidence: JobEvidence): Observation | undefined {
   const place = { time: job.end, citation: job.citation };
   if (ranOutOfMemory(job)) return memoryEvent('The job', place);
   const [category, summary] = (diedOfTimeWarning(evidence) ? TIME_WARNING : RULINGS[job.state]) ?? [];
-  if (!category)
-    return job.state === 'FAILED' || hasBadExit(job) ? exitEvent('The job', unfolded(evidence), place) : undefined;
+  if (!category || !summary)
+    return job.state === 'FAILED' || hasBadExit(job) ? exitNotice('The job', unfolded(evidence), place) : undefined;
   // Slurm also cancels and requeues for reasons of its own, which only the log names.
   const isExplained =
     (job.state === 'REQUEUED' || (job.state === 'CANCELLED' && !Number(job.cancelledBy))) &&
     logs.some((log) => log.events.some(({ force, witness }) => force === 'verdict' && witness === 'scheduler'));
-  if (isExplained) return recordEvent({ ...place, category: 'unknown', role: 'follow', force: 'fatal', summary });
+  if (isExplained) return failureNotice(summary, place);
   const own =
     category === 'node-failure' ? nodeRuling(evidence) : { summary: describeCancellation(evidence) ?? summary };
   return { ...recordEvent({ ...place, category, summary }), ...own };
 }
 
 /** sacct's 13 is a shell's 141, for SIGPIPE, if the script has a pipeline that brings that about. */
-function unfolded({ job, script }: JobEvidence): Run {
+function unfolded({ job, script }: JobEvidence): Job['exit'] {
   const { exit } = job;
   const isPipe = exit?.code === 13 && !exit.isExact && earlyReader(commandsOf(job, script));
-  return isPipe ? { ...job, exit: { ...exit, code: 141 } } : job;
+  return isPipe ? { ...exit, code: 141 } : exit;
 }
 
 type Place = Pick<Observation, 'citation' | 'time' | 'unit'>;
@@ -107,15 +107,4 @@ type Place = Pick<Observation, 'citation' | 'time' | 'unit'>;
 function memoryEvent(subject: string, place: Place): Observation {
   const summary = `${subject} went over its memory limit, and the kernel killed a process in it.`;
   return recordEvent({ ...place, category: 'host-oom', summary });
-}
-
-function exitEvent(subject: string, { exit }: Run, place: Place): Observation {
-  const ending = exit?.signal
-    ? `died of signal ${exit.signal}`
-    : exit?.code
-      ? `exited with status ${exit.code}`
-      : 'failed';
-  const captures = exit?.signal ? { signal: String(exit.signal) } : exit?.code ? { code: String(exit.code) } : {};
-  const summary = `${subject} ${ending}.`;
-  return recordEvent({ ...place, category: 'unknown', role: 'follow', force: 'fatal', summary, captures });
 }

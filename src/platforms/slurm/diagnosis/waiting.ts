@@ -2,12 +2,13 @@ import type { Observation } from '../../../model/event.js';
 import { clip, formatDuration, plural, shellQuote, told } from '../../../model/format.js';
 import { recordEvent } from '../../../model/record-event.js';
 import type { Fact, NextStep } from '../../../model/report.js';
+import { formatMoment } from '../../../model/time.js';
 import { costOf } from '../../batch/resources.js';
 import { isWaiting } from '../job.js';
 import { dependencyOf } from '../records/dependencies.js';
 import { type WaitReason, waitReason } from '../rules/wait-reasons.js';
 import { awaitedBy, blockingChain, type Link } from './chain.js';
-import { type Case, type Findings, fact, formatTime, type JobEvidence } from './findings.js';
+import { type Case, type Findings, fact, type JobEvidence } from './findings.js';
 import { formatLimit, limitsOf } from './limits.js';
 import { describeEnd } from './steps.js';
 
@@ -47,7 +48,7 @@ export function waitingFindings(found: Case): Findings {
     job.reason && `Slurm's reason is ${job.reason}.`,
     reason && !reason.category && reason.meaning,
     waits && reason && PROSPECTS[reason.prospect],
-    expected && `Slurm expects it to start at ${formatTime(job.start ?? 0)}.`,
+    expected && `Slurm expects it to start at ${formatMoment(job.start ?? 0)}.`,
   );
   return {
     facts: [waiting, dependencyFact(found), upstreamFact(found), timeFact(found)],

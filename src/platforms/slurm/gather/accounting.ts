@@ -2,14 +2,15 @@ import type { Machine } from '../../../io/machine.js';
 import type { Query, QueryResult } from '../../../io/programs/query.js';
 import { groupBy } from '../../../model/collections.js';
 import { FirstfaultError } from '../../../model/errors.js';
-import { formatMoment, HOUR_MS, type Period } from '../../../model/period.js';
+import type { Period } from '../../../model/period.js';
 import type { AccountingFilter } from '../../../model/sweep.js';
+import { formatMoment, HOUR } from '../../../model/time.js';
 import type { Job } from '../job.js';
 import { parseJobs } from '../records/records.js';
 import { accountingFields, FIELDS_QUERY, relatedJobsQuery } from './queries.js';
 import { CLOCK_QUERY, endedJobsQuery, wholeJobsQuery } from './sweep-queries.js';
 
-const WINDOW_MS = { first: HOUR_MS, shortest: 60_000, longest: 24 * HOUR_MS };
+const WINDOW_MS = { first: HOUR, shortest: 60_000, longest: 24 * HOUR };
 /** Windows are sized to hold about this many jobs, which is light on slurmdbd and on memory. */
 const JOBS_PER_WINDOW = 5000;
 const IDS_PER_QUERY = 500;

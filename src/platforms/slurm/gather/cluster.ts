@@ -1,6 +1,7 @@
 import type { Context } from '../../../gather/context.js';
 import { memorySource } from '../../../io/bytes.js';
 import type { Query, QueryResult } from '../../../io/programs/query.js';
+import { remembered } from '../../../model/collections.js';
 import type { MissingEvidence } from '../../../model/report.js';
 import { type BatchScript, hasEnded, type Job } from '../job.js';
 import type { Records } from '../records/records.js';
@@ -28,9 +29,7 @@ export class Cluster {
   /** No question is put twice. */
   run(query: Query): Promise<QueryResult> {
     const key = [query.program, ...query.args].join(' ');
-    const answer = this.answers.get(key) ?? this.runOnce(query);
-    this.answers.set(key, answer);
-    return answer;
+    return remembered(this.answers, key, () => this.runOnce(query));
   }
 
   private async runOnce(query: Query): Promise<QueryResult> {

@@ -1,9 +1,10 @@
 import path from 'node:path';
 import { isInside } from '../../../io/files/roots.js';
 import { uniqueBy } from '../../../model/collections.js';
+import { DAY, formatMoment } from '../../../model/time.js';
 import type { Category } from '../../../model/vocabulary.js';
 import { awaitedBy } from '../diagnosis/chain.js';
-import { type Case, formatTime, type JobEvidence } from '../diagnosis/findings.js';
+import type { Case, JobEvidence } from '../diagnosis/findings.js';
 import { pathToLookAt, unopenedLog } from '../diagnosis/paths.js';
 import { failedToLaunch } from '../diagnosis/steps.js';
 import { isWaiting, type Job, type PathNeed } from '../job.js';
@@ -11,7 +12,6 @@ import type { Cluster } from './cluster.js';
 import { type Account, lookAtPath, parseAccount } from './path-look.js';
 import * as queries from './queries.js';
 
-const DAY = 86_400_000;
 const MOST_PATHS = 20;
 /** Of a chain of dependencies: its length, the jobs in one generation, and those of them that scontrol is asked about. */
 const [MOST_GENERATIONS, MOST_AWAITED, MOST_SHOWN] = [1000, 500, 3];
@@ -63,8 +63,8 @@ async function askAboutNodes(job: Job | undefined, cluster: Cluster): Promise<vo
   const query = queries.failuresOnNodesQuery(
     user,
     nodes,
-    formatTime(end - 7 * DAY),
-    formatTime(end + DAY),
+    formatMoment(end - 7 * DAY),
+    formatMoment(end + DAY),
     cluster.name,
   );
   await cluster.ask(query, 'sacct-node.txt');

@@ -1,7 +1,6 @@
 import { groupBy } from '../../../model/collections.js';
 import type { GoodRun } from '../../../model/comparison.js';
-import { DAY } from '../../../model/time.js';
-import { formatTime } from '../diagnosis/findings.js';
+import { DAY, formatMoment } from '../../../model/time.js';
 import type { Job } from '../job.js';
 import { parseJobs } from '../records/records.js';
 import type { Cluster } from './cluster.js';
@@ -16,7 +15,7 @@ const NO_NAME = /^(?:wrap|sbatch|bash|sh|interactive|allocation)$/;
 export async function goodRunsBefore([job, ...rest]: readonly [Job, ...Job[]], cluster: Cluster): Promise<GoodRun[]> {
   const { name, user, submit, workDir } = job;
   if (!name || !user || submit === undefined || NO_NAME.test(name)) return [];
-  const window = [formatTime(submit - DAYS_BACK * DAY), formatTime(job.end ?? submit)] as const;
+  const window = [formatMoment(submit - DAYS_BACK * DAY), formatMoment(job.end ?? submit)] as const;
   const { stdout } = await cluster.run(namesakesQuery(user, name, window, cluster.name));
   const isEarlier = (other: Job): boolean =>
     other.name === name &&
@@ -32,7 +31,7 @@ export async function goodRunsBefore([job, ...rest]: readonly [Job, ...Job[]], c
         Number(b.family) - Number(a.family),
     )
     .map(({ family, end }) => ({
-      label: `Job ${family}${end === undefined ? '' : ` (${formatTime(end).slice(0, 10)})`}`,
+      label: `Job ${family}${end === undefined ? '' : ` (${formatMoment(end).slice(0, 10)})`}`,
       targets: [family],
       toCompare: [family, rest.length > 0 ? job.family : job.id],
     }));

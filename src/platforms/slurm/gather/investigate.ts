@@ -7,7 +7,7 @@ import { plural } from '../../../model/format.js';
 import type { MissingEvidence } from '../../../model/report.js';
 import type { Submission } from '../../../model/unit.js';
 import { memoryPerNode } from '../../batch/resources.js';
-import type { Driver, Request, Run, RunLead } from '../../platform.js';
+import type { Driver, JobLead, Request, Run } from '../../platform.js';
 import { jobsNamed, likeliestJob } from '../diagnosis/choice.js';
 import { neverStarted } from '../diagnosis/steps.js';
 import type { Job } from '../job.js';
@@ -42,7 +42,7 @@ export async function investigate({ ids, files }: Pick<Request, 'ids' | 'files'>
   return analysis;
 }
 
-export async function open({ id, files = [] }: RunLead, driver: Driver): Promise<Run | undefined> {
+export async function openJob({ id, files = [] }: JobLead, driver: Driver): Promise<Run | undefined> {
   return (await findRun(id, files, driver)).run;
 }
 

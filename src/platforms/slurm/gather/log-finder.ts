@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { FileFacts, Machine } from '../../../io/machine.js';
+import { remembered } from '../../../model/collections.js';
 import { errorCode } from '../../../model/errors.js';
 import type { BatchScript, Job } from '../job.js';
 import { stepPatterns } from '../records/commands.js';
@@ -51,9 +52,7 @@ export class LogFinder {
 
   /** The files that a path with unknown parts may have come to. Undefined if they are too many to look at. */
   matching(pattern: string): Promise<FoundLog[] | undefined> {
-    const matches = this.matches.get(pattern) ?? this.glob(pattern).then((paths) => this.factsOf(paths));
-    this.matches.set(pattern, matches);
-    return matches;
+    return remembered(this.matches, pattern, () => this.glob(pattern).then((paths) => this.factsOf(paths)));
   }
 
   /** The logs in the working directory and its log folders that are named for no other job. */
@@ -99,8 +98,7 @@ export class LogFinder {
   }
 
   private list(folder: string): Promise<{ files: NameIndex; logFolders: string[] }> {
-    const listing =
-      this.listings.get(folder) ??
+    return remembered(this.listings, folder, () =>
       this.machine
         .list(folder)
         .catch(() => [])
@@ -109,9 +107,8 @@ export class LogFinder {
           logFolders: entries
             .filter(({ name, type }) => type !== 'file' && LOG_FOLDER.test(name))
             .map(({ name }) => path.posix.join(folder, name)),
-        }));
-    this.listings.set(folder, listing);
-    return listing;
+        })),
+    );
   }
 
   private async addAll(paths: readonly string[], { found, refused }: LogSearch): Promise<void> {

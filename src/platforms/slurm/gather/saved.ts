@@ -4,7 +4,6 @@ import { placeInFolder } from '../../../gather/read-logs.js';
 import { memorySource } from '../../../io/bytes.js';
 import { describeUnreadable } from '../../../io/files/problems.js';
 import { readText } from '../../../io/text.js';
-import { FirstfaultError } from '../../../model/errors.js';
 import type { EvidenceFile } from '../../../model/evidence.js';
 import type { MissingEvidence } from '../../../model/report.js';
 import { type BatchScript, hasEnded, type Job } from '../job.js';
@@ -30,7 +29,7 @@ export interface Saved {
 export async function readSaved(given: readonly EvidenceFile[], context: Context): Promise<Saved> {
   const saved: Saved = { records: new Records(), files: [], missing: [] };
   for (const file of given) {
-    if (file.kind !== 'slurm-record') {
+    if (file.kind !== 'job-record') {
       saved.files.push(file);
       continue;
     }
@@ -47,9 +46,7 @@ export async function readSaved(given: readonly EvidenceFile[], context: Context
       if (isLog && !isPaste(saved.records.jobs, file)) saved.records.forget(file.name);
     } catch (error) {
       context.options.signal?.throwIfAborted();
-      saved.missing.push({
-        what: error instanceof FirstfaultError ? error.message : describeUnreadable(file.name, error),
-      });
+      saved.missing.push({ what: describeUnreadable(file.name, error) });
     }
   }
   return saved;

@@ -1,5 +1,5 @@
 import type { Analysis } from '../../../diagnosis/analysis.js';
-import { FirstfaultError } from '../../../model/errors.js';
+import { tolerated } from '../../../model/errors.js';
 import { plural } from '../../../model/format.js';
 import type { Report } from '../../../model/report.js';
 import { CATEGORY_LABELS } from '../../../model/vocabulary.js';
@@ -39,14 +39,6 @@ export async function tellOfSubmitted({ report, logs, rows }: Analysis, driver: 
 async function diagnoseApart(id: string, driver: Driver): Promise<Analysis | undefined> {
   const apart = driver.fork();
   apart.context.isBrief = true;
-  try {
-    const run = await apart.open({ platform: 'slurm', id });
-    return run && (await apart.diagnose(run));
-  } catch (error) {
-    if (error instanceof FirstfaultError) return undefined;
-    throw error;
-  } finally {
-    driver.context.commands.push(...apart.context.commands);
-    driver.context.identities.push(...apart.context.identities);
-  }
+  const diagnosis = apart.openJob({ id }).then((run) => run && apart.diagnose(run));
+  return diagnosis.catch(tolerated).finally(() => driver.context.takeNoteOf(apart.context));
 }

@@ -1,3 +1,4 @@
+import { remembered } from '../../../model/collections.js';
 import { outputsOf, programOf, type ScriptOutput } from '../../../shell/outputs.js';
 import { pathFrom, type ShellCommand, ShellScript } from '../../../shell/script.js';
 import { isKnown, UNKNOWN, UNKNOWN_PARTS } from '../../../shell/words.js';
@@ -13,9 +14,7 @@ const parsed = new WeakMap<BatchScript, ShellScript>();
 const sharedOutputs = new WeakMap<BatchScript, ScriptOutput[]>();
 
 export function shellOf(script: BatchScript): ShellScript {
-  const shell = parsed.get(script) ?? new ShellScript(script.text);
-  parsed.set(script, shell);
-  return shell;
+  return remembered(parsed, script, () => new ShellScript(script.text));
 }
 
 /** The script's commands, with the variables and arguments that this job had. */
@@ -44,9 +43,9 @@ export function scriptOutputsOf(job: Job, script: BatchScript | undefined): Scri
     ({ command }) => !QUERIES.includes(programOf(command)) && (!command.mayFail || job.state !== 'COMPLETED'),
   );
   if (!script || job.task === undefined || outputs.length === 0) return outputs;
-  const shared =
-    sharedOutputs.get(script) ?? outputsOf(commandsOf({ ...job, task: NO_TASK, rawId: undefined }, script));
-  sharedOutputs.set(script, shared);
+  const shared = remembered(sharedOutputs, script, () =>
+    outputsOf(commandsOf({ ...job, task: NO_TASK, rawId: undefined }, script)),
+  );
   return outputs.filter(({ path }) => !isKnown(path) || !shared.some((other) => other.path === path));
 }
 

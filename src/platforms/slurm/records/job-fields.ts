@@ -51,7 +51,6 @@ export function stepOf(row: Row, job: Job, label: string): Step {
   const step = named ?? label;
   return Object.assign(runOf(row, `${job.id}.${step}`), {
     step,
-    peakNode: whole(row.get('maxrssnode')),
     peakTask: parseCount(row.get('maxrsstask')),
     allocatedBytes: parseRequestedBytes(tresAmount(row.get('alloctres'), 'mem')),
     writtenBytes: parseBytes(row.get('maxdiskwrite') ?? ''),

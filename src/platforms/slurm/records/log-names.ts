@@ -1,4 +1,6 @@
 import path from 'node:path';
+import { remembered } from '../../../model/collections.js';
+import { fits } from '../../../model/format.js';
 import { expandHostlist } from '../../../model/hostlist.js';
 import type { BatchScript, Job } from '../job.js';
 import { optionOf } from './script.js';
@@ -74,11 +76,7 @@ export class NameIndex {
     for (const name of names) {
       const numbers = (tellingPart(name).match(/\d+/g) ?? []).map((digits) => digits.replace(/^0+(?=\d)/, ''));
       const pairs = numbers.slice(1).map((number, index) => `${numbers[index]}_${number}`);
-      for (const key of new Set([...numbers, ...pairs])) {
-        const known = this.byNumber.get(key);
-        if (known) known.push(name);
-        else this.byNumber.set(key, [name]);
-      }
+      for (const key of new Set([...numbers, ...pairs])) remembered(this.byNumber, key, () => []).push(name);
     }
   }
 
@@ -100,20 +98,13 @@ export class NameIndex {
   fitting(filled: string, job: Job): string[] {
     if (!filled.includes(UNKNOWN_PART)) return this.names.has(filled) ? [filled] : [];
     const mentioning = this.mentioning(job);
-    return (mentioning.length > 0 ? mentioning : [...this.names]).filter((name) => fits(name, filled));
+    return (mentioning.length > 0 ? mentioning : [...this.names]).filter((name) => fitsFilled(name, filled));
   }
 }
 
-function fits(name: string, filled: string): boolean {
-  const [first = '', ...parts] = filled.split(UNKNOWN_PART);
-  const last = parts.pop() ?? '';
-  let at = first.length;
-  for (const part of parts) {
-    const found = name.indexOf(part, at);
-    if (found < 0) return false;
-    at = found + part.length;
-  }
+function fitsFilled(name: string, filled: string): boolean {
+  const [first = ''] = filled.split(UNKNOWN_PART, 1);
   // An id must not run on into another job's longer one.
   const runsOn = /\d$/.test(first) && /\d/.test(name[first.length] ?? '');
-  return name.startsWith(first) && name.endsWith(last) && at <= name.length - last.length && !runsOn;
+  return fits(name, filled, UNKNOWN_PART) && !runsOn;
 }

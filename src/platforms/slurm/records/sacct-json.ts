@@ -63,7 +63,6 @@ function stepFields(jobId: string, step: unknown): Record<string, string | undef
     nodelist: textAt(step, 'nodes.range'),
     ntasks: textAt(step, 'tasks.count'),
     maxrss: textAt(peak, 'count'),
-    maxrssnode: textAt(peak, 'node'),
     maxrsstask: textAt(peak, 'task'),
   };
 }

@@ -11,7 +11,7 @@ const MOST_ASKED = 32;
 /** A manager may notice late that a job has ended, and its clock may be in another zone. */
 const DAY_MILLISECONDS = 86_400_000;
 
-/** Slurm's view of the jobs that a run's tasks ran as: from saved records, or else from the cluster. */
+/** The scheduler's view of the jobs that a run's tasks ran as: from saved records, or else from the cluster. */
 export class BatchJobs {
   private asksLeft: number;
   private saved?: Promise<{ file: EvidenceFile; text: string }[]>;
@@ -31,7 +31,7 @@ export class BatchJobs {
     const files = await this.recordsOf(id);
     if (files.length === 0 && this.asksLeft-- <= 0) return undefined;
     const own = this.driver.fork();
-    const run = await own.open({ platform: 'slurm', id, files });
+    const run = await own.openJob({ id, files });
     const analysis = run && (await own.diagnose(run));
     const { context } = this.driver;
     context.commands.push(...own.context.commands);
@@ -47,7 +47,7 @@ export class BatchJobs {
   }
 
   private async recordsOf(id: string): Promise<EvidenceFile[]> {
-    const records = this.given.filter(({ kind }) => kind === 'slurm-record');
+    const records = this.given.filter(({ kind }) => kind === 'job-record');
     this.saved ??= Promise.all(records.map(async (file) => ({ file, text: await readText(file) })));
     const hasId = new RegExp(`(?<!\\d)${id}(?!\\d)`);
     return (await this.saved).filter(({ text }) => hasId.test(text)).map(({ file }) => file);

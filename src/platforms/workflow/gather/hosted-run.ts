@@ -25,10 +25,8 @@ export async function diagnoseHosted(
 ): Promise<Analysis> {
   const { context } = driver;
   const own = manager.consoleTellsMore ? undefined : await new RunFinder(place.root, manager, context).ownLogOf(log);
-  if (own && !context.logSources.has(own.file.name)) {
-    context.logSources.set(own.file.name, own.file);
-    context.keep({ path: path.relative(place.root, own.file.path), source: own.file });
-  }
+  if (own && !context.logSources.has(own.file.name))
+    context.keepLog(own.file, path.relative(place.root, own.file.path));
   const { run, file } = own ?? log;
   const project = new Project({ ...place, log: file }, run, manager, context);
   const jobs = new BatchJobs(place.given, manager, driver);

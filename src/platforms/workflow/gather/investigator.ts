@@ -132,5 +132,5 @@ async function recordsIn(root: string, context: Context): Promise<EvidenceFile[]
   const entries = await context.machine.list(root);
   const names = entries.filter(({ name, type }) => type === 'file' && RECORD_NAME.test(name));
   const { files } = await context.inventory(names.map(({ name }) => path.join(root, name)));
-  return files.filter(({ kind }) => kind === 'manifest' || kind === 'slurm-record');
+  return files.filter(({ kind }) => kind === 'manifest' || kind === 'job-record');
 }

@@ -53,13 +53,11 @@ export async function diagnoseRun(run: WorkflowRun, sources: Sources): Promise<A
   report.subject = subject;
   // Only the failed tasks are known by name.
   report.details.grid = [];
-  for (const { group, example } of grouped) group.facts = example.report.facts;
   // The report's own last words are the first group's.
   for (const { group, example } of grouped.slice(1)) {
     if (group.category === 'unknown')
       group.evidence = [...(example.report.lastWords ?? []).slice(-1), ...group.evidence];
   }
-  report.facts = [];
   return analysis;
 }
 
