@@ -70,7 +70,7 @@ function explain({ report, pace }: Analysis, fault: Sighting, decision: Decision
   const rerun = smallestRerun(cause, scene.ranks.all.length, pace, event.captures.step);
   report.cause = cause;
   report.next = nextStepFor({ ...event, remedy: remedyOf(fault) }, cause, rerun, pace, scene);
-  if (cause.category === 'gpu-oom') addNotes(report, gpuMemoryNotes(event, cause.stage, rerun.cost));
+  if (cause.category === 'gpu-oom') addNotes(report, gpuMemoryNotes(event, cause.stage, rerun));
   if (cause.category === 'killed')
     addNotes(
       report,

@@ -183,15 +183,15 @@ function evidenceOf(
   // A silence has no line of its own, so the stalled rank's last one stands for it.
   const own = category === 'hang' && rule === undefined ? (culprits?.lastLine?.citation ?? citation) : citation;
   const later = uniqueBy(
-    effects.filter((effect) => !comesBefore(effect, fault)),
+    effects.filter((effect) => !comesBefore(effect, fault) && (effect.log === fault.log || !isBare(effect.event))),
     ({ event }) => (isKnown(event) ? event.rule : event.signature),
   );
   const citations = [
     culprits?.citation ?? (fault.log ? own : (twins.find(({ log }) => log)?.event.citation ?? own)),
     own,
     culprits?.lastLine?.citation,
-    remedyOf(fault)?.citation,
     related[0],
+    remedyOf(fault)?.citation,
     neighbour?.event.citation,
     later[0]?.event.citation,
     exit?.event.citation,

@@ -8,11 +8,11 @@ import { remedyIn } from '../rules/remedies.js';
 const SUBJECTS: Partial<Record<Category, [capture: string, form: RegExp]>> = {
   'missing-file': [
     'path',
-    /can't open file '([^']+)'|(?:missing|not found|exist|incorrect): ['"]?([\w./-]*(?:\/[\w.=+-]*\w|\.[a-z]\w{0,7}))['"]?\.?$/,
+    /can't open file '([^']+)'|(?:missing|not found|exist|incorrect): ['"]?([\w${}~./-]*(?:\/[\w.=+-]*\w|\.[a-z]\w{0,7}))['"]?\.?$|\bfile (\/[^\s:]+): \(errno 2\)/,
   ],
   config: [
     'name',
-    /\s['"`]?(--[a-z][\w-]+)|\s('[^\s']{2,60}'|"[^\s"]{2,60}")(?!\w)|\b(?:[Rr]eceived|[Gg]ot):? ([^\s'"]{0,80}\w)\.?$/,
+    /\s['"`]?(--[a-z][\w-]+)|\s('[^\s']{2,60}'|"[^\s"]{2,60}")(?!\w)|\b(?:[Rr]eceived|[Gg]ot):? ([^\s'"]{0,80}\w)\.?$|\b[Uu]nknown (?:\w+ ){0,4}(?:type|keyword|option|parameter):? (\w+)$/,
   ],
 };
 

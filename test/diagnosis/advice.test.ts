@@ -42,6 +42,7 @@ describe('the next step', () => {
     ["ERROR: unknown keyword 'tolerence' in section solver", /where 'tolerence' comes from/],
     ["python: can't open file 'fit.py': [Errno 2] No such file or directory", /Check that fit.py exists/],
     ['job.sh: line 9: --epochs: command not found', /line before --epochs.*backslash/],
+    ["cat: '$DATA/a.txt': No such file or directory", /holds \$DATA as written/],
     ['FATAL: the sprocket is askew', /^Look up "the sprocket is askew"/],
   ])('for %s', async (line, action) => {
     expect(await actionOf(`${line}\n`)).toMatch(action);
@@ -67,6 +68,8 @@ describe('the next step', () => {
   test('is not a way to a fuller message or a bug report', async () => {
     const log = raised('RuntimeError: No luck. Please run with --verbose for more. Please use the issue tracker.');
     expect(await actionOf(log)).not.toContain('remedy');
+    const panic = "thread 'main' panicked at src/main.rs:4:5:\nno luck here\nnote: run with `RUST_BACKTRACE=1`\n";
+    expect(await actionOf(panic)).not.toContain('remedy');
   });
 
   test('never repeats a secret from a remedy', async () => {
@@ -87,6 +90,14 @@ describe('the next step', () => {
     expect(cause.summary).toBe('ALLREDUCE number 1 timed out after 10m.');
     expect(next.action).toMatch(/^All 3 ranks/);
     expect(await actionOf([0, 1, 3].map(timeOut).join(''))).not.toMatch(/^All/);
+  });
+
+  test('for a full GPU assumes no training, no shortfall and no CUDA that the log does not show', async () => {
+    const full =
+      'torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 512.00 MiB. GPU 0 has a total capacity of 63.42 GiB of which 1.20 GiB is free.';
+    expect(await actionOf(raised(full))).not.toMatch(/gradients/);
+    expect(await actionOf(traceback(full, ['main', 'backward']))).toMatch(/accumulate gradients(?!.*short)/);
+    expect(await textOf('GPUassert: hipErrorOutOfMemory lists.cu 336\n')).not.toContain('CUDA');
   });
 
   test('expects nothing of a command that it does not give', async () => {

@@ -1,11 +1,14 @@
 import type { Observation } from '../../model/event.js';
 import { formatBytes, parseBytes } from '../../model/format.js';
-import type { Hypothesis } from '../../model/report.js';
+import type { Hypothesis, Price } from '../../model/report.js';
 import type { Stage } from '../../model/vocabulary.js';
 import type { Notes } from './notes.js';
 import { ARENO_KNOBS, ranInAreno } from './program.js';
 
 const SIZE = String.raw`(\d[\d.]* ?(?:[KMGT]iB|bytes))`;
+
+/** PyTorch lists the other processes before this one, unless a container hides which is which. */
+const OTHER_PROCESS = /Process \d+ has .*\bthis process has/;
 
 /** What to shrink, by the stage that ran out. */
 const KNOBS: Partial<Record<Stage, string>> = {
@@ -14,7 +17,9 @@ const KNOBS: Partial<Record<Stage, string>> = {
   decode: 'Run fewer sequences at once, or generate fewer tokens each',
   scoring: 'Score in smaller micro-batches',
   reward: "Lower the reward model's batch size",
-  forward: 'Halve the micro-batch (accumulate gradients to keep the total), or turn on activation checkpointing',
+  // Evaluation and inference run forward too.
+  forward:
+    'Halve the batch size per GPU. In training, accumulate gradients to keep the total; otherwise, check that gradients are off (`torch.no_grad()`)',
   backward: 'Halve the micro-batch (accumulate gradients to keep the total), or turn on activation checkpointing',
   optimizer: 'Shard or offload the optimizer state; a smaller batch does not shrink it',
   save: 'Save a sharded checkpoint, or move the state to the CPU before gathering it',
@@ -38,7 +43,7 @@ function figuresIn(message: string) {
 }
 
 /** Tells a true shortfall from fragmentation and from a GPU that is shared, and picks the knob. */
-export function gpuMemoryNotes({ message, frames }: Observation, stage: Stage | null, cost: string): Notes {
+export function gpuMemoryNotes({ message, frames }: Observation, stage: Stage | null, rerun: Price): Notes {
   const stated = figuresIn(message);
   const { asked, capacity, free = 0, held, unused = 0 } = stated;
   if (asked === undefined) return {};
@@ -50,13 +55,15 @@ export function gpuMemoryNotes({ message, frames }: Observation, stage: Stage | 
   const elsewhere = capacity !== undefined && held !== undefined ? capacity - free - held - unused : 0;
   if (capacity !== undefined && asked > capacity) {
     const action = `Find the shape that makes one tensor ${formatBytes(asked)}, more than the whole GPU, and split or shorten it.`;
-    return { facts, next: { kind: 'fix', action, expect: 'No single request comes near the capacity.', cost } };
+    return { facts, next: { kind: 'fix', action, expect: 'No single request comes near the capacity.', ...rerun } };
   }
   if (capacity !== undefined && elsewhere > capacity / 4) {
     const hypothesis: Hypothesis = {
       claim: 'Something else holds much of this GPU.',
       for: [`${formatBytes(elsewhere)} is in use outside this process's PyTorch allocator.`],
-      against: ['An inference engine in the same process also allocates outside it.'],
+      against: OTHER_PROCESS.test(message)
+        ? []
+        : ['An inference engine in the same process also allocates outside it.'],
     };
     const command = 'nvidia-smi --query-compute-apps=gpu_uuid,pid,used_memory --format=csv';
     const expect = 'A stale process, or several ranks on one GPU.';
@@ -65,7 +72,8 @@ export function gpuMemoryNotes({ message, frames }: Observation, stage: Stage | 
       hypotheses: [hypothesis],
       next: {
         kind: 'check',
-        action: 'See which processes hold memory on that GPU.',
+        action:
+          'See which processes hold memory on that GPU, and give each rank its own (`torch.cuda.set_device(local_rank)`).',
         command,
         expect,
         cost: 'Seconds, on the node.',
@@ -83,12 +91,12 @@ export function gpuMemoryNotes({ message, frames }: Observation, stage: Stage | 
     return {
       facts,
       hypotheses: [hypothesis],
-      next: { kind: 'check', action: 'Rerun with an allocator that can grow its segments.', command, expect, cost },
+      next: { kind: 'check', action: 'Rerun with an allocator that can grow its segments.', command, expect, ...rerun },
     };
   }
   const knob = stage && ((ranInAreno(frames) && ARENO_KNOBS[stage]) || KNOBS[stage]);
-  const short =
-    capacity === undefined ? '' : ` It was at least ${formatBytes(Math.max(asked - free - unused, 0) || asked)} short.`;
+  const lacking = capacity === undefined ? 0 : asked - free - unused;
+  const short = lacking > 0 ? ` It was at least ${formatBytes(lacking)} short.` : '';
   const expect = 'The same step passes, and the peak in `nvidia-smi` stays below the capacity.';
-  return { facts, next: knob ? { kind: 'fix', action: `${knob}.${short}`, expect, cost } : undefined };
+  return { facts, next: knob ? { kind: 'fix', action: `${knob}.${short}`, expect, ...rerun } : undefined };
 }

@@ -43,6 +43,13 @@ export const MESSAGES: readonly Reading[] = [
       command: 'df -h . /tmp; quota -s',
     }),
   ],
+  [
+    /\breading (?:\w+ )?namelist/i,
+    () =>
+      check(
+        "Compare each name in the input's namelist with the manual for this version, and check that the file reaches the program and that each group ends in `/`.",
+      ),
+  ],
   [/\balready exists?\b/i, () => fix('Move away what is already there, or give this run an output name of its own.')],
   [
     /\b(?:requires?|requested|needs?) (?<count>\d+) (?<things>GPUs?|devices?|cores?|CPUs?|nodes?)\b.{0,30}\b(?:only|but)\b/i,

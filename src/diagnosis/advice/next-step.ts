@@ -13,6 +13,7 @@ import { MESSAGES } from './messages.js';
 import { check, firstReading, fix, GETS_PAST } from './reading.js';
 
 const LONGEST_SEARCH = 70;
+const UNEXPANDED = /\$\{\w+\}|\$[A-Za-z_]\w*|^~(?=\/)/;
 const WRITES =
   /\bsave\w*\(|\bto_(?:csv|parquet|pickle|json|netcdf)\(|\bopen\(.*["'][wax][bt+]*["']|cannot create|for writing/;
 
@@ -56,14 +57,16 @@ function quoteRemedy({ text }: Remedy): string {
 }
 
 /** What the message itself calls for: the remedy that it states, or else the step for its form. */
-export function adviceInMessage(event: Observation, { owner }: Cause): Advice | undefined {
-  const { remedy, message, related } = event;
+export function adviceInMessage(event: Observation, { owner, evidence }: Cause): Advice | undefined {
+  const { remedy, message, citation } = event;
   if (remedy) return fix(quoteRemedy(remedy));
   if (isKnown(event)) return undefined;
   const at = owner?.frame?.replace(/ in \S+$/, '') ?? 'the line that failed';
   const said = { ...capturesOf(event), at, source: owner?.source };
   // A heading such as `ERROR in file x at line 3` leaves its reason to the next line.
-  const below = event.rule ? undefined : related.find(({ line }) => line === (event.citation.line ?? 0) + 1);
+  const below = event.rule
+    ? undefined
+    : evidence.find(({ file, line }) => file === citation.file && line === (citation.line ?? 0) + 1);
   return (
     firstReading(EXCEPTIONS, message, said) ??
     firstReading(MESSAGES, message, said) ??
@@ -79,6 +82,11 @@ function particularTo(event: Observation, cause: Cause, scene: Scene): Advice | 
     return fix(
       `Mend the line before ${name} in the script, which the shell ran as a command: it must end in a backslash, with no space, comment or blank line after it.`,
       'The program is given that option, and those that follow it.',
+    );
+  const unexpanded = cause.category === 'missing-file' ? UNEXPANDED.exec(path)?.[0] : undefined;
+  if (unexpanded)
+    return fix(
+      `The path holds ${unexpanded} as written, which nothing expanded. Mend the quotes around it, or give the path in full.`,
     );
   if (event.rule === 'files/not-found' && path.includes('/') && WRITES.test(cause.owner?.source ?? event.message))
     return fix(`Create the folder for ${path} before the job writes there, with \`mkdir -p\` or in the program.`);

@@ -1,7 +1,11 @@
 import type { Advice } from '../../../model/rule.js';
 
 export const RANK_OUTPUT = {
-  what: "That rank's own last output, from a run with one output file per rank and unbuffered writes.",
+  what: "The program's own output or log file, or else that of a rerun with unbuffered writes and a file for each rank.",
+};
+
+export const OWN_OUTPUT = {
+  what: "The program's own output or log file, where it gives its reason before it aborts.",
 };
 
 export const PEER_OUTPUT = {

@@ -1,6 +1,6 @@
 import type { Rule } from '../../../model/rule.js';
 import { firstOf } from '../system/patterns.js';
-import { CHECK_FABRIC, PEER_OUTPUT, RANK_OUTPUT } from './advice.js';
+import { CHECK_FABRIC, OWN_OUTPUT, PEER_OUTPUT, RANK_OUTPUT } from './advice.js';
 
 export const mpichRules: Rule[] = [
   {
@@ -67,7 +67,7 @@ export const mpichRules: Rule[] = [
       /application called MPI_Abort|^aborting job:$|internal ABORT - process|Exiting: Called CmiAbort/,
     ),
     summary: ({ rank }) => `${rank ? `Rank ${rank}` : 'A rank'} stopped the whole run.`,
-    fetch: RANK_OUTPUT,
+    fetch: OWN_OUTPUT,
     source: 'MPICH, Intel MPI, Cray MPICH',
     matches: ['Abort(1) on node 3 (rank 3 in comm 0): application called MPI_Abort(MPI_COMM_WORLD, 1) - process 3'],
   },

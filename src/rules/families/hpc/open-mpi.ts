@@ -1,7 +1,7 @@
 import type { Rule } from '../../../model/rule.js';
 import { commandOn, MATCH_BUILD } from '../system/advice.js';
 import { firstOf } from '../system/patterns.js';
-import { PEER_OUTPUT, RANK_OUTPUT } from './advice.js';
+import { OWN_OUTPUT, PEER_OUTPUT, RANK_OUTPUT } from './advice.js';
 
 export const openMpiRules: Rule[] = [
   {
@@ -28,7 +28,7 @@ export const openMpiRules: Rule[] = [
       /has exited due to process rank (?<rank>\d+) with PID (?<pid>\d+)/,
     ),
     summary: ({ rank }) => `Rank ${rank} stopped the whole run.`,
-    fetch: RANK_OUTPUT,
+    fetch: OWN_OUTPUT,
     source: 'Open MPI',
     matches: ['MPI_ABORT was invoked on rank 4 in communicator MPI_COMM_WORLD'],
   },
