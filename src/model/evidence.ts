@@ -14,6 +14,8 @@ export interface ByteSource {
   /** The name that citations use. */
   name: string;
   size?: number;
+  /** When a file was last written, in milliseconds since the epoch. */
+  modified?: number;
   /** Its first bytes were seen to need no unpacking or transcoding. */
   isPlain?: boolean;
   /** Its lines seemed hard-wrapped and were joined, perhaps not as they were printed. */
@@ -44,9 +46,8 @@ export interface EvidenceFile extends ByteSource {
   kind: FileKind;
   /** The folder target that it was found in; absent when the user named the file itself. */
   folder?: string;
-  /** Its owner's uid, and when it was last written in milliseconds since the epoch. A pipe has neither. */
+  /** Its owner's uid. A pipe has none. */
   owner?: number;
-  modified?: number;
 }
 
 /** Something that a diagnosis read, and its place in an evidence folder. */

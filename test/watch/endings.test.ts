@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Post } from '../../src/features/watch/post.js';
+import { Watcher } from '../../src/features/watch/watcher.js';
 import { renderStatus } from '../../src/render/watch-status.js';
 import { sacct } from '../slurm/support.js';
 import { fakeSsh, programFolder, putOnPath } from '../ssh/fake-ssh.js';
@@ -181,7 +182,7 @@ describe('a scheduler', () => {
     onTestFinished(() => vi.unstubAllEnvs());
     vi.stubEnv('PATH', programFolder({ sacct: ask, scontrol: 'echo "Invalid job id specified" >&2; exit 1' }));
     const set = (row) => fs.writeFileSync(`${folder}/sacct`, sacct({ WorkDir: folder, StdOut: watch.log, ...row }));
-    const calls = () => fs.readFileSync(`${folder}/calls`, 'utf8').match(/parsable2/g).length;
+    const calls = () => fs.readFileSync(`${folder}/calls`, 'utf8').match(/--jobs=700 --parsable2/g).length;
     return { watch, set, calls, stop: () => fs.rmSync(`${folder}/sacct`) };
   }
   const RUNNING = { State: 'RUNNING', End: 'Unknown', ExitCode: '0:0' };
@@ -211,6 +212,22 @@ describe('a scheduler', () => {
     watch.write(traceback());
     set({ State: 'FAILED' });
     expect([(await watch.wait(20)).outcome, calls()]).toEqual(['failed', 2]);
+  });
+
+  test('tells the cadence of a job that fell silent before its log was first seen', async () => {
+    const { watch, set } = cluster();
+    watch.watcher = new Watcher(['700'], 30_000);
+    set({ ...RUNNING, Elapsed: '00:00:12' });
+    for (let step = 1; step <= 6; step++) watch.write(`step ${step}/8\n`);
+    expect((await watch.wait(50, 10)).outcome).toBe('hung');
+  });
+
+  test('shows that a fault in the log is from before the job started', async () => {
+    const { watch, set } = cluster();
+    set({ ...RUNNING, Elapsed: '00:00:05' });
+    watch.write(traceback());
+    fs.utimesSync(watch.log, new Date(), new Date(Date.now() - 600_000));
+    expect(await watch.wait(40, 10)).toBeUndefined();
   });
 
   test('that does not know the job ends the watch at once', async () => {

@@ -6,7 +6,7 @@ import { printableLine } from '../../render/printable.js';
 import { addOutputFlags, addTargetFlags, type OutputFlags, positiveInteger, type TargetFlags } from '../flags.js';
 import { chosenFormat, emit, runCancellable, terminalStyle } from '../terminal.js';
 
-interface Flags extends Omit<TargetFlags, 'pid'>, OutputFlags {
+interface Flags extends Omit<TargetFlags, 'pid' | 'baseline'>, OutputFlags {
   verbose?: boolean;
   exitStatus?: boolean;
   silence?: number;

@@ -1,3 +1,4 @@
+import type { Analysis } from '../../diagnosis/analysis.js';
 import { type Context, withContext } from '../../gather/context.js';
 import type { DiagnoseOptions } from '../../gather/options.js';
 import { withSiteAdvice } from '../../gather/site.js';
@@ -26,7 +27,11 @@ export async function diagnoseIn(context: Context, targets: readonly string[]): 
     );
     return publish(withSiteAdvice(report, site), context, background);
   }
-  const analysis = await investigate(targets, context);
-  analysis.report.facts.push(...(await lastGoodFacts(analysis, options)));
-  return publish(withSiteAdvice(analysis.report, site), context);
+  return reportOf(await investigate(targets, context), context);
+}
+
+/** An analysis as the user gets it. */
+export async function reportOf(analysis: Analysis, context: Context): Promise<Report> {
+  analysis.report.facts.push(...(await lastGoodFacts(analysis, context.options)));
+  return publish(withSiteAdvice(analysis.report, context.site), context);
 }

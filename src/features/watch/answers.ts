@@ -27,9 +27,14 @@ export class Answers {
     this.round = now;
   }
 
+  /** Whether any program has answered. */
+  get hasAny(): boolean {
+    return [...this.questions.values()].some(({ good }) => good?.result.ok);
+  }
+
   /** How old the answers are, in milliseconds. */
   get age(): number {
-    return this.questions.size === 0 ? 0 : this.now - this.round;
+    return this.hasAny ? this.now - this.round : 0;
   }
 
   /** Starts the next round at once. */

@@ -3,19 +3,17 @@ import { isPlain, openText } from '../../io/text.js';
 import { type DigestOptions, digestLog } from '../../logs/digest.js';
 import { GrowingDigest } from '../../logs/growing-digest.js';
 import type { LogDigest } from '../../model/event.js';
-import type { ByteReader, ByteSource, EvidenceFile } from '../../model/evidence.js';
+import type { ByteReader, ByteSource } from '../../model/evidence.js';
 
 /** A file is the one read before if this much is as it was, at its start and where the reading stopped. */
 const MARK_BYTES = 512;
-
-type Source = ByteSource & Pick<EvidenceFile, 'modified'>;
 
 /** The logs of a watch, from one look to the next. */
 export class GrowingLogs {
   private known = new Map<string, GrowingLog>();
   private current = new Map<string, GrowingLog>();
 
-  read(source: Source, options: DigestOptions): Promise<LogDigest> {
+  read(source: ByteSource, options: DigestOptions): Promise<LogDigest> {
     const key = `${options.sampling} ${source.name}`;
     const log = this.current.get(key) ?? this.known.get(key) ?? new GrowingLog();
     this.current.set(key, log);
@@ -38,18 +36,18 @@ interface Bookmark {
 }
 
 class GrowingLog {
-  private last?: Pick<Source, 'size' | 'modified'> & { digest: LogDigest };
+  private last?: Pick<ByteSource, 'size' | 'modified'> & { digest: LogDigest };
   private bookmark?: Bookmark;
   private queue: Promise<unknown> = Promise.resolve();
 
   /** One at a time, as several tasks may share a log. */
-  read(source: Source, options: DigestOptions): Promise<LogDigest> {
+  read(source: ByteSource, options: DigestOptions): Promise<LogDigest> {
     const digest = this.queue.then(() => this.readIfChanged(source, options));
     this.queue = digest.catch(() => {});
     return digest;
   }
 
-  private async readIfChanged(source: Source, options: DigestOptions): Promise<LogDigest> {
+  private async readIfChanged(source: ByteSource, options: DigestOptions): Promise<LogDigest> {
     const { size, modified } = source;
     if (size !== undefined && this.last?.size === size && this.last.modified === modified) return this.last.digest;
     const text = source.own ?? source;

@@ -4,7 +4,7 @@ import type { DiagnoseOptions } from '../../gather/options.js';
 import type { Query, QueryResult } from '../../io/programs/query.js';
 import type { DigestOptions } from '../../logs/digest.js';
 import type { LogDigest, Observation } from '../../model/event.js';
-import type { ByteSource, EvidenceFile } from '../../model/evidence.js';
+import type { ByteSource } from '../../model/evidence.js';
 import type { Unit } from '../../model/unit.js';
 import type { Answers } from './answers.js';
 import type { GrowingLogs } from './growing-logs.js';
@@ -60,8 +60,8 @@ export class Look extends Context {
   }
 
   /** When a unit's logs were last written, where their files tell. */
-  lastWritten({ logs, metrics = [] }: Unit): number | undefined {
-    const times = [...logs.map(({ file }) => this.logSources.get(file) as EvidenceFile | undefined), ...metrics].map(
+  lastWritten({ logs, metrics = [] }: Pick<Unit, 'logs' | 'metrics'>): number | undefined {
+    const times = [...logs.map(({ file }) => this.logSources.get(file)), ...metrics].map(
       (each) => each?.modified ?? Number.NaN,
     );
     const latest = times.reduce((a, b) => Math.max(a, b), 0);

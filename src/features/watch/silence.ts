@@ -10,6 +10,8 @@ import type { Unit } from '../../model/unit.js';
 /** A silence is unusual once it is this many times the longest before it. */
 const LONGEST_GAPS = 3;
 const FEWEST_GAPS = 2;
+/** A buffer is written in blocks of at least this many bytes. */
+const SMALLEST_BLOCK = THRESHOLDS.bufferBytes / 2;
 
 /** When one piece of work wrote, by the watch's own clock: that needs no stamps, and sees through a buffer. */
 export class Silence {
@@ -17,13 +19,15 @@ export class Silence {
   private firstGrowth?: number;
   private gaps = 0;
   private longestGap = 0;
+  private earlierCadence?: number;
   private isUnbuffered = false;
 
   constructor(private lastGrowth: number) {}
 
-  note({ logs, metrics = [] }: Unit, now: number): void {
+  note({ logs, metrics = [], subject }: Unit, now: number): void {
     const steps = metrics.flatMap(({ curves }) => curves.map(({ points }) => points.at(-1)?.step ?? points.length));
     const size = sum([...logs.map(({ bytes }) => bytes), ...steps]);
+    if (this.size === undefined) this.noteFirst(logs, subject.elapsedSeconds, now);
     const before = this.size ?? size;
     this.size = size;
     if (size === before) return;
@@ -31,9 +35,18 @@ export class Silence {
       this.gaps++;
       this.longestGap = Math.max(this.longestGap, now - this.lastGrowth);
     }
-    this.isUnbuffered ||= Math.abs(size - before) < THRESHOLDS.bufferBytes / 2;
+    this.isUnbuffered ||= Math.abs(size - before) < SMALLEST_BLOCK;
     this.firstGrowth ??= now;
     this.lastGrowth = now;
+  }
+
+  /** What the logs show of the time before the watch. */
+  private noteFirst(logs: Unit['logs'], elapsedSeconds: number | undefined, now: number): void {
+    const marks = sum(logs.map(({ progress }) => progress.length));
+    const lines = sum(logs.map((log) => log.lines));
+    if (elapsedSeconds !== undefined && marks > FEWEST_GAPS)
+      this.earlierCadence = Math.max(1, elapsedSeconds - this.lengthAt(now) / 1000) / lines;
+    this.isUnbuffered = logs.some(({ bytes, progress }) => progress.length > 0 && bytes < SMALLEST_BLOCK);
   }
 
   /** In milliseconds. */
@@ -50,7 +63,7 @@ export class Silence {
   cadenceOf({ last, cadenceSeconds }: Pace): number | undefined {
     if (!last || (last.total !== undefined && last.step === last.total)) return undefined;
     const seen = (this.lastGrowth - (this.firstGrowth ?? 0)) / this.gaps / 1000;
-    return cadenceSeconds ?? (this.gaps < FEWEST_GAPS ? undefined : seen);
+    return cadenceSeconds ?? (this.gaps < FEWEST_GAPS ? this.earlierCadence : seen);
   }
 
   /** The silence as a fault, if it is far beyond the cadence. */

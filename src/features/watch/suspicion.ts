@@ -10,18 +10,21 @@ import { TIMES } from './times.js';
 
 /** Lines of NaN in a row. A loss scaler may skip a dozen steps at the start, with a gradient that is not finite. */
 const LASTING = { loss: 3, other: 20 };
+const DOUBTFUL_CADENCES = 3;
 
 /** Follows the engine's cause through time: it is fatal if a process died of it and the work did not go on. */
 export class Suspicion {
-  /** The earliest that the standing fault can have been printed. */
-  since?: number;
+  /** When the fault that stands now will have stood for long enough. */
+  dueAt?: number;
+  /** The earliest that it can have been printed, and when it was first seen. */
+  private since = 0;
   private seenAt = 0;
   private work = '';
   /** How many deaths the work has gone on after. */
   private survived = 0;
 
   /** `before` is the time of the look before this one. */
-  note({ unit: { logs }, analysis: { report, fault } }: Judged, now: number, before: number): void {
+  note({ unit: { logs }, analysis: { report, fault, pace } }: Judged, now: number, before: number): void {
     const { cause } = report;
     const deaths = sum(logs.flatMap((log) => deathsIn(log).map(({ count }) => count)));
     // The log was truncated.
@@ -29,14 +32,18 @@ export class Suspicion {
     const isLost = fault !== undefined && staysNonFinite(fault, logs);
     const hasDied = cause !== null && deaths > this.survived && logs.some((log) => endsInDeath(log, cause, fault));
     if (!cause || !(isLost || hasDied)) {
-      this.since = undefined;
+      this.dueAt = undefined;
       return;
     }
-    if (this.since === undefined) [this.since, this.seenAt] = [before, now];
+    if (this.dueAt === undefined) [this.since, this.seenAt] = [before, now];
+    // With a loose link to the fault, it may be a helper that died, and slow work needs time to show that it goes on.
+    const isDoubtful = cause.confidence === 'possible' && fault !== undefined && !isLost && !isDeath(fault);
+    const doubt = isDoubtful ? DOUBTFUL_CADENCES * 1000 * (pace.cadenceSeconds ?? 0) : 0;
+    this.dueAt = this.since + Math.max(TIMES.grace, doubt);
     const work = logs.map((log) => ownMarks(log.progress, cause).at(-1)?.citation.text).join('\n');
     if (!isLost && now - this.seenAt > TIMES.flush && work !== this.work) {
       this.survived = deaths;
-      this.since = undefined;
+      this.dueAt = undefined;
     }
     this.work = work;
   }

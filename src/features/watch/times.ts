@@ -8,6 +8,8 @@ export const TIMES = {
   grace: 18_000,
   /** What is printed this soon after a death may be the dead process's own buffer. */
   flush: 2500,
+  /** A file server's clock and a scheduler's may differ by this much. */
+  skew: 5000,
   /** The shortest silence that counts, unless the user says otherwise. A first evaluation or save takes minutes. */
   silence: 600_000,
   /** How long the watch goes on with nothing to read, or nobody answering. */

@@ -23,7 +23,7 @@ export class Vigil {
 
   /** When a fault that stands now will have stood for long enough. */
   get dueAt(): number | undefined {
-    return this.suspicion.since === undefined ? undefined : this.suspicion.since + TIMES.grace;
+    return this.suspicion.dueAt;
   }
 
   /** By the watch's own clock, for a log that has none. */

@@ -10,7 +10,7 @@ import { Watcher } from './watcher.js';
 /** A pause is this many times the processor time of the look before it. */
 const IDLE_SHARE = 50;
 
-export interface WatchOptions extends Omit<DiagnoseOptions, 'pid' | 'executable'> {
+export interface WatchOptions extends Omit<DiagnoseOptions, 'pid' | 'executable' | 'baseline'> {
   /** The shortest silence, in seconds, that may be taken for a hang or an end. By default, 600. */
   silence?: number;
   /** Called after each look at the job. */

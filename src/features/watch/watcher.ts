@@ -1,14 +1,15 @@
 import type { Analysis } from '../../diagnosis/analysis.js';
 import type { Context } from '../../gather/context.js';
-import { withSiteAdvice } from '../../gather/site.js';
 import { isDefined } from '../../model/collections.js';
 import { FirstfaultError } from '../../model/errors.js';
 import type { Observation } from '../../model/event.js';
 import type { Report } from '../../model/report.js';
 import type { WatchStatus } from '../../model/watch-status.js';
+import { reportOf } from '../diagnose/diagnose.js';
 import { investigate } from '../diagnose/investigate.js';
-import { publish, sanitise } from '../diagnose/publish.js';
+import { sanitise } from '../diagnose/publish.js';
 import { Answers } from './answers.js';
+import { Ending } from './ending.js';
 import { GrowingLogs } from './growing-logs.js';
 import { Look } from './look.js';
 import { statusOf } from './status.js';
@@ -26,8 +27,7 @@ export class Watcher {
   private lookedAt?: number;
   private lastStatus?: WatchStatus;
   private blindSince?: number;
-  /** When an ending that a record or a manager tells of will be believed. */
-  private endsAt?: number;
+  private readonly ending = new Ending();
 
   constructor(
     private readonly targets: readonly string[],
@@ -46,7 +46,9 @@ export class Watcher {
       return this.rideOut(error, look, now, mayFill || answers.outage() !== undefined);
     }
     const findings = this.keepVigils(look, now);
-    if (this.hasEnded(analysis, now)) return { report: await finish(analysis, look) };
+    const isLive = answers.hasAny || look.commands.length > 0;
+    if (this.ending.isCertain(analysis, look, { now, before: this.lookedAt, isLive, isFollowed: this.vigils.size > 0 }))
+      return { report: await reportOf(analysis, look) };
     const finding = decisive(analysis, [...findings.values()]);
     if (finding && answers.age > 0) {
       // The job may have ended since the scheduler was asked, and the report must not say that it runs.
@@ -54,7 +56,7 @@ export class Watcher {
       return this.look(base, now);
     }
     if (finding === 'stalled') return { report: await this.reportStalls(findings, look, present) };
-    if (finding) return { report: await finish(analysis, look) };
+    if (finding) return { report: await reportOf(analysis, look) };
     logs.prune();
     this.blindSince = undefined;
     this.lookedAt = now;
@@ -66,7 +68,7 @@ export class Watcher {
       answers.age,
     );
     this.lastStatus = await sanitise({ ...status, problem: answers.outage({ wasAnswered: true }) }, look);
-    const dues = [this.endsAt, ...vigils.map(({ dueAt }) => dueAt)].filter(isDefined);
+    const dues = [this.ending.dueAt, ...vigils.map(({ dueAt }) => dueAt)].filter(isDefined);
     const dueAt = Math.min(...dues.filter((due) => due > now));
     return { status: this.lastStatus, notBefore: nextRequestAt(look, now), dueAt };
   }
@@ -86,11 +88,14 @@ export class Watcher {
     const vigils = new Map<string, Vigil>();
     const findings = new Map<string, Finding>();
     for (const [label, judged] of look.judged) {
-      const { verdict, logs, metrics = [] } = judged.unit;
+      const { subject, verdict, logs, metrics = [] } = judged.unit;
       const isUnderWay = !verdict || verdict.outcome === 'running' || verdict.outcome === 'hung';
       if (!isUnderWay || logs.length + metrics.length === 0) continue;
-      const written = this.lookedAt ?? look.lastWritten(judged.unit);
-      const vigil = this.vigils.get(label) ?? new Vigil(Math.min(written ?? now, now), this.leastSilence);
+      const written = Math.min(look.lastWritten(judged.unit) ?? this.lookedAt ?? now, now);
+      // What an earlier attempt left in a log says nothing of this one.
+      const started = now - this.memory.answers.age - 1000 * (subject.elapsedSeconds ?? Number.POSITIVE_INFINITY);
+      if (verdict && !this.vigils.has(label) && written < started - TIMES.skew) continue;
+      const vigil = this.vigils.get(label) ?? new Vigil(written, this.leastSilence);
       vigils.set(label, vigil);
       const finding = vigil.note(judged, now);
       if (finding) findings.set(label, finding);
@@ -99,21 +104,12 @@ export class Watcher {
     return findings;
   }
 
-  /** While some logs are still followed, the ending may be half written, or a retry may follow it. */
-  private hasEnded({ report: { subject, outcome, cause }, manager }: Analysis, now: number): boolean {
-    const isStranded = outcome === 'pending' && cause?.category === 'job-dependency';
-    const isTold = subject.kind !== 'log' && !manager?.goesOn && (outcome === 'failed' || outcome === 'succeeded');
-    const lastGrowth = Math.max(0, ...[...this.vigils.values()].map(({ silence }) => now - silence.lengthAt(now)));
-    this.endsAt = isTold ? (this.endsAt ?? Math.min(lastGrowth, this.lookedAt ?? now) + TIMES.grace) : undefined;
-    return isStranded || (this.endsAt !== undefined && now >= this.endsAt);
-  }
-
   /** Diagnoses once more, with the silences among the evidence. */
   private async reportStalls(findings: Map<string, Finding>, look: Look, targets: readonly string[]): Promise<Report> {
     const stalls = new Map<string, Observation>();
     for (const [label, finding] of findings) if ('stall' in finding && finding.stall) stalls.set(label, finding.stall);
     const again = new Look(look, this.memory, stalls);
-    return finish(await investigate(targets, again), again);
+    return reportOf(await investigate(targets, again), again);
   }
 }
 
@@ -126,10 +122,6 @@ function decisive({ report, manager }: Analysis, findings: readonly Finding[]): 
   const isManaged = manager !== undefined || subject.kind === 'workflow' || subject.kind === 'submission';
   if (has('quiet') && (!isManaged || (cause && groups.length === 0))) return 'quiet';
   return has('stalled') && !isManaged ? 'stalled' : undefined;
-}
-
-function finish({ report }: Analysis, look: Look): Promise<Report> {
-  return publish(withSiteAdvice(report, look.site), look);
 }
 
 /** A server is asked no more often than a scheduler. */

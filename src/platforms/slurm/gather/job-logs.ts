@@ -84,7 +84,8 @@ export class JobLogReader {
     } else if (facts.size > 0 && facts.uid !== (owner ?? facts.uid)) {
       read.missing.push({ what: `${file} was not read: it does not belong to the job's owner.` });
     } else if (facts.size > 0) {
-      await this.digest({ name: file, size: facts.size, open: () => context.machine.open(file, { owner }) }, read);
+      const { size, modified } = facts;
+      await this.digest({ name: file, size, modified, open: () => context.machine.open(file, { owner }) }, read);
     }
   }
 
