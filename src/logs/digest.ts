@@ -3,10 +3,8 @@ import type { LogDigest } from '../model/event.js';
 import type { ByteReader } from '../model/evidence.js';
 import type { Citation } from '../model/report.js';
 import type { Rulebook } from '../rules/rulebook.js';
-import { ACTIVITY_CUES } from './activity.js';
 import { Digester } from './digester.js';
-import { MEASUREMENT_CUES } from './measurements.js';
-import { HEADING_CUES } from './outline.js';
+import { WORK_CUES } from './false-alarms.js';
 import { RECORD_CUES } from './records/assembler.js';
 import type { CueMap } from './scan/cue-map.js';
 import { PrefilterPool } from './scan/prefilter.js';
@@ -37,16 +35,7 @@ const pools = new WeakMap<Rulebook, PrefilterPool>();
 
 /** Every fragment that makes a line worth decoding. */
 export function scanCues(rulebook: Rulebook): string[] {
-  return [
-    ...new Set([
-      ...WORDING_CUES,
-      ...RECORD_CUES,
-      ...ACTIVITY_CUES,
-      ...HEADING_CUES,
-      ...MEASUREMENT_CUES,
-      ...rulebook.scanCues(),
-    ]),
-  ];
+  return [...new Set([...WORDING_CUES, ...RECORD_CUES, ...WORK_CUES, ...rulebook.scanCues()])];
 }
 
 export function prefiltersOf(rulebook: Rulebook): PrefilterPool {

@@ -3,6 +3,7 @@ import { LONGEST_MATCHED_TEXT, type Rulebook, type RuleMatch } from '../rules/ru
 import { maskedSlice } from '../secrets/find.js';
 import { Activity } from './activity.js';
 import { EventTable } from './event-table.js';
+import { mayTell } from './false-alarms.js';
 import { interpret } from './interpret.js';
 import type { Line } from './lines/line.js';
 import { LineSplitter, ownerOfFile } from './lines/splitter.js';
@@ -10,7 +11,7 @@ import { Measurements } from './measurements.js';
 import { Outline, SEQUEL_LINES } from './outline.js';
 import { RecordAssembler } from './records/assembler.js';
 import { type ErrorRecord, linkOf } from './records/record.js';
-import type { Repeats } from './scan/repeats.js';
+import { isOnTrial, type Repeats } from './scan/repeats.js';
 import type { ScanResult } from './scan/scan.js';
 import type { LineSink } from './scan/selector.js';
 import { continuesWarning, handlingOf, isMention, type Marker, markerOf } from './wording.js';
@@ -49,7 +50,7 @@ export class Digester implements LineSink {
   ) {
     this.outline = new Outline(rulebook);
     this.activity = new Activity(this.outline);
-    this.splitter = new LineSplitter(file, ownerOfFile(file), (line) => this.readLine(line));
+    this.splitter = new LineSplitter(file, ownerOfFile(file), (line) => this.learnFrom(line));
     this.assembler = new RecordAssembler(
       (record) => this.addRecord(record),
       (line) => {
@@ -98,6 +99,16 @@ export class Digester implements LineSink {
     };
   }
 
+  /** Reads a line, and notes whether its like can be passed over, as one more ordinary line each. */
+  private learnFrom(line: Line): void {
+    const { repeats } = line;
+    const [output, turns] = [this.activity.output, this.outline.turns];
+    this.readLine(line);
+    if (!repeats || repeats.tells) return;
+    const isOrdinary = this.activity.output > output && this.outline.turns === turns;
+    if (!isOrdinary || (isOnTrial(repeats) && mayTell(line, this.rulebook))) repeats.tells = true;
+  }
+
   private readLine(line: Line): void {
     line.outputBefore = this.activity.output;
     line.progressBefore = this.activity.progressCount + this.outline.turns;
@@ -112,6 +123,7 @@ export class Digester implements LineSink {
     if (line.text === '') return;
     const { match, marker } = this.sight(line);
     const handling = handlingOf(line.text.slice(0, 600));
+    if (handling && line.repeats) line.repeats.tells = true;
     if (handling === 'retried' && this.sinceError < RETRY_REACH) this.markRetried();
     this.sinceError++;
     const isWork = match === undefined && (marker === undefined || marker === 'hint');
@@ -121,6 +133,8 @@ export class Digester implements LineSink {
     if (isWork) this.measurements.read(line, mark);
     if (match || (marker && !mark)) {
       this.headMatches.set(line, match);
+      // The first line of a shape cannot be known to be progress.
+      if (line.repeats && line.repeats.decoded > 1) line.repeats.tells = true;
       this.assembler.startHeadline(line, marker);
       if (!isWork) this.sinceError = 0;
     } else if (handling === 'fallback' || handling === 'retried') this.addNotice(line, handling);

@@ -124,6 +124,35 @@ describe('a storm', () => {
   });
 });
 
+describe('a flood of healthy lines that hold a cue', () => {
+  const START = `${'.'.repeat(8191)}\n`.repeat(512);
+  const amid = (lineAt, odd) => `${START}${steps(513, 4000, lineAt)}${odd}\n${steps(4002, 4500, lineAt)}`;
+  const linesOf = async (log) => (await digestOf(log)).events.map(({ citation }) => citation.line);
+
+  test('is sampled like any other, once that is learned', async () => {
+    const log = START + steps(1, 5000, (step) => `semantic_segmentation INFO: step ${step} loss=0.5`);
+    const { progress, output } = await digestOf(log);
+    expect(output).toBeGreaterThanOrEqual(5000);
+    expect(progress.filter(({ step }) => step > 200 && step < 4600).length).toBeLessThan(50);
+  });
+
+  test.each([
+    ['a status', (task) => `task ${task} exited with exit code 0 in 3 s`, 'task 4001 exited with exit code 137 in 3 s'],
+    [
+      'a coloured word',
+      (part) => `segmentation of part ${part}: \x1b[32mok`,
+      'segmentation of part 4001: \x1b[31mERROR',
+    ],
+    [
+      'the end of a long line',
+      (part) => `segmentation ${part} ${'.'.repeat(400)} ok`,
+      `segmentation 1 ${'.'.repeat(400)} CUDA out of memory.`,
+    ],
+  ])('does not hide one that differs only in %s', async (_, lineAt, odd) => {
+    expect(await linesOf(amid(lineAt, odd))).toContain(4001);
+  });
+});
+
 test('a fault is found and quoted far into a line of megabytes', async () => {
   const filler = 'word '.repeat(400_000);
   const { cause } = await reportOf(`start\n${filler}CUDA out of memory. Tried to allocate 2.00 GiB. ${filler}\n`);

@@ -5,7 +5,7 @@ export const RETURN = 13;
 const ZERO = 48;
 /** A longer line is cut into pieces. */
 export const LONGEST_SEGMENT = 32 << 10;
-const SHAPED_BYTES = 400;
+export const SHAPED_BYTES = 400;
 
 /** What is asked of a buffer's bytes in [from, to). The kernel answers several times faster than `plainSegments`. */
 export interface Segments {

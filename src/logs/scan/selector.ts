@@ -1,7 +1,16 @@
 import { type CueMap, findMappedCue } from './cue-map.js';
 import { BUFFER_BYTES, type Prefilter } from './prefilter.js';
 import { RepeatBudget, type Repeats } from './repeats.js';
-import { LONGEST_SEGMENT, NEWLINE, RETURN, segmentEnd, segmentShape, segmentStart, stepBack } from './segments.js';
+import {
+  LONGEST_SEGMENT,
+  NEWLINE,
+  RETURN,
+  SHAPED_BYTES,
+  segmentEnd,
+  segmentShape,
+  segmentStart,
+  stepBack,
+} from './segments.js';
 
 export interface LineSink {
   /** `number` counts newlines only, so the redraws of a progress bar share one. */
@@ -26,6 +35,8 @@ const LOOK_BEHIND_BYTES = 16 << 10;
 const WIDE_LOOKS = 200;
 const NARROW_LOOK = 2;
 const RECORD_LINES = 64;
+/** Up to this offset, false alarms cost little, and show the work in more detail. */
+const LEARNS_FROM = 4 << 20;
 
 /** Picks the lines worth decoding: those with a cue, their neighbours, samples of the rest, and the tail. */
 export class LineSelector {
@@ -114,7 +125,12 @@ export class LineSelector {
     this.end = segmentEnd(this.prefilter.segments, start, this.filled);
     const shape = segmentShape(this.bytes, this.prefilter.segments, start, this.end);
     const repeats = this.budget.repeatsOf(shape, this.hashCues);
-    if (this.isFollowing && this.owed-- > 0) this.take(repeats);
+    const { passedFrom } = this;
+    const mayLearn = !this.isFollowing && this.base + start >= LEARNS_FROM && this.end - start <= SHAPED_BYTES;
+    if (mayLearn && this.budget.isFalseAlarm(repeats, this.hashCues)) {
+      this.pass(this.end);
+      this.passedFrom = passedFrom;
+    } else if (this.isFollowing && this.owed-- > 0) this.take(repeats);
     else if (this.budget.admits(repeats, this.line, this.end - this.at)) {
       if (repeats.decoded === 1 && this.unread > 0) this.owed = RECORD_LINES;
       if (repeats.decoded === 1) this.lookBehind();
@@ -124,7 +140,6 @@ export class LineSelector {
       // The lines below a familiar one may still be new: another exception, under the same traceback's header.
       this.unread = repeats.opensRecord ? RECORD_LINES : this.unread - 1;
       this.isFollowing = this.unread > 0;
-      const { passedFrom } = this;
       this.pass(this.end);
       this.passedFrom = repeats.opensRecord ? start : this.isFollowing ? passedFrom : this.at;
     }
