@@ -7,7 +7,7 @@ import { choreOf } from '../rules/chores.js';
 import { mayStateRemedy, remedyIn } from '../rules/remedies.js';
 import type { Rulebook, RuleMatch } from '../rules/rulebook.js';
 import { maskedPart, maskedSlice } from '../secrets/find.js';
-import { kindByRaiser, kindByWords } from './kind.js';
+import { asMissingProgram, kindByRaiser, kindByWords } from './kind.js';
 import { cite, type Line, originOf } from './lines/line.js';
 import { findTime } from './lines/timestamps.js';
 import type { ErrorRecord, Link } from './records/record.js';
@@ -46,7 +46,9 @@ export function interpret(
   const chosen = clearerThan(chooseCause(readings), readings, rulebook);
   const { link, line } = chosen;
   const message = maskedPart(wholeMessage(chosen), line.text);
-  const match = chosen.match ?? classify([chosen, ...readings], rulebook);
+  const match = chosen.match
+    ? asMissingProgram(chosen.match, link.frames, rulebook)
+    : classify([chosen, ...readings], rulebook);
   const rule = match?.rule;
   const captures = capturesOf(match, readings, line);
   const origin = originFor(record, line, captures, message);

@@ -25,3 +25,12 @@ export function kindByWords(message: string, rulebook: Rulebook): RuleMatch | un
 export function kindByRaiser(message: string, frames: readonly Frame[], rulebook: Rulebook): RuleMatch | undefined {
   return rulebook.guess(ruleOfRaiser(message, frames));
 }
+
+/** Python reports a program that is not on PATH as a missing file. Only the frame that raised it tells them apart. */
+export function asMissingProgram(match: RuleMatch, frames: readonly Frame[], rulebook: Rulebook): RuleMatch {
+  const { path = '/' } = match.captures;
+  const isProgram =
+    frames.at(-1)?.name === '_execute_child' && match.rule.id === 'files/not-found' && !path.includes('/');
+  const program = isProgram ? rulebook.guess('shell/command-not-found') : undefined;
+  return program ? { ...match, rule: program.rule, captures: { name: path } } : match;
+}

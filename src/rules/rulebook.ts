@@ -61,7 +61,7 @@ export class Rulebook {
   /** What everyday words say of a line that is known to be an error. */
   readonly classify = memoised((line) => this.bestMatch(this.vagueCues, line));
 
-  /** A vague rule as the match for an error whose kind something other than its words has shown. */
+  /** A rule as the match for an error whose kind something other than its words has shown. */
   guess(id: string | undefined): RuleMatch | undefined {
     const rule = id === undefined ? undefined : this.get(id);
     return rule?.role === 'start' ? { rule, captures: {}, start: 0, end: 0 } : undefined;

@@ -28,6 +28,20 @@ test.each([
   expect((await reportOf(text)).cause.category).toBe(category);
 });
 
+test('a program that Python cannot start is missing from the environment', async () => {
+  const spawning = (name) =>
+    traceback(
+      'go()',
+      '/usr/lib/python3.11/subprocess.py',
+      `FileNotFoundError: [Errno 2] No such file or directory: '${name}'`,
+    ).replace('inner', '_execute_child');
+  expect((await reportOf(spawning('ffmpeg'))).cause).toMatchObject({
+    category: 'environment',
+    summary: expect.stringContaining('ffmpeg'),
+  });
+  expect((await reportOf(spawning('./solver'))).cause.category).toBe('missing-file');
+});
+
 const PROGRESS = 'Reading the inputs\nblock 1 value 0.17\nblock 2 value 0.27\nblock 3 value 0.37\n';
 
 test.each([

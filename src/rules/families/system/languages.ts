@@ -1,6 +1,13 @@
 import type { Rule } from '../../../model/rule.js';
 import { commandOn, FIND_PATH, GET_BACKTRACE, MEMORY_CAVEAT, MORE_MEMORY } from './advice.js';
 import { firstOf, withAnyPath } from './patterns.js';
+import { words } from './wording.js';
+
+/** The usual ones. As a cue, `r(1` alone would match each bond in a table of Gaussian's. */
+const STATA_CODES =
+  words(`1, 4, 7, 9, 100, 101, 102, 103, 106, 107, 108, 109, 110, 111, 119, 123, 130, 132, 133, 134, 170, 190,
+  197, 198, 199, 301, 322, 430, 451, 452, 459, 498, 503, 504, 601, 602, 603, 604, 608, 610, 693, 699, 900, 901, 908, 909,
+  920, 1400, 2000, 2001, 3000, 3001, 3200, 3301, 3498, 3499, 3900`);
 
 export const languageRules: Rule[] = [
   {
@@ -121,7 +128,7 @@ export const languageRules: Rule[] = [
     id: 'stata/return-code',
     role: 'follow',
     reasonAbove: true,
-    cues: Array.from('123456789', (digit) => `r(${digit}`),
+    cues: STATA_CODES.map((code) => `r(${code});`),
     pattern: /^r\((?<number>\d{1,5})\);$/,
     summary: ({ number }) => `Stata stopped with error ${number}.`,
     fetch: { what: ({ number }) => `The command above it in Stata's log; \`search rc ${number}\` explains the code.` },

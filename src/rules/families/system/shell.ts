@@ -16,6 +16,7 @@ export const shellRules: Rule[] = [
       /\benv: ['‘]?(?<name>[\w.+-]+)['’]?: No such file or directory/,
       /"(?<name>[^"]+)": executable file not found in/,
       /Cannot run program "(?<name>[^"/]+)".{0,300}?error=2, No such file or directory/,
+      /(?:Can't exec|failed to run command|time: cannot run|^xargs:) ['"‘]?(?<name>[\w.+-]+)['"’]?: No such file or directory/,
     ),
     summary: ({ name }) => `The command ${name} is not on the job's PATH.`,
     caveat: 'It may be installed, in a module or environment that the job did not load.',
@@ -26,8 +27,9 @@ export const shellRules: Rule[] = [
       command: commandOn('name', (name) => `command -v ${name}`),
       expect: 'Run inside the job, this prints a path.',
     },
-    source: 'bash, dash, zsh, csh, env, Go, Java',
+    source: 'bash, dash, zsh, csh, env, nohup, time, xargs, Go, Java, Perl, Python',
     matches: [
+      "nohup: failed to run command 'python': No such file or directory",
       '/var/spool/slurmd/job1/slurm_script: line 12: samtools: command not found',
       'run.sh: 3: mpirun: not found',
       'job.zsh:4: command not found: gmx',

@@ -59,7 +59,7 @@ export const inputWordingRules: StartRule[] = [
       String.raw`\bconfig(?:uration)? ?(?:error|exception)|\breading (?:\w+ )?namelist|\b(?:expected|expects|requires?) (?:an? )?(?:\w+ ){0,6}config(?:uration)?\b|FATAL IO ERROR|(?:error|problem) (?:in|reading|parsing) (?:the )?(?:config|namelist|parameter|setting)`,
       String.raw`\s--[a-z][\w-]*.{0,60}?\b(?:required|must|invalid)|\b(?:invalid|must|required)\b.{0,60}?\s['"]?--[a-z]`,
       String.raw`\b(?:requires?|requested|needs?) \d+ (?:GPUs?|devices?|cores?|CPUs?|nodes?|ranks?)\b.{0,30}\b(?:only|but)\b|\bmust (?:be (?:one of|specified|set|provided|given|(?:evenly )?divisible|a multiple)|specify|provide)|mutually exclusive|expected one of`,
-      String.raw`\b(?:unknown|unsupported|invalid|unrecogni[sz]ed) (?:\w+ )?(?:mode|method|solver|scheme|model|algorithm|backend|optimizer|preset|profile|choice|style)\b`,
+      String.raw`\b(?:unknown|unsupported|invalid|unrecogni[sz]ed) (?:\w+ )?(?:mode|method|solver|scheme|model|algorithm|backend|optimizer|preset|profile|choice|style|dataset|task|architecture|scheduler|strategy)\b`,
       String.raw`\b(?:must|should|has to|needs to) be (?:an? )?(?:strictly )?(?:positive|non-?negative|(?:greater|larger|less|smaller) than|at (?:least|most)|(?:\w+ )?between|in the range|power of|[<>]=? ?\d)|\bnot (?:evenly )?(?:divisible|a multiple|a power of)`,
       String.raw`\b(?:number of|no\. of) (?:MPI )?(?:processors|processes|procs|tasks|ranks|cores|threads)\b.{0,80}?(?:must|should|not (?:match|equal)|inconsistent|too (?:many|few|large|small)|exceeds)`,
       String.raw`\bno (?:\w+ ){1,3}(?:was |were )?(?:specified|given|provided)|\b(?:too (?:few|many)|(?:wrong|incorrect) number of) (?:command[- ]line )?arguments(?! (?:to|for|in) )|\binvalid argument (?:for|to) ['"]?-`,
@@ -97,7 +97,7 @@ export const inputWordingRules: StartRule[] = [
       locus, snp, variant, sample, individual, sequence, contig, atom, residue, short read, read, ran out,
       degenerate, inverted, manifold, nonmanifold, array with, deseriali, convert, sorted, order, fewer, differ,
       longer, more than once, identify, ended, magic, fasta, fastq, bam, vcf, gtf, gff, bed, sam, cram, paired,
-      element, token, unique, format`),
+      element, token, unique, format, columns`),
     pattern: withAnyPath(
       anyOf(
         String.raw`\bis \S+, but must be (?:strictly )?(?:positive|non-?negative|greater than|less than|in the|finite)|\b(?:zero|low|no) variance|\b(?:2|two) or more levels|\bmissing values?\b`,
@@ -119,6 +119,7 @@ export const inputWordingRules: StartRule[] = [
         String.raw`\b(?:different|unequal|inconsistent) (?:line |read |sequence )(?:lengths?|names)|\b(?:quality|sequence) (?:\w+ )?length is not equal|\b(?:improperly|not properly) paired|\b(?:name|sample|id|sequence) (?:\S+ )?(?:appears|occurs) more than once`,
         String.raw`\b(?:prompt|input|sequence)\b.{0,40}?\b(?:longer|larger) than\b.{0,40}?(?:max|context)|\bmaximum context length`,
         String.raw`\b(?:invalid|no valid|not a valid|bad|not (?:defined|found|present) in the)\b.{0,40}?\b(?:FAST[AQ]|[SB]AM|CRAM|[VB]CF|G[TF]F3?|BED)\b|\b(?:format|sample ?sheet) (?:error|exception)|\b(?:file|input|data) format\b.{0,30}?(?:not|n't) (?:recogni[sz]ed|supported|valid)`,
+        String.raw`\bNone of \[.{0,400}?are in the \[columns\]`,
       ),
     ),
     summary: ({ path }) => `The program could not use the contents of ${path ?? 'an input'}.`,

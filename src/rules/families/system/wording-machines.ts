@@ -80,7 +80,7 @@ export const machineWordingRules: StartRule[] = [
     category: 'compilation',
     cues: words('compil, build, link, nvrtc, ptxas, undefined reference'),
     pattern: anyOf(
-      String.raw`\b(?:compilation|compile|compiler|linking|nvrtc|ptxas) (?:\w+ )?(?:failed|error|fatal|aborted)|\bundefined reference to`,
+      String.raw`\b(?:compilation|compile|compiler|linking|nvrtc|ptxas) (?:\w+ )?(?:failed|error|fatal)|\bundefined reference to`,
       String.raw`(?:${CANNOT}|error) (?:compil(?:e|ing)|build(?:ing)? (?:\S+ ){0,2}(?:extension|kernel|wheel))\b`,
     ),
     summary: 'Code that the job builds did not compile.',
