@@ -57,9 +57,11 @@ test('a folder imports only from those before it', () => {
   ]);
 });
 
-test("only the registry, and the MCP tools of a platform's own, import from its folder", () => {
+test("only the registry, and the flags and MCP tools of a platform's own, import from its folder", () => {
   const outside = imports.filter(({ file, name }) => platformOf(name) && platformOf(name) !== platformOf(file));
-  expect(outside.filter(({ file }) => !/^(platforms\/registry\.ts|mcp\/tools\/\w+\/)/.test(file))).toEqual([]);
+  expect(
+    outside.filter(({ file }) => !/^(platforms\/registry\.ts|cli\/diagnosis\.ts|mcp\/tools\/\w+\/)/.test(file)),
+  ).toEqual([]);
   expect(outside.filter(({ file }) => file === 'platforms/registry.ts')).toHaveLength(PLATFORMS.length);
 });
 
@@ -73,14 +75,45 @@ test('a platform reads and asks only in its gather/ and tools/ folders', () => {
   expect(FILES.filter((file) => isPure(file) && usesContext.test(textOf(file)))).toEqual([]);
 });
 
+const PLATFORM_NAME = new RegExp(
+  `(?<![a-z])(${[...PLATFORMS.filter((name) => name !== 'process'), 'terra(?![a-z])', 'sacct', 'sbatch'].join('|')})`,
+  'i',
+);
+
 test('the engine names no platform', () => {
-  const names = new RegExp(
-    `\\b(${[...PLATFORMS.filter((name) => name !== 'process'), 'terra', 'sacct', 'sbatch'].join('|')})\\b`,
-    'i',
-  );
   const engine = FILES.filter((file) => partsOf(file)[0] === 'engine');
   expect(engine).not.toEqual([]);
-  expect(engine.filter((file) => names.test(textOf(file)))).toEqual([]);
+  expect(engine.filter((file) => PLATFORM_NAME.test(textOf(file)))).toEqual([]);
+});
+
+const MAY_NAME_PLATFORMS = {
+  theRegistry: ['platforms/registry.ts'],
+  whatUsersType: ['cli/', 'mcp/tools/', 'gather/options.ts', 'features/diff/mention.ts', 'features/skills.ts'],
+  theSubjectsKindInJson: ['model/report.ts', 'diagnosis/analyse-run.ts'],
+  theProgramsThatMayRun: ['io/programs/query.ts'],
+  // Any log may hold these words, whether or not the platform ran it.
+  patternsOfText: [
+    'rules/',
+    'logs/activity.ts',
+    'platforms/batch/saved/footer-fields.ts',
+    'privacy/forms.ts',
+    'privacy/name-patterns.ts',
+    'privacy/ordinary-words.ts',
+    'privacy/learner.ts',
+  ],
+  patternsOfFileNames: [
+    'io/files/kinds.ts',
+    'io/files/inventory.ts',
+    'gather/runs/names.ts',
+    'platforms/workflow/gather/project.ts',
+  ],
+};
+
+test("no other code outside a platform's folder names one", () => {
+  const allowed = Object.values(MAY_NAME_PLATFORMS).flat();
+  const codeOf = (file) => textOf(file).replace(/^\s*(?:\/\/|\/?\*).*/gm, '');
+  const others = FILES.filter((file) => !platformOf(file) && !allowed.some((place) => file.startsWith(place)));
+  expect(others.filter((file) => PLATFORM_NAME.test(codeOf(file)))).toEqual([]);
 });
 
 test('the folders that reason and render touch no file, process or socket', () => {

@@ -17,6 +17,6 @@ export async function printDiagnosis(targets: readonly string[], flags: Flags = 
   const style = terminalStyle(flags);
   const report = await runCancellable((controls) => diagnose(targets, { ...flags, ...controls, details }));
   if (samples === undefined) emit(await renderReport(report, { format, verbose, ...style }), flags);
-  else emit((await import('../render/sample-set.js')).renderSampleSet(report, samples), flags);
+  else emit((await import('../platforms/cromwell/sample-set.js')).renderSampleSet(report, samples), flags);
   if (flags.exitStatus && (report.outcome === 'failed' || report.outcome === 'hung')) process.exitCode = 1;
 }

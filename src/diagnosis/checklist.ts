@@ -4,19 +4,25 @@ import type { LogDigest } from '../model/event.js';
 import { formatBytes, formatCount, formatDuration, formatRanges, plural } from '../model/format.js';
 import type { Fact } from '../model/report.js';
 import { secondsBetween } from '../model/time.js';
+import { FACT } from '../model/vocabulary.js';
 import type { Course } from '../training/course.js';
 import { countsUp, describePoint } from '../training/curves.js';
 import type { Pace } from './analysis.js';
 
 const MOST_LISTED_LOGS = 8;
 const EPOCH = /\bepoch[ :=[]{1,6}(\d+)(?![.\d])/i;
-const ABOUT_LABELS = { command: 'Command', commit: 'Commit', configuration: 'Configuration', worldSize: 'World size' };
+const ABOUT_LABELS = {
+  command: FACT.command,
+  commit: 'Commit',
+  configuration: 'Configuration',
+  worldSize: 'World size',
+};
 
 /** What the logs say of themselves and of the run: sizes, command, commit, configuration and each worker's exit. */
 export function checklistOf(logs: readonly LogDigest[]): Fact[] {
-  const listed = logs.slice(0, MOST_LISTED_LOGS).map((log) => ({ label: 'Log', value: describeLog(log) }));
+  const listed = logs.slice(0, MOST_LISTED_LOGS).map((log) => ({ label: FACT.log, value: describeLog(log) }));
   if (logs.length > listed.length)
-    listed.push({ label: 'Log', value: `and ${formatCount(logs.length - listed.length)} more` });
+    listed.push({ label: FACT.log, value: `and ${formatCount(logs.length - listed.length)} more` });
   const about = Object.entries(ABOUT_LABELS).flatMap(([name, label]) => {
     const value = logs.find((log) => log.about[name])?.about[name];
     return value === undefined ? [] : [{ label, value }];

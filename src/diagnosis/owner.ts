@@ -1,6 +1,7 @@
 import type { Frame } from '../model/event.js';
 import type { Owner } from '../model/report.js';
 import type { Category, Layer, Stage } from '../model/vocabulary.js';
+import { PACKAGED_CLASS } from '../rules/packaged-classes.js';
 import {
   CATEGORY_LAYERS,
   FOUNDATIONS,
@@ -10,9 +11,6 @@ import {
   TRANSPORT,
 } from '../rules/stages.js';
 
-/** A JVM or Cython frame's file has no path, so its package tells a runtime's, an engine's or a packaged tool's code. */
-const PACKAGED_CLASS =
-  /^(?:javax?|jdk|sun|scala|kotlin|groovy\w*|akka|cats|cromwell|wom|wdl|common|cloud|nextflow|uvloop|htsjdk|picard|py4j|com\.(?:sun|google|typesafe|fasterxml|intel|amazonaws)|org\.(?:apache|codehaus|broadinstitute|springframework|usadellab)|io\.(?:netty|grpc)|net\.sf|uk\.ac\.babraham)\./;
 const NATIVE_SOURCE = /\.(?:[fF](?:\d\d|or|pp)?|c(?:c|pp|xx)?)$/;
 /** A routine that only reports an error and stops. */
 const REPORTS_ERRORS = /(?:^|_)(?:die|abort|fatal|err(?:or|ore)?|endrun|stop|check|assert|bug|crash)(?:_|$)/i;

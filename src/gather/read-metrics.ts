@@ -141,8 +141,7 @@ export async function readMetrics(
 function keep({ curves }: MetricsFile, { file, read }: FoundMetrics, context: Context): void {
   const place = file.folder === undefined ? path.basename(file.name) : file.name;
   if (read !== readEventFile) {
-    context.logSources.set(file.name, file);
-    context.keep({ path: place, source: file });
+    context.keepLog(file, place);
     return;
   }
   const cells = curves.flatMap(({ name, points }) => points.map((point) => ({ name, ...point })));

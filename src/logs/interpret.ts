@@ -29,7 +29,6 @@ const NAMED_RANK =
   /\b(?:on|from|in|at) (?:MPI )?(?:rank|proc(?:ess|essor)?) #?(\d{1,6})\b|Error: \[?Rank (\d{1,6})[:\],]/i;
 /** Not just `Last error:` or a banner's title. */
 const SAYS_SOMETHING = /\w\W+\w+\W+\w|\w: \S/;
-const SCHEDULER = /^(?:slurm|scheduler)\//;
 const LONGEST_MESSAGE = 2000;
 const MOST_RANKS = 8192;
 
@@ -60,7 +59,8 @@ export function interpret(
     category: rule?.role === 'start' ? rule.category : role === 'start' ? 'application' : 'unknown',
     role,
     force: forceOf(record, line, chosen.match?.rule),
-    witness: rule && SCHEDULER.test(rule.id) ? 'scheduler' : role === 'follow' ? 'launcher' : 'application',
+    witness:
+      rule?.witness || rule?.id.startsWith('scheduler/') ? 'scheduler' : role === 'follow' ? 'launcher' : 'application',
     message,
     signature: signatureOf(message),
     captures,

@@ -173,3 +173,5 @@ export interface LogDigest {
   /** Why the log could not be read to its end. */
   damage?: string;
 }
+
+export type NumberedLine = Citation & { line: number };

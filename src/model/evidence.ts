@@ -67,3 +67,13 @@ export interface Identity {
   kind: IdentityKind;
   value: string;
 }
+
+/** What a platform knows of the names in its paths and records, for `--redact`. */
+export interface Naming {
+  /** Whether a part of a path is of its own layout, which a replay needs as it is. */
+  isOwnFolder(parts: readonly string[], at: number): boolean;
+  /** The words in a record that look like names and identify nobody. */
+  ordinaryIn(text: string): string[];
+  /** The workspace that a bucket's name gives away. */
+  workspaceOf(bucket: string): string | undefined;
+}

@@ -132,3 +132,8 @@ export function fits(name: string, pattern: string, wildcard = '*'): boolean {
 export function listSome(names: readonly string[], most: number): string {
   return names.slice(0, most).join(', ') + (names.length > most ? ` and ${formatCount(names.length - most)} more` : '');
 }
+
+/** The facts among some that could be told. */
+export function factsFrom(values: Record<string, string | false | undefined>): { label: string; value: string }[] {
+  return Object.entries(values).flatMap(([label, value]) => (value ? [{ label, value }] : []));
+}

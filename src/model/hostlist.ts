@@ -1,7 +1,7 @@
 const MOST_HOSTS = 1 << 16;
 const ITEM = /(?:[^,[\s]|\[[^\]]*\])+/g;
 
-/** The hosts of a Slurm host list, in order: `cn[01-02,7],gpu1` gives cn01, cn02, cn7 and gpu1. */
+/** The hosts of a scheduler's host list, in order: `cn[01-02,7],gpu1` gives cn01, cn02, cn7 and gpu1. */
 export function expandHostlist(list: string): string[] {
   const hosts: string[] = [];
   for (const [item] of list.matchAll(ITEM)) expandInto(hosts, item);

@@ -57,6 +57,8 @@ interface RuleBase {
   summary: Wording;
   /** The program that prints it. */
   source: string;
+  /** Set where a scheduler speaks, and not the job. A rule of the `scheduler` family needs none. */
+  witness?: 'scheduler';
   /** Lines that must resolve to this rule. */
   matches: readonly string[];
   /** Near misses that must not. */

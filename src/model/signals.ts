@@ -11,7 +11,7 @@ export interface Signal {
 }
 
 /** The signals that tell a kind of fault. */
-export const SIGNALS: readonly Signal[] = [
+const SIGNALS: readonly Signal[] = [
   { number: 4, name: 'SIGILL', words: /ILL|Illegal/i, rule: 'exit/crashed' },
   { number: SIGABRT, name: 'SIGABRT', words: /ABRT|Abort/i, rule: 'exit/crashed' },
   { number: 7, name: 'SIGBUS', words: /BUS/i, rule: 'exit/crashed' },

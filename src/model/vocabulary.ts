@@ -68,3 +68,6 @@ export type Layer =
 
 /** The infrastructure's doing, not the job's. */
 export const TRANSIENT: readonly Category[] = ['preempted', 'node-failure'];
+
+/** The labels of the facts that code looks for, as well as prints. */
+export const FACT = { command: 'Command', log: 'Log', memory: 'Memory', time: 'Time', node: 'Node' } as const;

@@ -4,7 +4,7 @@ import type { Context } from '../gather/context.js';
 import type { Bounds } from '../gather/follow.js';
 import type { DiagnoseOptions } from '../gather/options.js';
 import type { Recogniser } from '../io/files/kinds.js';
-import type { ByteSource, EvidenceFile } from '../model/evidence.js';
+import type { ByteSource, EvidenceFile, Naming } from '../model/evidence.js';
 import type { Period } from '../model/period.js';
 import type { Rule } from '../model/rule.js';
 import type { AccountingFilter, SweepPlan } from '../model/sweep.js';
@@ -15,8 +15,10 @@ import type { Unit } from '../model/unit.js';
  * Every diagnosis loads this object, so it holds only rules and cheap, pure tests. The rest is behind `load`.
  */
 export interface Platform extends Recogniser {
-  name: string;
   rules?: readonly Rule[];
+  naming?: Naming;
+  /** The names under which its records are saved beside a workflow's project. */
+  recordName?: RegExp;
   /** Whether a target that names no file is the platform's: a job id, a link. */
   claimsId?(target: string, options: DiagnoseOptions): boolean;
   /** Whether a folder target is laid out by the platform. Such a folder is not walked. */

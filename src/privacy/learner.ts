@@ -1,4 +1,4 @@
-import type { IdentityKind } from '../model/evidence.js';
+import type { IdentityKind, Naming } from '../model/evidence.js';
 import { expandHostlist } from '../model/hostlist.js';
 import { FORMS, type FormKind } from './forms.js';
 import { LABELLED, readLabelled } from './labels.js';
@@ -12,14 +12,12 @@ import {
   RELATIVE_PATH,
   WEB_ADDRESS,
   WINDOWS_PATH,
-  WORKFLOW_NAME,
 } from './name-patterns.js';
 import type { NameKind, Names } from './names.js';
 import type { OrdinaryWords } from './ordinary-words.js';
 import { type LineReader, reader, ShapeCache } from './shapes.js';
 import { readOwnerTables, rewriteTables } from './tables.js';
 
-const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/;
 const NO_NAME =
   /^(?:none|null|true|false|unknown|n\/a|localhost|masked|\d{1,6}|\d+\.\d+|[\d.]+e[+-]?\d+|\d+[a-z]{1,3})$/i;
 /** Even below a system's folder, these hold people's files. */
@@ -27,9 +25,8 @@ const PEOPLES_FOLDER =
   /\/(?:users?|home(?!\/conda)|people|groups?|labs?|projects?|scratch|work|mail|execute|shm(?!\/(?:nccl|torch|psm|sem|vader|ucx|cuda|mpich))|tmp)\//;
 const SYSTEM_PATH =
   /^\/(?:usr|lib\d*|s?bin|etc|dev|proc|sys|opt|var|run|apps?|sw|software|cm|cvmfs|spack|nix|home\/conda|api|v\d)\//;
-/** Below one of these, a path is a library's or Cromwell's own. */
+/** Below one of these, a path is a library's own. */
 const LIBRARY_FOLDER = /^(?:(?:site|dist)-packages|node_modules|lib(?:64)?|bin|include|pkgs)$/;
-const CROMWELL_FOLDER = /^(?:call-.+|glob-[\da-f]+|-?\d+)$/;
 const CODE_FILE =
   /\.(?:py[cx]?|sh|bash|sbatch|slurm|r|jl|pl|pm|rb|lua|m|mod|inc|c|cc|cpp|cxx|cuh?|h|hpp|f|f90|java|jar|scala|go|rs|js|wdl|nf|smk|so(?:\.\d+)*)$/i;
 const LOG_FILE = /\.(?:log|out|err)$/;
@@ -44,6 +41,7 @@ export class Learner {
   constructor(
     private readonly names: Names,
     private readonly ordinary: OrdinaryWords,
+    private readonly namings: readonly Naming[],
   ) {}
 
   learn(kind: IdentityKind | FormKind, text: string): void {
@@ -59,12 +57,11 @@ export class Learner {
     else if (kind === 'job') this.add(kind, value.replace(CODE_FILE, ''));
     else if (kind === 'partition') for (const each of value.split(',')) this.add(kind, each);
     else this.add(kind, value);
-    // Terra names a workspace's bucket after its id.
-    if (kind === 'bucket') this.add('workspace', UUID.exec(value)?.[0] ?? '');
+    if (kind === 'bucket') for (const each of this.namings) this.add('workspace', each.workspaceOf(value) ?? '');
   }
 
   study(text: string): void {
-    for (const [, name = ''] of text.matchAll(WORKFLOW_NAME)) this.ordinary.add(name);
+    for (const name of this.namings.flatMap((each) => each.ordinaryIn(text))) this.ordinary.add(name);
     rewriteTables(
       text,
       (cell, column, id) => this.studyCell(cell, column, id),
@@ -180,7 +177,7 @@ export class Learner {
     let hasOwner = false;
     for (const [at, part] of parts.entries()) {
       if (LIBRARY_FOLDER.test(part)) return;
-      if (part === '' || this.ordinary.has(part) || isCromwellFolder(parts, at)) continue;
+      if (part === '' || this.ordinary.has(part) || this.namings.some((each) => each.isOwnFolder(parts, at))) continue;
       if (at === parts.length - 1 && part.includes('.', 1)) {
         const stem = part.replace(/(?:\.\w{1,12})?\.(?:gz|zst|xz)$|\.\w{1,12}$/, '');
         // A log's name may end in the job's id or a rank.
@@ -211,12 +208,4 @@ export class Learner {
 
 function isSystemPath(path: string): boolean {
   return SYSTEM_PATH.test(path) && !PEOPLES_FOLDER.test(path);
-}
-
-/** Cromwell lays out `WORKFLOW/ID/call-NAME`, and a replay finds its logs by those names. */
-function isCromwellFolder(parts: readonly string[], at: number): boolean {
-  const isId = (part = ''): boolean => UUID.exec(part)?.[0] === part;
-  const [above = '', part = '', below] = [parts[at - 1], parts[at], parts[at + 1]];
-  const isWorkflow = isId(below) && (isId(above) || /^(?:cromwell-executions|call-.+|shard-\d+)$/.test(above));
-  return isWorkflow || isId(part) || CROMWELL_FOLDER.test(part);
 }

@@ -13,9 +13,6 @@ export const PUBLIC_OWNER =
 export const WEB_ADDRESS =
   /\bhttps?:\/\/(?:[^\s/@]{1,256}@)?([\w.-]{1,253})(?::\d{1,5})?((?:\/[\w.+%~-]{1,255}){1,32})/g;
 
-/** A workflow's name starts those of its calls and inputs, such as `Align.bam`, which are not files. */
-export const WORKFLOW_NAME = /"workflowName": ?"(\w{1,128})"/g;
-
 /** An absolute path, or an object in a bucket. */
 export const PATH = new RegExp(
   String.raw`(?:\b(?:gs|s3a?|az|oss|file):/|(?<![${LETTER}\w.:/<>)\]}*-])(?:~|\.{1,2})?|(?<=\\n|\w:(?!//)|\[\d{1,2}m|-[IL]))(?:/{1,2}[${LETTER}\w.+@%=~-]{1,255}){2,64}`,

@@ -1,6 +1,6 @@
-import { median } from '../model/collections.js';
+import { median, uniqueBy } from '../model/collections.js';
 import type { Curve, Point, Quantity } from '../model/curve.js';
-import { comparePoints, isBroken } from './curves.js';
+import { comparePoints, isBroken, valuesOf } from './curves.js';
 
 /** A curve that left its own range and never came back. */
 export interface Departure {
@@ -44,9 +44,7 @@ export function findDivergence(curves: readonly Curve[]): Divergence | undefined
   const all = curves
     .flatMap((curve) => departureOf(curve, isSupervised) ?? [])
     .sort((a, b) => comparePoints(a.turn, b.turn) || b.turn.value / b.usual - a.turn.value / a.usual);
-  const [first, ...others] = all.filter(
-    ({ curve }, index) => all.findIndex((each) => each.curve.name === curve.name) === index,
-  );
+  const [first, ...others] = uniqueBy(all, ({ curve }) => curve.name);
   if (!first) return undefined;
   const growthOf = (quantity: Quantity): number =>
     Math.max(0, ...[first, ...others].map(({ curve, growth }) => (curve.quantity === quantity ? growth : 0)));
@@ -64,7 +62,7 @@ function departureOf(curve: Curve, isSupervised: boolean): Departure | undefined
   // A loss scaler skips steps now and then, so only the NaNs at the end count.
   const finite = curve.points.filter((point) => !isBroken(point));
   const broken = curve.points.length - 1 - curve.points.findLastIndex((point) => !isBroken(point));
-  const values = finite.map(({ value }) => value);
+  const values = valuesOf(finite);
   const mayRelapse = isSupervised && curve.quantity === 'loss' && values.every((value) => value > 0);
   const anchor = anchorIn(values, floor, broken >= 2, mayRelapse);
   if (anchor === undefined) return undefined;

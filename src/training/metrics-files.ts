@@ -1,4 +1,4 @@
-import { maxBy } from '../model/collections.js';
+import { least, maxBy, most } from '../model/collections.js';
 import type { Curve, MetricsFile } from '../model/curve.js';
 import type { LogDigest } from '../model/event.js';
 import { FARTHEST_ZONE, isDated } from '../model/time.js';
@@ -16,8 +16,7 @@ export function isSeries({ points }: Curve): boolean {
 /** A folder collects the metrics of every run made in it. These are the ones of the latest run that the logs can be of. */
 export function metricsOfRun(files: readonly MetricsFile[], logs: readonly LogDigest[]): MetricsFile[] {
   const stamps = logs.flatMap(({ firstTime, lastTime }) => [firstTime, lastTime]).filter(isDated);
-  const began = stamps.reduce((a, b) => Math.min(a, b), Number.POSITIVE_INFINITY);
-  const ended = stamps.reduce((a, b) => Math.max(a, b), Number.NEGATIVE_INFINITY);
+  const [began = 0, ended = 0] = [least(stamps), most(stamps)];
   const fitting = files.filter(
     ({ span }) =>
       !span || stamps.length === 0 || (span.to >= began - FARTHEST_ZONE && span.from <= ended + FARTHEST_ZONE),

@@ -7,8 +7,6 @@ import { comparePoints, isBroken } from './curves.js';
 export interface Break {
   curve: Curve;
   point: Point;
-  /** The last finite point. */
-  before?: Point;
 }
 
 /** The ranks on which a measurement broke first, and the peers on which it was still finite in that very step. */
@@ -27,7 +25,7 @@ export function breaksIn(curves: readonly Curve[]): Break[] {
     .flatMap((curve) => {
       const at = curve.points.findLastIndex((point) => !isBroken(point)) + 1;
       const lasts = curve.points.length - at >= (curve.quantity === 'loss' ? LASTING.loss : LASTING.other);
-      return lasts ? [{ curve, point: curve.points[at] as Point, before: curve.points[at - 1] }] : [];
+      return lasts ? [{ curve, point: curve.points[at] as Point }] : [];
     })
     .filter((each) => depth(each) >= 0)
     .sort((a, b) => (isSameStep(a.point, b.point) ? depth(a) - depth(b) : comparePoints(a.point, b.point)));

@@ -7,6 +7,7 @@ import { maxBy } from '../../model/collections.js';
 import type { ByteSource, EvidenceFile } from '../../model/evidence.js';
 import { shellQuote } from '../../model/format.js';
 import type { Provenance } from '../../model/manifest.js';
+import { FACT } from '../../model/vocabulary.js';
 
 /** What Lightning, Hydra, DeepSpeed and the usual scripts save beside a run. */
 const CONFIGURATION =
@@ -48,7 +49,7 @@ export async function keepProvenance({ logs, report }: Analysis, context: Contex
     .catch(() => undefined);
   const log = context.logSources.get(logs[0]?.file ?? '');
   const printed = PRINTED_CONFIGURATION.test(await headOf(log).catch(() => '')) ? `printed in ${log?.name}` : null;
-  const recorded = report.details.checklist.find(({ label }) => label === 'Command')?.value;
+  const recorded = report.details.checklist.find(({ label }) => label === FACT.command)?.value;
   const script = context.artifacts.find(({ path: saved }) => saved === 'job.sh') && 'the batch script, job.sh';
   return {
     command:

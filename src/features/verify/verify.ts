@@ -4,6 +4,7 @@ import { FirstfaultError } from '../../model/errors.js';
 import type { Verification } from '../../model/verification.js';
 import { investigate } from '../diagnose/investigate.js';
 import { sanitise } from '../diagnose/publish.js';
+import { refuseTwoPipes } from '../diff/good-run.js';
 import { diffCommand } from '../diff/mention.js';
 
 export type { UntestedGroup, Verification, VerificationWarning, VerifiedRun } from '../../model/verification.js';
@@ -26,9 +27,7 @@ export async function verifyIn(context: Context, before: Targets, after: Targets
   if (earlier.length === 0 || later.length === 0) {
     throw new FirstfaultError('usage', 'Give two runs to compare: the one that failed, then the later one.');
   }
-  if (earlier.includes('-') && later.includes('-')) {
-    throw new FirstfaultError('usage', 'Only one run can come from standard input; give the other as a file.');
-  }
+  refuseTwoPipes(earlier, later);
   const { compareRuns } = await import('./compare.js');
   const { findHiddenFault } = await import('./hidden-fault.js');
   const { orderOf } = await import('./order.js');

@@ -41,7 +41,7 @@ export function kindOf(head: Buffer, name: string, isFound: boolean, recognisers
     if (kind) return kind;
   }
   if (!isText) return 'binary';
-  if (text.startsWith('#!') && (isFound || text.includes('\n#SBATCH'))) return 'script';
+  if (isFound && text.startsWith('#!')) return 'script';
   return isFound ? kindByName(path.basename(name).replace(PACKED_SUFFIX, ''), text) : 'log';
 }
 

@@ -1,4 +1,4 @@
-/** Every outside program that firstfault may run. The queries are in the `*-queries.ts` files beside this one. */
+/** Every outside program that firstfault may run. It is one list, and not each platform's, so that it can be audited. */
 export const PROGRAMS = [
   'sacct',
   'scontrol',

@@ -1,3 +1,5 @@
+import { FACT } from '../../model/vocabulary.js';
+
 export interface MemoryRequest {
   bytes: number;
   per: 'job' | 'node' | 'cpu';
@@ -28,4 +30,4 @@ export interface BatchJob extends Allocation {
 }
 
 /** A job's facts that are about its work, rather than about how to submit it again. */
-export const JOB_FACTS = ['Memory', 'Time', 'Node'];
+export const JOB_FACTS: readonly string[] = [FACT.memory, FACT.time, FACT.node];

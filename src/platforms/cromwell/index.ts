@@ -1,10 +1,11 @@
 import type { Platform } from '../platform.js';
+import { naming } from './records/naming.js';
 import { callOf, isCromwellLog, isCromwellMetadata, isWorkflowTarget, mayHoldRuns } from './records/recognise.js';
 import { cromwellRules } from './rules/index.js';
 
 export const cromwell: Platform = {
-  name: 'cromwell',
   rules: cromwellRules,
+  naming,
   kindOf: ({ text }) => (isCromwellMetadata(text) ? 'cromwell-metadata' : undefined),
   claimsId: (target, options) => options.cromwell !== undefined || isWorkflowTarget(target),
   claimsFolder: mayHoldRuns,

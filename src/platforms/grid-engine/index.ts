@@ -2,7 +2,6 @@ import { savedPlatform } from '../batch/saved/platform.js';
 import { gridEngineRules } from './rules.js';
 
 export const gridEngine = savedPlatform({
-  name: 'grid-engine',
   rules: gridEngineRules,
   isReport: (text) => /^jobnumber +\d/m.test(text) && /^exit_status +\d/m.test(text),
   load: async () => (await import('./scheduler.js')).scheduler,

@@ -1,13 +1,7 @@
+import type { NumberedLine } from '../../model/event.js';
 import { parseBytes, parseDuration } from '../../model/format.js';
 import { formatSize } from '../batch/resources.js';
-import {
-  type Ending,
-  formatClock,
-  type NumberedLine,
-  type Reading,
-  type SavedJob,
-  type Scheduler,
-} from '../batch/saved/scheduler.js';
+import { type Ending, formatClock, type Reading, type SavedJob, type Scheduler } from '../batch/saved/scheduler.js';
 import { isAtMemoryLimit } from '../batch/saved/verdict.js';
 
 const FIELD = /^([a-z_]+) +(\S.*)/;

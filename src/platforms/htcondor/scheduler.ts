@@ -1,7 +1,8 @@
+import type { NumberedLine } from '../../model/event.js';
 import { clip, MEBIBYTE } from '../../model/format.js';
 import type { Category } from '../../model/vocabulary.js';
 import { formatSize } from '../batch/resources.js';
-import type { Ending, NumberedLine, Reading, SavedJob, Scheduler } from '../batch/saved/scheduler.js';
+import type { Ending, Reading, SavedJob, Scheduler } from '../batch/saved/scheduler.js';
 
 const EVENT = /^(0\d\d) \((\d+)\.(\d+)\.\d+\) /;
 /** The event log's codes. */

@@ -2,7 +2,6 @@ import { savedPlatform } from '../batch/saved/platform.js';
 import { lsfRules } from './rules.js';
 
 export const lsf = savedPlatform({
-  name: 'lsf',
   rules: lsfRules,
   isReport: (text) => text.includes('Sender: LSF System') || text.includes('The output (if any) '),
   load: async () => (await import('./scheduler.js')).scheduler,

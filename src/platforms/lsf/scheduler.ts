@@ -1,13 +1,7 @@
+import type { NumberedLine } from '../../model/event.js';
 import { parseBytes } from '../../model/format.js';
 import { formatSize } from '../batch/resources.js';
-import {
-  type Ending,
-  formatClock,
-  type NumberedLine,
-  type Reading,
-  type SavedJob,
-  type Scheduler,
-} from '../batch/saved/scheduler.js';
+import { type Ending, formatClock, type Reading, type SavedJob, type Scheduler } from '../batch/saved/scheduler.js';
 
 const SENDER = /^Sender: LSF System/;
 const CLOSE = /^The output \(if any\) (?:is above|(follows))|^Read file <.*> for stdout/;

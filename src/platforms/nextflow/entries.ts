@@ -1,18 +1,16 @@
-import type { Citation } from '../../model/report.js';
+import type { NumberedLine } from '../../model/event.js';
 import { PARSER_MESSAGE, SECTION } from './errors.js';
-
-type Line = Citation & { line: number };
 
 /** One thing that Nextflow said, in `.nextflow.log` or on its console. */
 export interface Entry {
-  head: Line;
+  head: NumberedLine;
   /** The first line, without its time, thread and level. */
   message: string;
   isError: boolean;
   /** Only `.nextflow.log` has these. */
   stamp?: string;
   logger?: string;
-  body: Line[];
+  body: NumberedLine[];
 }
 
 /** The month is in the user's language. */
@@ -33,11 +31,11 @@ const CONSOLE_NEWS =
 export class EntrySplitter {
   private open?: Entry;
   private sectionLength = 0;
-  private previous?: Line;
+  private previous?: NumberedLine;
 
   constructor(private readonly emit: (entry: Entry) => void) {}
 
-  read(line: Line): void {
+  read(line: NumberedLine): void {
     const { text } = line;
     const logged = LOGGED.exec(text);
     if (logged) {
@@ -54,7 +52,7 @@ export class EntrySplitter {
     if (open) this.emit(open);
   }
 
-  private readConsole(line: Line): void {
+  private readConsole(line: NumberedLine): void {
     const { text } = line;
     const error = CONSOLE_ERROR.exec(text);
     const { previous } = this;
@@ -75,7 +73,7 @@ export class EntrySplitter {
     return this.open;
   }
 
-  private add(entry: Entry, line: Line): void {
+  private add(entry: Entry, line: NumberedLine): void {
     if (SECTION.test(line.text) && entry.body.length < 10 * LONGEST_SECTION) this.sectionLength = 0;
     if (this.sectionLength++ < LONGEST_SECTION) entry.body.push(line);
     if (entry.stamp === undefined && POINTER.test(line.text)) this.close();

@@ -1,8 +1,7 @@
-import { formatBytes, formatDuration, shellQuote } from '../../model/format.js';
+import { formatBytes, formatDuration, MEBIBYTE, shellQuote } from '../../model/format.js';
 import type { Advisee, Words } from '../workflow/manager.js';
 
 const resume = 'rerun with -resume';
-const GIB = 2 ** 30;
 
 function selector({ task }: Advisee, setting: string): string {
   return `\`process { withName: '${task}' { ${setting} } }\``;
@@ -14,7 +13,7 @@ export const words: Words = {
   memory(task) {
     const had = task.limits?.memoryBytes;
     const amount = had
-      ? `, from ${formatBytes(had)}: ${selector(task, `memory = '${Math.ceil((2 * had) / GIB)} GB'`)} in nextflow.config`
+      ? `, from ${formatBytes(had)}: ${selector(task, `memory = '${Math.ceil((2 * had) / (1024 * MEBIBYTE))} GB'`)} in nextflow.config`
       : '';
     const local = task.isLocal ? ' It ran on the same machine as Nextflow, which must have that much.' : '';
     return { action: `Raise the \`memory\` directive of process ${task.task}${amount}, and ${resume}.${local}` };

@@ -1,14 +1,8 @@
+import type { NumberedLine } from '../../model/event.js';
 import { parseBytes } from '../../model/format.js';
 import { formatSize } from '../batch/resources.js';
 import { type Footer, readFooters } from '../batch/saved/footers.js';
-import {
-  type Ending,
-  formatClock,
-  type NumberedLine,
-  type Reading,
-  type SavedJob,
-  type Scheduler,
-} from '../batch/saved/scheduler.js';
+import { type Ending, formatClock, type Reading, type SavedJob, type Scheduler } from '../batch/saved/scheduler.js';
 
 const KILL =
   /PBS: job killed: (?:(walltime|cput|p?v?mem|swap) (?:job total |rate )?(\w+)(?: kb)? exceeded limit (\w+))?/;

@@ -2,7 +2,6 @@ import type { Platform } from '../platform.js';
 import { processEvidenceKind } from './records/recognise.js';
 
 export const processes: Platform = {
-  name: 'process',
   kindOf: ({ bytes }) => processEvidenceKind(bytes),
   claims({ files }, { pid }) {
     const has = (wanted: string): boolean => files.some(({ kind }) => kind === wanted);

@@ -5,9 +5,12 @@ import { areArrayLogs, isJobId, isSlurmRecord, mayBelongToJob } from './records/
 import { slurmRules } from './rules/index.js';
 
 export const slurm: Platform = {
-  name: 'slurm',
   rules: slurmRules,
-  kindOf: ({ text }) => (isSlurmRecord(text) ? 'job-record' : undefined),
+  recordName: /^(?:sacct|scontrol|seff)/,
+  kindOf({ text }) {
+    if (isSlurmRecord(text)) return 'job-record';
+    return text.startsWith('#!') && text.includes('\n#SBATCH') ? 'script' : undefined;
+  },
   claimsId: isJobId,
   claims: ({ targets, files }, { offline }) =>
     targets.length === 0 ||
@@ -19,7 +22,6 @@ export const slurm: Platform = {
 
 /** What a Slurm site prints below a job's output, for when Slurm's own records are not to be had. */
 export const slurmFooter = savedPlatform({
-  name: 'slurm-footer',
   isReport: mayBeFooter,
   load: async () => (await import('./footer.js')).scheduler,
 });

@@ -1,7 +1,5 @@
-import type { Citation } from '../../model/report.js';
+import type { NumberedLine } from '../../model/event.js';
 import { EXCEPTION } from './exceptions.js';
-
-type Line = Citation & { line: number };
 
 /**
  * - `job`: a job starts. `failure`: a job or a group of them has failed. Both have indented fields.
@@ -10,8 +8,8 @@ type Line = Citation & { line: number };
  */
 export interface Block {
   kind: 'job' | 'failure' | 'exception' | 'log' | 'notice' | 'output';
-  head: Line;
-  body: Line[];
+  head: NumberedLine;
+  body: NumberedLine[];
   /** A failed job's shell command, which is no evidence of an error. */
   script: string[];
 }
@@ -48,7 +46,7 @@ export class BlockSplitter {
 
   constructor(private readonly emit: (block: Block) => void) {}
 
-  read(line: Line): void {
+  read(line: NumberedLine): void {
     const kind = kindOf(line.text);
     if (this.open && this.extend(this.open, line, kind)) return;
     this.close();
@@ -62,7 +60,7 @@ export class BlockSplitter {
     if (open) this.emit(open);
   }
 
-  private extend(block: Block, line: Line, kind: Block['kind']): boolean {
+  private extend(block: Block, line: NumberedLine, kind: Block['kind']): boolean {
     const { text } = line;
     if (block.kind === 'notice') return block.body.length === 0 && kind === 'output' && keep(block, line);
     if (block.kind === 'log') return extendLog(block, line, kind) || this.endLog(block, text);
@@ -96,14 +94,14 @@ export class BlockSplitter {
 }
 
 /** Since 7.15 a quoted log stands between two rules of `=`, and may hold another run of Snakemake. */
-function extendLog(block: Block, line: Line, kind: Block['kind']): boolean {
+function extendLog(block: Block, line: NumberedLine, kind: Block['kind']): boolean {
   const fence = block.body[0]?.text;
   const isFenced = fence !== undefined && /^={5,}$/.test(fence);
   return (isFenced ? line.text !== fence : kind === 'output') && keep(block, line);
 }
 
 /** Of a long block, the start and the end are kept. */
-function keep({ body }: Block, line: Line): true {
+function keep({ body }: Block, line: NumberedLine): true {
   if (body.push(line) > 2 * LONGEST_BODY) body.splice(LONGEST_BODY / 10, LONGEST_BODY);
   return true;
 }

@@ -1,8 +1,7 @@
-import { formatBytes, formatDuration } from '../../model/format.js';
+import { formatBytes, formatDuration, MEBIBYTE } from '../../model/format.js';
 import type { Advisee, Words } from '../workflow/manager.js';
 
 const resume = 'run Snakemake again';
-const MIB = 2 ** 20;
 /** `mem_mb` may be counted in thousands or in 1024s. */
 const ROUNDING = 1.1;
 
@@ -22,8 +21,8 @@ export const words: Words = {
     }
     const asked = Number(task.resources?.mem_mb) || undefined;
     const given = task.limits?.memoryBytes;
-    const more = 2 * (given ? Math.round(given / MIB) : (asked ?? 0));
-    if (asked && given && (given / MIB) * ROUNDING < asked) {
+    const more = 2 * (given ? Math.round(given / MEBIBYTE) : (asked ?? 0));
+    if (asked && given && (given / MEBIBYTE) * ROUNDING < asked) {
       return {
         action: `Raise the memory that ${rule} is submitted with. Its job had ${formatBytes(given)}, though the rule has mem_mb=${asked}: put --mem={resources.mem_mb} in the submit command, and ${resume}.`,
       };

@@ -123,6 +123,7 @@ function withoutRun(hosted: Hosted, rulebook: Rulebook): Analysis {
     return { ...each, events: each.events.filter(({ citation }) => !isRuns(citation)) };
   };
   const verdict = host.submission?.verdict;
+  // The job less the run is a unit of its own. It has no leads, and a watch must not take it for the job itself.
   const again = analyse({ subject: report.subject, logs: host.logs.map(trim), verdict }, rulebook);
   Object.assign(again.report.details, { checklist: report.details.checklist, records: report.details.records });
   return { ...host, fault: undefined, ...again };

@@ -4,6 +4,7 @@ import type { Platform } from '../platform.js';
 import type { LazyManager, Manager } from './manager.js';
 
 interface Description {
+  /** What its rules' ids start with. */
   name: string;
   rules: readonly Rule[];
   /** The name of a file or folder that the manager keeps at the top of a project, or in a task's folder. */
@@ -16,7 +17,6 @@ interface Description {
 export function workflowPlatform({ name, rules, marker, taskOf, load }: Description): Platform {
   const isMarked = ({ events }: LogDigest): boolean => events.some(({ rule }) => rule?.startsWith(`${name}/`));
   return {
-    name,
     rules,
     claimsFolder: ({ names }) => names.some((each) => marker.test(each)),
     isInside: ({ report: { subject }, logs, rows = [], submission }) =>

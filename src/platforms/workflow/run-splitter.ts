@@ -1,15 +1,13 @@
-import type { Citation } from '../../model/report.js';
+import type { NumberedLine } from '../../model/event.js';
 import type { RunReader, WorkflowRun } from './run.js';
-
-type Line = Citation & { line: number };
 
 /** A reader in two stages: lines are joined into messages, and each message goes to the run that is open. */
 export abstract class RunSplitter<Open extends { finish(): WorkflowRun | undefined }> implements RunReader {
-  protected abstract readonly messages: { read(line: Line): void; close(): void };
+  protected abstract readonly messages: { read(line: NumberedLine): void; close(): void };
   protected current?: Open;
   private readonly runs: WorkflowRun[] = [];
 
-  read(line: Line): void {
+  read(line: NumberedLine): void {
     this.messages.read(line);
   }
 

@@ -1,4 +1,4 @@
-import type { Frame } from '../../model/event.js';
+import type { Frame, NumberedLine } from '../../model/event.js';
 import type { Citation } from '../../model/report.js';
 import type { Category } from '../../model/vocabulary.js';
 
@@ -90,7 +90,7 @@ export interface ManagerError {
 
 /** Takes a log's lines in order, and keeps only what its runs' reports need. */
 export interface RunReader {
-  read(line: Citation & { line: number }): void;
+  read(line: NumberedLine): void;
   /** Oldest first. Of all but the last, only `name` and `ending` need be right. */
   finish(): WorkflowRun[];
 }

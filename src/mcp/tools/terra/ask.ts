@@ -34,15 +34,10 @@ export function askTerra<Answer extends object>(
 /** One question about a workflow, on Terra or on a Cromwell server. */
 export function askAboutWorkflow<Answer extends object>(
   call: SessionCall,
-  {
-    cromwell,
-    workspace_namespace,
-    workspace_name,
-    submission_id,
-    workflow_id: id,
-  }: z.output<z.ZodObject<typeof WORKFLOW>>,
+  input: z.output<z.ZodObject<typeof WORKFLOW>>,
   ask: (access: WorkflowAccess) => Promise<Answer>,
 ): Promise<Answer> {
+  const { cromwell, workspace_namespace, workspace_name, submission_id, workflow_id: id } = input;
   if (cromwell !== undefined) {
     return askTerra(call, undefined, (access) => {
       identifyServer(access.context, cromwell);

@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
 import { chunkReader } from '../../../io/bytes.js';
 import { type LineBlock, lineBlocks } from '../../../io/line-blocks.js';
+import type { NumberedLine } from '../../../model/event.js';
 import type { EvidenceFile } from '../../../model/evidence.js';
-import type { NumberedLine } from '../saved/scheduler.js';
 
 /** As a terminal would have left it. */
 function asShown(line: string): string {

@@ -1,6 +1,6 @@
 // The fields of a site's footer. Every site words them in its own way, so a key is known by the words in it.
+import type { NumberedLine } from '../../../model/event.js';
 import { parseBytes } from '../../../model/format.js';
-import type { NumberedLine } from './scheduler.js';
 
 /** The first that fits a key decides. `other` is part of a footer, and of no use here. */
 const KEYS = {

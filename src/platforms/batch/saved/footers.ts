@@ -1,6 +1,7 @@
+import type { NumberedLine } from '../../../model/event.js';
 import { parseDuration } from '../../../model/format.js';
 import { type Field, fieldsIn, type Key, sizeIn, tableAt } from './footer-fields.js';
-import type { Ending, NumberedLine, Reading, SavedJob } from './scheduler.js';
+import type { Ending, Reading, SavedJob } from './scheduler.js';
 
 /** Titles, rulers and fields that are not known here lie between a footer's fields. */
 const WIDEST_GAP = 8;

@@ -6,7 +6,6 @@ import type { Scheduler } from './scheduler.js';
 const LARGE_LOG_BYTES = 4 << 20;
 
 interface Definition {
-  name: string;
   rules?: readonly Rule[];
   /** Whether some text holds a part of its report. */
   isReport(text: string): boolean;
@@ -14,9 +13,8 @@ interface Definition {
 }
 
 /** A batch system that is known only by what it wrote. It runs no command. */
-export function savedPlatform({ name, rules, isReport, load }: Definition): Platform {
+export function savedPlatform({ rules, isReport, load }: Definition): Platform {
   return {
-    name,
     rules,
     claimsLog: ({ head, tail }) => isReport(tail) || (head !== tail && isReport(head)),
     isInside: ({ report, logs }) =>

@@ -1,3 +1,4 @@
+import type { NumberedLine } from '../../../model/event.js';
 import type { Citation } from '../../../model/report.js';
 import type { Category } from '../../../model/vocabulary.js';
 import type { BatchJob } from '../job.js';
@@ -49,8 +50,6 @@ export interface Reading {
   /** The lines that are the scheduler's, or that it quotes, and so are no part of any output. */
   reportLines?: ReadonlySet<number>;
 }
-
-export type NumberedLine = Citation & { line: number };
 
 /** A batch system whose saved reports can be read. */
 export interface Scheduler {

@@ -12,7 +12,7 @@ const SIGKILL_STATUS = 137;
 const GUESS = { role: 'start', force: 'symptom', witness: 'launcher' } as const;
 
 /** A line that states a fault outright. A bare kill does not say what the fault was. */
-export function isPlainError(event: Observation): boolean {
+function isPlainError(event: Observation): boolean {
   if (event.role !== 'start' || event.force === 'omen' || event.category === 'killed') return false;
   if (event.handled || event.tentative || event.chore) return false;
   return isKnown(event) || event.fromCommand === true || event.force === 'fatal';

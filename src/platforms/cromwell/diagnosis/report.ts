@@ -1,8 +1,8 @@
 import type { Analysis } from '../../../diagnosis/analysis.js';
 import { groupKey } from '../../../diagnosis/groups.js';
 import { countBy, groupBy, sum } from '../../../model/collections.js';
-import { formatCount, plural } from '../../../model/format.js';
-import type { Clue, Fact, MissingEvidence, Subject } from '../../../model/report.js';
+import { factsFrom, formatCount, plural } from '../../../model/format.js';
+import type { Clue, MissingEvidence, Subject } from '../../../model/report.js';
 import type { Outcome } from '../../../model/vocabulary.js';
 import type { Submission, SubmissionRow, Workflow } from '../workflow.js';
 import { elapsedSeconds, isFailed, lastAttempt, messagesOf, type Shard, shardName, shardPath } from './calls.js';
@@ -68,7 +68,7 @@ export function workflowReport(result: WorkflowResult, halt: Analysis | undefine
   if (failed.length === 0) report.ruledOut.push(...retriesMadeGood(shards, file));
   report.missing.unshift(...unread(failed.length - failures.length, `failed ${noun}`));
   report.details.checklist.unshift(
-    ...checklist({ Workflow: id, Status: status, Started: start, Ended: end, Root: workflow.workflowRoot }),
+    ...factsFrom({ Workflow: id, Status: status, Started: start, Ended: end, Root: workflow.workflowRoot }),
   );
   return halt ?? whole;
 }
@@ -104,10 +104,6 @@ function unread(count: number, noun: string): MissingEvidence[] {
       what: `${plural(count, noun)} ${count === 1 ? 'was' : 'were'} left unread, and ${count === 1 ? 'is' : 'are'} in no group; raise --max-failures to read more.`,
     },
   ];
-}
-
-function checklist(values: Record<string, string | undefined>): Fact[] {
-  return Object.entries(values).flatMap(([label, value]) => (value ? [{ label, value }] : []));
 }
 
 /** A workflow that failed in two ways is in both groups, and is safe to resubmit in neither unless in both. */
@@ -163,7 +159,7 @@ export function submissionReport({ submission, results, passed, halts }: Submiss
       : []),
   );
   report.details.checklist.unshift(
-    ...checklist({ Submission: submissionId, Submitted: submission.submissionDate, Status: submission.status }),
+    ...factsFrom({ Submission: submissionId, Submitted: submission.submissionDate, Status: submission.status }),
   );
   return analysis;
 }

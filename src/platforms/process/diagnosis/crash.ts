@@ -2,10 +2,11 @@ import path from 'node:path';
 import { describeFrame, isUsers } from '../../../diagnosis/owner.js';
 import { groupBy, maxBy, uniqueBy } from '../../../model/collections.js';
 import type { Frame } from '../../../model/event.js';
-import { clip, plural } from '../../../model/format.js';
+import { clip, factsFrom, plural } from '../../../model/format.js';
 import { recordEvent } from '../../../model/record-event.js';
 import type { Fact, NextStep } from '../../../model/report.js';
 import type { Category } from '../../../model/vocabulary.js';
+import { FACT } from '../../../model/vocabulary.js';
 import { INTERPRETER, NATIVE_RUNTIME } from '../../../rules/waits.js';
 import type { Crash, StackFrame } from '../process.js';
 import { shows } from './activity.js';
@@ -145,14 +146,13 @@ function factsOf(crashes: readonly Crash[], caller: Frame | undefined): Fact[] {
   const [{ command, faulting, threads, signal, address }] = crashes as [Crash];
   const count = uniqueBy(crashes, (each) => `${each.host} ${each.rank} ${each.faulting?.id}`).length;
   const isFault = /SEGV|BUS/.test(signal) && address !== undefined;
-  const facts = [
-    ['Called from', caller && describeFrame(caller)],
-    ['Command', command && clip(command, LONGEST_COMMAND)],
-    ['Signal', `${signal}${isFault ? ` at address ${address}` : ''}`],
-    ['Thread', faulting && `${faulting.id}, of ${plural(threads.length, 'thread')}`],
-    ['Cores', count > 1 && `this is the first of ${count}`],
-  ] as const;
-  return facts.flatMap(([label, value]) => (value ? [{ label, value }] : []));
+  return factsFrom({
+    'Called from': caller && describeFrame(caller),
+    [FACT.command]: command && clip(command, LONGEST_COMMAND),
+    Signal: `${signal}${isFault ? ` at address ${address}` : ''}`,
+    Thread: faulting && `${faulting.id}, of ${plural(threads.length, 'thread')}`,
+    Cores: count > 1 && `this is the first of ${count}`,
+  });
 }
 
 function advise(

@@ -2,6 +2,7 @@ import { describeFrame } from '../../../diagnosis/owner.js';
 import { groupBy, sum } from '../../../model/collections.js';
 import { clip, formatBytes, formatDuration, plural } from '../../../model/format.js';
 import type { Fact, MissingEvidence } from '../../../model/report.js';
+import { FACT } from '../../../model/vocabulary.js';
 import { type Activity, KERNEL_IO } from '../../../rules/waits.js';
 import type { GpuFacts, Snapshot } from '../process.js';
 import { frameToOpen } from './activity.js';
@@ -76,7 +77,7 @@ export function snapshotFacts({ processes, watchedSeconds, gpus }: Snapshot): Fa
   ];
   const [{ command = '', directory } = {}] = processes;
   return [
-    { label: 'Command', value: `${clip(command, LONGEST_COMMAND)}${directory ? ` (in ${directory})` : ''}` },
+    { label: FACT.command, value: `${clip(command, LONGEST_COMMAND)}${directory ? ` (in ${directory})` : ''}` },
     { label: 'Watched', value: `${measures.join(', ')} over ${formatDuration(watchedSeconds)}` },
     ...(gpus.length > 0 ? [{ label: 'GPUs', value: describeGpus(gpus) }] : []),
   ];

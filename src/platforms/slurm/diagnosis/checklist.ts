@@ -3,6 +3,7 @@ import type { LogDigest, Observation } from '../../../model/event.js';
 import { clip, formatBytes, formatDuration, plural, told } from '../../../model/format.js';
 import type { Citation, Fact } from '../../../model/report.js';
 import { formatMoment, UNKNOWN_YEAR } from '../../../model/time.js';
+import { FACT } from '../../../model/vocabulary.js';
 import { describeShape } from '../../batch/resources.js';
 import type { Job, Step } from '../job.js';
 import { scriptPathOf } from '../records/script.js';
@@ -31,9 +32,9 @@ export function checklistOf(found: Case): Fact[] {
       ).join('; '),
     ),
     fact('Folder', job.workDir),
-    ...logs.slice(0, MOST_LOGS).map((log) => fact('Log', describeLog(log))),
-    fact('Log', logs.length === 0 && 'none read', logs.length > MOST_LOGS && `and ${logs.length - MOST_LOGS} more`),
-    ...analysis.report.details.checklist.filter(({ label }) => label !== 'Log'),
+    ...logs.slice(0, MOST_LOGS).map((log) => fact(FACT.log, describeLog(log))),
+    fact(FACT.log, logs.length === 0 && 'none read', logs.length > MOST_LOGS && `and ${logs.length - MOST_LOGS} more`),
+    ...analysis.report.details.checklist.filter(({ label }) => label !== FACT.log),
     ...job.earlier.map((attempt, index) => fact(`Attempt ${index + 1}`, describeRun(attempt))),
     fact('State', describeRun(job)),
     ...steps.map((step) => fact('Step', describeStep(step))),

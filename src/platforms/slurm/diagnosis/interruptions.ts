@@ -3,6 +3,7 @@ import { formatDuration, plural, told } from '../../../model/format.js';
 import { expandHostlist } from '../../../model/hostlist.js';
 import type { Fact, Hypothesis } from '../../../model/report.js';
 import { formatMoment } from '../../../model/time.js';
+import { FACT } from '../../../model/vocabulary.js';
 import { isWaiting, type Job, type NodeNote } from '../job.js';
 import { optionOf } from '../records/script.js';
 import { type Case, type Findings, fact, type JobEvidence } from './findings.js';
@@ -44,7 +45,7 @@ export function nodeFindings(found: Case): Findings {
   const noted = notesOn(found).find(({ node }) => nodes.includes(node));
   const when = job.end === undefined ? '' : `, the time ${formatMoment(job.end)}`;
   const state = fact(
-    'Node',
+    FACT.node,
     noted &&
       `${noted.node} is out of service${noted.note.since ? ` since ${formatMoment(noted.note.since)}` : ''}: ${noted.note.reason}.`,
     !noted &&

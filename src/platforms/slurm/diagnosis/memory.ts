@@ -2,6 +2,7 @@ import { maxBy } from '../../../model/collections.js';
 import { formatBytes, formatDuration, plural, told } from '../../../model/format.js';
 import type { Hypothesis, MemoryUse, NextStep } from '../../../model/report.js';
 import { formatMoment } from '../../../model/time.js';
+import { FACT } from '../../../model/vocabulary.js';
 import { describeUsage, isCostly, memoryPerNode, roundUpMemory, timeToFail } from '../../batch/resources.js';
 import type { Job, Run, Step } from '../job.js';
 import { type Case, type Findings, fact } from './findings.js';
@@ -70,7 +71,7 @@ export function hostMemoryFindings(found: Case): Findings {
   if (!wasKilled) {
     const hasRoom = share !== undefined && share < NEAR_LIMIT;
     const note = 'Slurm killed nothing: the program met a limit of its own or was refused one large request.';
-    return { facts: [fact('Memory', describePeak(job), hasRoom && note)] };
+    return { facts: [fact(FACT.memory, describePeak(job), hasRoom && note)] };
   }
   const sampling =
     share !== undefined && share < NEAR_LIMIT
@@ -78,7 +79,7 @@ export function hostMemoryFindings(found: Case): Findings {
       : share !== undefined && 'The peak is sampled, and the kill cut it short: the need is higher.';
   return {
     facts: [
-      fact('Memory', describePeak(job), sampling, !!job.gpus && 'This is host memory, not GPU memory.'),
+      fact(FACT.memory, describePeak(job), sampling, !!job.gpus && 'This is host memory, not GPU memory.'),
       siblingsFact(found),
     ],
     hypotheses: [fanOut(found)],
@@ -157,7 +158,7 @@ export function gpuMemoryFindings({ job }: Case): Findings {
   return {
     facts: [
       fact(
-        'Memory',
+        FACT.memory,
         "The GPU's own memory ran out, so a larger --mem will not help.",
         !!job.gpus && `The job had ${plural(job.gpus, 'GPU')}.`,
       ),
@@ -178,7 +179,7 @@ export function killedFindings({ job, analysis }: Case): Findings {
   return {
     facts: [
       fact(
-        'Memory',
+        FACT.memory,
         share !== undefined && describePeak(job),
         share !== undefined &&
           `That speaks ${share >= NEAR_LIMIT ? 'for memory' : 'against memory, though a sample can miss a spike'}.`,

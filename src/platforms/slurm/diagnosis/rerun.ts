@@ -20,7 +20,7 @@ const SHORT_NAMES: Record<string, string[]> = {
 /** Options to change, by their long names. A switch has no value. */
 export type Changes = Record<string, string | undefined>;
 
-export function tasksOf(jobs: readonly Job[]): number[] {
+function tasksOf(jobs: readonly Job[]): number[] {
   return jobs.flatMap(({ task, unstartedTasks }) => unstartedTasks ?? task ?? []);
 }
 

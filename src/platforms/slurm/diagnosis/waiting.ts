@@ -3,6 +3,7 @@ import { clip, formatDuration, plural, shellQuote, told } from '../../../model/f
 import { recordEvent } from '../../../model/record-event.js';
 import type { Fact, NextStep } from '../../../model/report.js';
 import { formatMoment } from '../../../model/time.js';
+import { FACT } from '../../../model/vocabulary.js';
 import { costOf } from '../../batch/resources.js';
 import { isWaiting } from '../job.js';
 import { dependencyOf } from '../records/dependencies.js';
@@ -120,7 +121,7 @@ function timeFact({ job, around }: Case): Fact | undefined {
   if (!/Time|Wall/.test(job.reason ?? '') || job.reason === 'BeginTime' || !job.timeLimitSeconds) return undefined;
   const most = job.reason === 'PartitionTimeLimit' ? limitsOf(job, around).maxSeconds : undefined;
   const allows = most === undefined ? '' : `; ${job.partition} allows ${formatDuration(most)}`;
-  return fact('Time', `It asks for ${formatDuration(job.timeLimitSeconds)}${allows}.`);
+  return fact(FACT.time, `It asks for ${formatDuration(job.timeLimitSeconds)}${allows}.`);
 }
 
 function nextStep(found: Case, reason: WaitReason | undefined): NextStep {

@@ -4,4 +4,7 @@ import { rulingRules } from './rulings.js';
 import { submissionRules } from './submission.js';
 import { taskRules } from './tasks.js';
 
-export const slurmRules: Rule[] = [...rulingRules, ...taskRules, ...launchRules, ...submissionRules];
+export const slurmRules: Rule[] = [...rulingRules, ...taskRules, ...launchRules, ...submissionRules].map((rule) => ({
+  ...rule,
+  witness: 'scheduler',
+}));

@@ -17,8 +17,6 @@ import { type RunLog, readRunLog } from './read-runs.js';
 const MOST_LOGS = 256;
 /** A console log is often kept in a folder of the project: `logs/slurm/run.out`. */
 const DEEPEST_LOG = 2;
-/** What may be a job's saved record, or the mark of an evidence folder. */
-const RECORD_NAME = /^(?:manifest\.json$|sacct|scontrol|seff)/;
 
 /** Diagnoses a manager's projects, and its runs inside any log or job. */
 export class WorkflowInvestigator implements Investigator {
@@ -130,7 +128,9 @@ export class WorkflowInvestigator implements Investigator {
 
 async function recordsIn(root: string, context: Context): Promise<EvidenceFile[]> {
   const entries = await context.machine.list(root);
-  const names = entries.filter(({ name, type }) => type === 'file' && RECORD_NAME.test(name));
+  const isRecord = (name: string): boolean =>
+    name === 'manifest.json' || context.platforms.some(({ recordName }) => recordName?.test(name));
+  const names = entries.filter(({ name, type }) => type === 'file' && isRecord(name));
   const { files } = await context.inventory(names.map(({ name }) => path.join(root, name)));
   return files.filter(({ kind }) => kind === 'manifest' || kind === 'job-record');
 }

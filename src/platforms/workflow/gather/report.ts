@@ -2,7 +2,7 @@ import type { Analysis } from '../../../diagnosis/analysis.js';
 import { blankAnalysis } from '../../../diagnosis/blank.js';
 import { combineParts, type GroupedParts, groupParts, type Part } from '../../../diagnosis/groups.js';
 import { groupBy } from '../../../model/collections.js';
-import { formatCount, plural } from '../../../model/format.js';
+import { factsFrom, formatCount, plural } from '../../../model/format.js';
 import { recordEvent } from '../../../model/record-event.js';
 import type { Citation, Clue, Fact, Subject } from '../../../model/report.js';
 import { adviseOnError, adviseOnStop, describeFrame } from '../advice.js';
@@ -95,7 +95,7 @@ export function factsOf(run: WorkflowRun, { name, nouns }: Manager, isOver: bool
   const ignored = run.failures.filter(({ isIgnored }) => isIgnored);
   const fate = run.ending === 'finished' ? 'finished without' : 'went on without';
   const isCutOff = run.ending === 'unseen' || run.ending === 'stopped';
-  const facts = {
+  return factsFrom({
     Ignored:
       ignored.length > 0 &&
       `${name} ${fate} ${plural(ignored.length, `failed ${nouns.task}`)}, as the error strategy says: ${tally(ignored.map(({ task }) => task))}.`,
@@ -105,8 +105,7 @@ export function factsOf(run: WorkflowRun, { name, nouns }: Manager, isOver: bool
       run.ending === 'unseen' &&
       !isOver &&
       `The log does not show ${name} ending: it may be running still, or have been killed.`,
-  };
-  return Object.entries(facts).flatMap(([label, value]) => (value ? [{ label, value }] : []));
+  });
 }
 
 export function retriesOf({ retries: { count, first } }: WorkflowRun): Clue[] {

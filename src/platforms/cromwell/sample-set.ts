@@ -1,6 +1,6 @@
-import { FirstfaultError } from '../model/errors.js';
-import { clip, plural } from '../model/format.js';
-import type { Report } from '../model/report.js';
+import { FirstfaultError } from '../../model/errors.js';
+import { clip, plural } from '../../model/format.js';
+import type { Report } from '../../model/report.js';
 
 /** Terra allows no other names, and a spreadsheet reads none of these as a formula or a break. */
 const ROW_NAME = /^\w[\w.-]*$/;
