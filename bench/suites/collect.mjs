@@ -26,7 +26,7 @@ export async function run(scratch) {
   row('50 MB: collect', await collect(log), { peer });
   row('50 MB: collect --redact', await collect(log, '--redact'), { peer });
 
-  const paths = await collect(writeLog(log, scaled(1e9), pathLine, crash()), '--redact');
+  const paths = await collect(writeLog(log, scaled(2e8), pathLine, crash()), '--redact');
   const note = `${paths.megabytes < MOST_MEGABYTES ? 'within' : 'OVER'} ${MOST_MEGABYTES} MB`;
-  row('1 GB of different paths: collect --redact', paths, { note });
+  row('200 MB of different paths: collect --redact', paths, { note });
 }

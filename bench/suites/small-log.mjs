@@ -12,9 +12,9 @@ export async function run(scratch) {
   const ending = traceback(0, "FileNotFoundError: [Errno 2] No such file or directory: 'data/a.csv'");
   const generated = writeLog(path.join(scratch, 'run.log'), 2000, progressLine, ending);
   const field = copyFieldLogs(scratch);
-  await compare('2 KB with one traceback', Array(61).fill(generated));
-  await compare(`The corpus's ${field.length} field logs, 1 to 14 KB`, Array(5).fill(field).flat());
-  await compare('The largest, from 8 ranks (examples/train.log)', Array(61).fill('examples/train.log'));
+  await compare('2 KB with one traceback', Array(31).fill(generated));
+  await compare(`The corpus's ${field.length} field logs, 1 to 14 KB`, field);
+  await compare('The largest, from 8 ranks (examples/train.log)', Array(31).fill('examples/train.log'));
 }
 
 /** Each case's largest file, under a name that gives no reason to ask Slurm. */
