@@ -10,6 +10,8 @@ import { startSshd } from './support/sshd.js';
 
 const lab = startSlurmLab();
 
+const reportOf = (args, options) => jsonOf(args, { ...options, command: firstfault });
+
 describe('a machine behind a real sshd', () => {
   machineContract(startSshd);
 });
@@ -18,16 +20,16 @@ describe('--ssh', () => {
   it('gives the report that the cluster itself would, over one login, and leaves nothing there', async () => {
     const home = scratchFolder({ "it's $(a) run/train.log": LOGS['gpu-oom'] });
     const { logins } = await startSshd({ home });
-    const remote = await jsonOf(['--ssh', 'cluster', "it's $(a) run", '--verbose']);
+    const remote = await reportOf(['--ssh', 'cluster', "it's $(a) run", '--verbose']);
     expect(remote.cause.category).toBe('gpu-oom');
-    expect(remote).toEqual(await jsonOf(["it's $(a) run", '--verbose'], { cwd: home }));
+    expect(remote).toEqual(await reportOf(["it's $(a) run", '--verbose'], { cwd: home }));
     expect(logins()).toBe(1);
     expect(fs.readdirSync(home, { recursive: true })).toHaveLength(2);
   });
 
   it('sweeps a folder over one login', async () => {
     const { logins } = await startSshd({ home: scratchFolder(logFiles({ environment: 9, 'disk-full': 4 })) });
-    expect(countsOf(await jsonOf(['sweep', '--ssh', 'cluster', '~']))).toEqual([
+    expect(countsOf(await reportOf(['sweep', '--ssh', 'cluster', '~']))).toEqual([
       ['environment', 9],
       ['disk-full', 4],
     ]);
@@ -52,12 +54,12 @@ describe('--ssh', () => {
     const { id } = await lab.runJob('cat log; exit 1', { files: { log: LOGS.environment } });
     const { bin, logins } = await startSshd({ home: scratchFolder() });
     const laptop = { env: { PATH: bin, TZ: 'Pacific/Honolulu' } };
-    expect(await jsonOf(['--ssh', 'cluster', id], laptop)).toMatchObject({
+    expect(await reportOf(['--ssh', 'cluster', id], laptop)).toMatchObject({
       subject: { kind: 'slurm-job' },
       cause: { category: 'environment' },
     });
     expect(logins()).toBe(1);
-    const { groups } = await jsonOf(['sweep', '--ssh', 'cluster', '--since', '3m', '--user', LAB_USER], laptop);
+    const { groups } = await reportOf(['sweep', '--ssh', 'cluster', '--since', '3m', '--user', LAB_USER], laptop);
     expect(groups.find(({ category }) => category === 'environment').members).toContainEqual({ id });
   });
 });

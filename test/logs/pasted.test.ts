@@ -49,6 +49,8 @@ const cases = singleLogCases().filter(({ text }) => text.length < 30_000);
 const SAMPLE = Number(process.env.PASTED_CASES ?? 25);
 const sample = (seed) =>
   fc.sample(fc.shuffledSubarray(cases, { minLength: SAMPLE, maxLength: SAMPLE }), { seed, numRuns: 1 })[0];
+const cleanReports = new Map();
+const cleanReportOn = (text) => cleanReports.get(text) ?? cleanReports.set(text, reportOn(text)).get(text);
 const answerOf = ({ outcome, cause }) => `${outcome} ${cause?.category} ${cause?.rank}`;
 
 describe('a pasted log', { timeout: 300_000 }, () => {
@@ -57,7 +59,7 @@ describe('a pasted log', { timeout: 300_000 }, () => {
     async (dress, seed) => {
       const changed = [];
       for (const { name, text } of sample(seed)) {
-        const [clean, pasted] = [await reportOn(text), await reportOn(DRESSES[dress](text))].map(answerOf);
+        const [clean, pasted] = [await cleanReportOn(text), await reportOn(DRESSES[dress](text))].map(answerOf);
         if (clean !== pasted) changed.push(`${name}: ${clean}, ${pasted}`);
       }
       expect(changed).toEqual([]);
@@ -71,7 +73,7 @@ describe('a pasted log', { timeout: 300_000 }, () => {
   ])('gives the clean answer or claims less, when wrapped %s', async (_, pattern) => {
     const misled = [];
     for (const { name, text } of sample(pattern.source.length)) {
-      const [clean, { cause, outcome }] = [await reportOn(text), await reportOn(wrapped(pattern)(text))];
+      const [clean, { cause, outcome }] = [await cleanReportOn(text), await reportOn(wrapped(pattern)(text))];
       const isSure = cause ? cause.confidence !== 'possible' : outcome === 'succeeded';
       if (isSure && cause?.category !== clean.cause?.category) misled.push(`${name}: ${cause?.category}`);
     }

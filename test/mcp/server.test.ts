@@ -6,7 +6,7 @@ import { fakeSsh } from '../ssh/fake-ssh.js';
 import { firstfault, scratchFolder } from '../support/cli.js';
 import { corpusCases } from '../support/corpus.js';
 import { NAMESPACE, WORKSPACE } from '../support/terra-stand-in.mjs';
-import { connect } from './client.js';
+import { connect, connectInProcess } from './client.js';
 
 const CORE = ['diagnose', 'list_jobs', 'read_log', 'inspect_process', 'diff_runs', 'verify_fix', 'explain_rule'];
 const TERRA = [
@@ -81,7 +81,7 @@ describe('conventions', () => {
 
 describe('tools', () => {
   test('diagnose stands alone in both forms, and its citation and rule can be followed', async () => {
-    const { call } = await connect({ cwd: scratchFolder({ 'logs/run.log': FAILED }) });
+    const { call } = await connectInProcess({ cwd: scratchFolder({ 'logs/run.log': FAILED }) });
     const { data, text } = await call('diagnose', { target: 'logs' });
     expect(data.cause.evidence[0]).toMatchObject({ file: 'run.log', line: 24 });
     for (const part of ['quoted data', 'run.log:24', "No module named 'scipy'", 'Next']) expect(text).toContain(part);
@@ -96,7 +96,7 @@ describe('tools', () => {
   });
 
   test('diagnose takes several files and a glob', async () => {
-    const { call } = await connect({ cwd: scratchFolder({ 'a.log': steps(20), 'b.log': FAILED }) });
+    const { call } = await connectInProcess({ cwd: scratchFolder({ 'a.log': steps(20), 'b.log': FAILED }) });
     for (const target of [['a.log', 'b.log'], '*.log']) {
       expect((await call('diagnose', { target })).data.cause.evidence[0].file).toBe('b.log');
     }
@@ -104,7 +104,7 @@ describe('tools', () => {
 
   test("diagnose pages through one group's members", async () => {
     const { folder, expected } = corpusCases('slurm').find(({ name }) => name.endsWith('array-three-causes'));
-    const { call } = await connect({ cwd: path.dirname(folder) });
+    const { call } = await connectInProcess({ cwd: path.dirname(folder) });
     const input = { target: path.basename(folder), offline: true };
     const { data } = await call('diagnose', input);
     expect(data.groups).toHaveLength(expected.groups.length);
@@ -117,7 +117,7 @@ describe('tools', () => {
 
   test("what the text leaves out comes with a call, not with the command's flag", async () => {
     const { folder } = corpusCases('slurm').find(({ name }) => name.endsWith('array-three-causes'));
-    const { call } = await connect({ cwd: folder });
+    const { call } = await connectInProcess({ cwd: folder });
     const { text } = await call('diagnose', { target: '.', offline: true });
     expect(text).not.toContain('--verbose');
     const whole = await call('diagnose', JSON.parse(/see below"\. Call diagnose (.*)/.exec(text)[1]));
@@ -129,7 +129,7 @@ describe('tools', () => {
 
   test('verify_fix tells a fix from the same fault', async () => {
     const cwd = scratchFolder({ 'old.log': FAILED, 'same.log': FAILED, 'new.log': `${steps(50)}Training complete\n` });
-    const { call, refusal } = await connect({ cwd });
+    const { call, refusal } = await connectInProcess({ cwd });
     const same = await call('verify_fix', { before: 'old.log', after: 'same.log' });
     expect(same.data.result).toBe('same-fault');
     expect(same.text).toContain('scipy');

@@ -5,7 +5,7 @@ import { parse } from 'yaml';
 import { createProgram } from '../../src/cli/program.js';
 import { SKILLS } from '../../src/features/skills.js';
 import { firstfault, scratchFolder } from '../support/cli.js';
-import { connect } from './client.js';
+import { connectInProcess } from './client.js';
 
 const read = (skill) => fs.readFileSync(`skills/${skill}/SKILL.md`, 'utf8');
 const codeSpans = (text) => [...text.replace(/```[^`]*```/g, '').matchAll(/`([^`]+)`/g)].map(([, span]) => span);
@@ -27,7 +27,7 @@ describe.each(SKILLS)('%s', (skill) => {
   });
 
   test('names only tools that the server has', async () => {
-    const { client } = await connect();
+    const { client } = await connectInProcess();
     const tools = (await client.listTools()).tools.map((tool) => tool.name);
     const named = codeSpans(text).filter((span) => /^[a-z]+(_[a-z]+)+$|^diagnose$/.test(span));
     expect(named).toContain('diagnose');

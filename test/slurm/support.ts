@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { diagnose } from '../../src/features/diagnose/diagnose.js';
-import { firstfault, scratchFolder } from '../support/cli.js';
+import { scratchFolder } from '../support/cli.js';
+import { inProcess } from '../support/in-process.js';
 
 const JOB = {
   JobID: '700',
@@ -73,7 +74,7 @@ export function fakeSlurm(commands) {
       mode: 0o755,
     });
   }
-  const run = (args, options) => firstfault(args, { ...options, env: { PATH: bin, TZ: 'UTC', ...options?.env } });
+  const run = (args, options) => inProcess(args, { ...options, env: { PATH: bin, TZ: 'UTC', ...options?.env } });
   return {
     bin,
     run,

@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { periodOf } from '../../src/model/period.js';
 import { formatMoment } from '../../src/model/time.js';
 import { firstfault, scratchFolder } from '../support/cli.js';
-import { countsOf, fakeAccounting, jsonOf, LOGS } from './support.js';
+import { countsOf, fakeAccounting, jsonOf, LOGS, onOneThread } from './support.js';
 
 function record(JobID, State, End, more = {}) {
   const Start = formatMoment(Date.parse(`${End}Z`) - 7_200_000);
@@ -56,7 +56,7 @@ const windowsOf = (calls) =>
 
 describe.runIf(process.platform !== 'win32')('a sweep of accounting', () => {
   it('counts each attempt once, looks under COMPLETED, and reads only the logs of their owner', async () => {
-    const report = await jsonOf(['sweep', '--since', '3d'], week());
+    const report = await jsonOf(['sweep', '--since', '3d'], { ...week(), command: firstfault });
     expect(countsOf(report)).toEqual([
       ['host-oom', 1],
       ['gpu-oom', 1],
@@ -80,7 +80,7 @@ describe.runIf(process.platform !== 'win32')('a sweep of accounting', () => {
 
   it("narrows its windows to the site's limit, and gives up when that does not help", async () => {
     expect((await jsonOf(['sweep', '--since', '3d'], week({ widestHours: 12 }))).totals.jobs).toBe(6);
-    const { status, stderr } = await firstfault(['sweep'], week({ widestHours: 0 }));
+    const { status, stderr } = await onOneThread(['sweep'], week({ widestHours: 0 }));
     expect([status, stderr]).toEqual([3, expect.stringContaining('Accounting cannot be read (sacct failed')]);
   });
 
@@ -89,14 +89,14 @@ describe.runIf(process.platform !== 'win32')('a sweep of accounting', () => {
     const options = { env: sacct.env, cwd: scratchFolder() };
     const plan = path.join(options.cwd, 'plan');
     const whole = await jsonOf(['sweep', '--since', '3d'], options);
-    await firstfault(['sweep', '--since', '3d', '--save-plan', 'plan'], options);
+    await onOneThread(['sweep', '--since', '3d', '--save-plan', 'plan'], options);
     const asked = sacct.calls().length;
-    for (const at of [1, 2]) await firstfault(['sweep', 'plan', '--shard', `${at}/2`, '-o', `${at}.json`], options);
+    for (const at of [1, 2]) await onOneThread(['sweep', 'plan', '--shard', `${at}/2`, '-o', `${at}.json`], options);
     expect(await jsonOf(['merge', '1.json', '2.json'], options)).toEqual(whole);
     expect(sacct.calls()).toHaveLength(asked);
     expect(fs.statSync(plan).mode & 0o777).toBe(0o600);
     fs.truncateSync(plan, fs.statSync(plan).size - '"end"\n'.length);
-    expect(await firstfault(['sweep', 'plan'], options)).toMatchObject({
+    expect(await onOneThread(['sweep', 'plan'], options)).toMatchObject({
       status: 3,
       stderr: expect.stringContaining('cut short'),
     });
@@ -110,7 +110,7 @@ describe.runIf(process.platform !== 'win32')('a sweep of accounting', () => {
     [['--user', ''], 2, '--user is empty'],
     [['--offline'], 2, 'give a folder'],
   ])('explains what is wrong with %j', async (args, status, said) => {
-    expect(await firstfault(['sweep', ...args], week())).toEqual({
+    expect(await onOneThread(['sweep', ...args], week())).toEqual({
       status,
       stdout: '',
       stderr: expect.stringContaining(said),

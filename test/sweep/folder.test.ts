@@ -6,7 +6,7 @@ import { describe, expect, it } from 'vitest';
 import { diagnose, sweep } from '../../src/index.js';
 import { putOnPath } from '../ssh/fake-ssh.js';
 import { firstfault, scratchFolder } from '../support/cli.js';
-import { countsOf, jsonOf, LOGS, logFiles } from './support.js';
+import { countsOf, jsonOf, LOGS, logFiles, onOneThread } from './support.js';
 
 const SACCT = `JobID|JobName|User|State|ExitCode|Elapsed|AllocCPUS|AllocTRES|NodeList
 71|train|ravi|FAILED|1:0|02:00:00|16|cpu=16,gres/gpu=4,node=1|gpu07
@@ -105,7 +105,7 @@ describe('sweep DIR', () => {
     const token = `hf_${'aBcDeFgHiJ'.repeat(3)}kLmN`;
     const log = LOGS.environment.replace(/Module.*/, `ValueError: ravi on gpu07 was refused with ${token}`);
     const folder = scratchFolder({ 'a/slurm-71.out': log, 'a/sacct.txt': SACCT });
-    const csv = async (...flags) => (await firstfault(['sweep', folder, '--format', 'csv', ...flags])).stdout;
+    const csv = async (...flags) => (await onOneThread(['sweep', folder, '--format', 'csv', ...flags])).stdout;
     expect(await csv()).toMatch(/ravi on gpu07 was refused/);
     expect(await csv()).not.toContain(token);
     expect(await csv('--redact')).toMatch(/was refused/);
@@ -121,7 +121,7 @@ describe('sweep DIR', () => {
     [['.', '--shard', '1/2', '--redact'], 2, 'give --redact to `merge`'],
     [['.', '--save-plan', 'no/plan'], 2, 'Cannot write no/plan'],
   ])('explains what is wrong with %j', async (args, status, said) => {
-    const result = await firstfault(['sweep', ...args], { cwd: scratchFolder({ 'a.log': LOGS.environment }) });
+    const result = await onOneThread(['sweep', ...args], { cwd: scratchFolder({ 'a.log': LOGS.environment }) });
     expect(result).toEqual({ status, stdout: '', stderr: expect.stringContaining(said) });
   });
 });
@@ -130,34 +130,34 @@ describe('merge', () => {
   async function shards() {
     const logs = scratchFolder(logFiles({ environment: 12, 'gpu-oom': 7 }));
     const cwd = scratchFolder();
-    await Promise.all(
-      [1, 2, 3].map((at) => firstfault(['sweep', logs, '--shard', `${at}/3`, '-o', `${at}.json`], { cwd })),
-    );
+    for (const at of [1, 2, 3]) await onOneThread(['sweep', logs, '--shard', `${at}/3`, '-o', `${at}.json`], { cwd });
     return { logs, cwd };
   }
 
   it('equals the one-piece sweep, and names a missing or repeated shard', async () => {
     const { logs, cwd } = await shards();
-    expect(await jsonOf(['merge', '3.json', '1.json', '2.json'], { cwd })).toEqual(await jsonOf(['sweep', logs]));
+    expect(await jsonOf(['merge', '3.json', '1.json', '2.json'], { cwd })).toEqual(
+      await jsonOf(['sweep', logs], { command: firstfault }),
+    );
     const partial = await jsonOf(['merge', '1.json', '3.json', '1.json'], { cwd });
     expect(partial.missing.map(({ what }) => what)).toEqual([
       expect.stringContaining('Shard 2 of 3 is missing'),
       expect.stringContaining('Shard 1 is repeated'),
     ]);
     expect(partial.totals).toEqual((await jsonOf(['merge', '1.json', '3.json'], { cwd })).totals);
-    expect((await firstfault(['merge', '1.json', '--format', 'csv'], { cwd })).stderr).toContain('Shards 2-3 of 3');
+    expect((await onOneThread(['merge', '1.json', '--format', 'csv'], { cwd })).stderr).toContain('Shards 2-3 of 3');
   });
 
   it('names a file that is not a whole part', async () => {
     const { logs, cwd } = await shards();
-    await firstfault(['sweep', logs, '--json', '-o', 'whole.json'], { cwd });
+    await onOneThread(['sweep', logs, '--json', '-o', 'whole.json'], { cwd });
     fs.truncateSync(path.join(cwd, '2.json'), 500);
     for (const [file, said] of [
       ['2.json', 'cut short'],
       ['whole.json', 'no valid `shard`'],
       ['4.json', 'Cannot read'],
     ]) {
-      expect((await firstfault(['merge', '1.json', file], { cwd })).stderr).toMatch(
+      expect((await onOneThread(['merge', '1.json', file], { cwd })).stderr).toMatch(
         new RegExp(`(?=.*${file}).*${said}`),
       );
     }

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { BLANK_JOB } from '../../src/model/sweep.js';
 import { programFolder } from '../ssh/fake-ssh.js';
-import { firstfault } from '../support/cli.js';
+import { inProcess } from '../support/in-process.js';
 
 const traceback = (last) =>
   `starting\nTraceback (most recent call last):\n  File "run.py", line 3, in <module>\n    main()\n${last}\n`;
@@ -31,8 +31,12 @@ export const failures = (count, fields) => rows(count, { outcome: 'failed', cate
 
 export const countsOf = ({ groups }) => groups.map(({ category, count }) => [category, count]);
 
-export async function jsonOf(args, options) {
-  const { status, stdout, stderr } = await firstfault([...args, '--json'], options);
+/** The command in this process, and without the threads that take most of a small sweep's time. */
+export const onOneThread = (args, options) =>
+  inProcess(args[0] === 'sweep' ? [...args, '--workers', '1'] : args, options);
+
+export async function jsonOf(args, { command = onOneThread, ...options } = {}) {
+  const { status, stdout, stderr } = await command([...args, '--json'], options);
   if (status !== 0) throw new Error(`exit ${status}: ${stderr}`);
   return JSON.parse(stdout);
 }

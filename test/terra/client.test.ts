@@ -1,7 +1,7 @@
 import http from 'node:http';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { scratchFolder } from '../support/cli.js';
+import { firstfault, scratchFolder } from '../support/cli.js';
 import { NAMESPACE, TOKEN, uuid, WORKSPACE } from '../support/terra-stand-in.mjs';
 import { BUCKET, buildWorkflow, ENDINGS, rowOf } from '../support/workflows.mjs';
 import { missingText, openStandIn } from './support.js';
@@ -52,7 +52,7 @@ describe('a fault gets one sentence with its remedy', () => {
   });
 
   test('not signed in', async () => {
-    const { standIn, run } = await openStandIn();
+    const { standIn, run } = await openStandIn({ command: firstfault });
     const home = scratchFolder();
     const { status, stderr } = await run(workspace, {
       FIRSTFAULT_GOOGLE_TOKEN: '',
@@ -76,7 +76,7 @@ describe('a fault gets one sentence with its remedy', () => {
 });
 
 test('signs in once with application default credentials', async () => {
-  const { report, targetOf } = await openStandIn();
+  const { report, targetOf } = await openStandIn({ command: firstfault });
   const asked = [];
   const metadataServer = await listen(({ url }, response) => {
     asked.push(url);
@@ -148,7 +148,7 @@ test('sends a Cromwell server its own password and no Google token', async () =>
 });
 
 test('goes through the proxy in the environment', async () => {
-  const { standIn, report, targetOf } = await openStandIn();
+  const { standIn, report, targetOf } = await openStandIn({ command: firstfault });
   const relayed = [];
   const proxy = `http://${await listen((request, response) => {
     relayed.push(request.url);

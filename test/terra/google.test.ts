@@ -48,8 +48,8 @@ test("waits for Cloud Logging's quota to renew", async () => {
   const [{ jobId }] = Object.values(buildWorkflow(standIn, { Align: ENDINGS.noImage() }).calls)[0];
   const { batch } = connectCloud({ env: standIn.env, loggingWindowMs: 1000 });
   const job = await batch.job(jobId);
-  const renewal = Date.now() + 1000;
-  standIn.intercept = () => Date.now() < renewal && refusal('Quota exceeded', 429);
+  const times = [];
+  standIn.intercept = () => times.push(Date.now()) && times.at(-1) - times[0] < 1000 && refusal('Quota exceeded', 429);
   expect((await batch.logs(jobId, job)).entries).not.toEqual([]);
   expect(asked('logging')).toHaveLength(3);
 });

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { scratchFolder } from '../support/cli.js';
+import { firstfault, scratchFolder } from '../support/cli.js';
 import { corpusCases } from '../support/corpus.js';
 import { NAMESPACE, uuid, WORKSPACE } from '../support/terra-stand-in.mjs';
 import { buildWorkflow, ENDINGS, rowOf } from '../support/workflows.mjs';
@@ -35,7 +35,7 @@ const MIXED = [
 ];
 
 test('a pasted link gives the failures by cause, with what is safe and what it cost', async () => {
-  const { standIn, report } = await openStandIn();
+  const { standIn, report } = await openStandIn({ command: firstfault });
   const found = await report(addMixed(standIn).link);
   expect(found.subject.members).toEqual({ noun: 'workflow', byStatus: { Failed: 11, Succeeded: 1 } });
   expect(tally(found)).toEqual(MIXED);
