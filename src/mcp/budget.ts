@@ -17,7 +17,7 @@ export interface Reply<Data = object> {
 /** Of the larger form: a client forwards one or the other. */
 export function tokensOf({ data, text }: Reply, ceiling = BUDGET.most): number {
   const measure = (form: string): number =>
-    form.length > ceiling * MOST_CHARS_PER_TOKEN ? Number.POSITIVE_INFINITY : estimateTokens(form);
+    form.length > ceiling * MOST_CHARS_PER_TOKEN ? Number.POSITIVE_INFINITY : estimateTokens(form, ceiling);
   return Math.max(measure(JSON.stringify(data)), text === undefined ? 0 : measure(text));
 }
 

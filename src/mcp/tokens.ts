@@ -10,19 +10,20 @@ const COMMON_PAIRS = new Set(
 
 /** Roughly how a tokeniser splits text before it looks anything up. */
 const PIECE =
-  /(?<word> ?[A-Z]?[a-z]+)|(?<capitals> ?[A-Z]+(?![a-z]))|\d{1,3}|"?[:,]"|":[[{]?|\},\{"|\{"| {2,16}(?= )|([=*#.-])\3{3,7}| ?[!-/:-@[-`{-~]|(?<other>[^\n -~])|./gsu;
+  /( ?[A-Z]?[a-z]+)|( ?[A-Z]+(?![a-z]))|\d{1,3}|"?[:,]"|":[[{]?|\},\{"|\{"| {2,16}(?= )|([=*#.-])\3{3,7}| ?[!-/:-@[-`{-~]|([^\n -~])|./gsu;
 
 /** Short texts are misjudged by more than long ones. */
 const MARGIN = { share: 1.05, tokens: 8 };
 
 /**
  * An estimate that errs high. Dividing the length by four will not do: ids, hashes and sequence data cost
- * three times that. A tokeniser's tables would be larger than the rest of the package.
+ * three times that. A tokeniser's tables would be larger than the rest of the package. It stops counting,
+ * and gives infinity, once it is past the `ceiling`.
  */
-export function estimateTokens(text: string): number {
+export function estimateTokens(text: string, ceiling = Number.POSITIVE_INFINITY): number {
   let tokens = 0;
-  for (const { groups = {} } of text.matchAll(PIECE)) {
-    const { word, capitals, other } = groups;
+  for (const [, word, capitals, , other] of text.matchAll(PIECE)) {
+    if (tokens > ceiling) return Number.POSITIVE_INFINITY;
     if (word) tokens += wordCost(word.trimStart().toLowerCase());
     else if (capitals) tokens += 0.4 + 0.6 * capitals.trimStart().length;
     else tokens += other ? Buffer.byteLength(other) : 1;

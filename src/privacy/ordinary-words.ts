@@ -31,10 +31,10 @@ const COUNTED =
  * so replacing the others cannot change what a line means.
  */
 export class OrdinaryWords {
-  private readonly words = new Set(EVERYDAY_WORDS.trim().split(/\s+/));
+  private readonly words: Set<string>;
 
   constructor(rules: readonly Rule[]) {
-    this.addFrom([rules.map(({ cues, pattern, summary }) => [cues, pattern, summary]), Object.values(stageTables)]);
+    this.words = new Set(vocabularyOf(rules));
   }
 
   add(word: string): void {
@@ -52,15 +52,27 @@ export class OrdinaryWords {
   hasAll(name: string): boolean {
     return name.split(/[-_.]/).every((word) => word === '' || this.has(word));
   }
+}
 
-  private addFrom(source: unknown): void {
-    if (source instanceof RegExp) this.addFrom(source.source.replace(/\\[a-z]|\(\?<\w+>/gi, ' '));
-    else if (typeof source === 'object' && source !== null)
-      for (const each of Object.values(source)) this.addFrom(each);
-    else if (typeof source === 'string') {
-      for (const token of source.toLowerCase().match(/[a-z][\w-]*[a-z\d]/g) ?? []) {
-        for (const word of [token, ...token.split(/[-_]/)]) this.words.add(word);
-      }
+/** Gathering them costs as much as a diagnosis, so a process that redacts many jobs does it once. */
+const VOCABULARIES = new WeakMap<readonly Rule[], ReadonlySet<string>>();
+
+function vocabularyOf(rules: readonly Rule[]): ReadonlySet<string> {
+  const known = VOCABULARIES.get(rules);
+  if (known) return known;
+  const words = new Set(EVERYDAY_WORDS.trim().split(/\s+/));
+  addFrom([rules.map(({ cues, pattern, summary }) => [cues, pattern, summary]), Object.values(stageTables)], words);
+  VOCABULARIES.set(rules, words);
+  return words;
+}
+
+function addFrom(source: unknown, words: Set<string>): void {
+  if (source instanceof RegExp) addFrom(source.source.replace(/\\[a-z]|\(\?<\w+>/gi, ' '), words);
+  else if (typeof source === 'object' && source !== null)
+    for (const each of Object.values(source)) addFrom(each, words);
+  else if (typeof source === 'string') {
+    for (const token of source.toLowerCase().match(/[a-z][\w-]*[a-z\d]/g) ?? []) {
+      for (const word of [token, ...token.split(/[-_]/)]) words.add(word);
     }
   }
 }

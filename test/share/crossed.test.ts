@@ -5,7 +5,7 @@ import { expect, it } from 'vitest';
 import { collect, diagnose, renderReport, renderSweep, sweep } from '../../src/index.js';
 import { maskSecrets } from '../../src/privacy/secrets.js';
 import { FORMATS } from '../../src/render/formats.js';
-import { connect } from '../mcp/client.js';
+import { connectInProcess } from '../mcp/client.js';
 import { scratchFolder } from '../support/cli.js';
 
 const SEED = 20_260_101;
@@ -108,7 +108,7 @@ it('shows no part of a secret in any format, in collect, in sweep or over MCP', 
     return [`job-${at}.log`, `${before.map(({ text }) => `${text}\n`).join('')}${fault}`];
   });
   const folder = scratchFolder(Object.fromEntries(logs));
-  const { call } = await connect({ cwd: folder });
+  const { call } = await connectInProcess({ cwd: folder });
   const swept = await sweep(folder, { workers: 1 });
   const outputs = await Promise.all(
     ['text', 'json', 'csv', 'jsonl', 'markdown', 'html'].map((format) => renderSweep(swept, { format })),
