@@ -19,6 +19,7 @@ import { shellRules } from './shell.js';
 import { storageRules } from './storage.js';
 import { inputWordingRules } from './wording-inputs.js';
 import { machineWordingRules } from './wording-machines.js';
+import { resourceWordingRules } from './wording-resources.js';
 import { runWordingRules } from './wording-runs.js';
 
 export const systemRules: Rule[] = [
@@ -41,6 +42,7 @@ export const systemRules: Rule[] = [
   ...shellRules,
   ...storageRules,
   ...inputWordingRules,
+  ...resourceWordingRules,
   ...runWordingRules,
   ...machineWordingRules,
 ];
