@@ -1,7 +1,6 @@
 import { countBy, groupBy } from '../model/collections.js';
 import type { Cause, Group, Member, Subject } from '../model/report.js';
-import type { Category, Outcome } from '../model/vocabulary.js';
-import { TRANSIENT } from '../model/vocabulary.js';
+import { type Category, type Outcome, TRANSIENT } from '../model/vocabulary.js';
 import type { Analysis } from './analysis.js';
 import { blankAnalysis } from './blank.js';
 

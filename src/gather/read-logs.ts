@@ -4,11 +4,11 @@ import { describeUnreadable, describeUnusable } from '../io/files/problems.js';
 import type { Sampling } from '../logs/digest.js';
 import { isOfOneRank } from '../logs/lines/splitter.js';
 import { groupBy, maxBy } from '../model/collections.js';
-import type { MetricsFile } from '../model/curve.js';
 import type { LogDigest } from '../model/event.js';
 import type { EvidenceFile, FileKind } from '../model/evidence.js';
 import type { MissingEvidence } from '../model/report.js';
 import { DAY, FARTHEST_ZONE, isDated } from '../model/time.js';
+import type { Unit } from '../model/unit.js';
 import type { Context } from './context.js';
 import { scoutSmallLogs } from './scan-ahead/scouting.js';
 import type { Scouts } from './scan-ahead/scouts.js';
@@ -20,6 +20,8 @@ const METRICS_KINDS: readonly FileKind[] = ['data', 'binary', 'log'];
 const FEW_RANKS = 4;
 const MOST_READ_AGAIN = 16;
 
+type ReadLogs = Pick<Unit, 'logs' | 'metrics'> & { missing: MissingEvidence[] };
+
 interface Read {
   file: EvidenceFile;
   log: LogDigest;
@@ -30,10 +32,7 @@ export const mayBeMetrics = ({ name, kind }: EvidenceFile): boolean =>
   METRICS_KINDS.includes(kind) && METRICS_NAME.test(name);
 
 /** Digests the logs among some files, and a training run's metrics. One that cannot be read is missing evidence. */
-export async function readLogs(
-  files: readonly EvidenceFile[],
-  context: Context,
-): Promise<{ logs: LogDigest[]; metrics?: MetricsFile[]; missing: MissingEvidence[] }> {
+export async function readLogs(files: readonly EvidenceFile[], context: Context): Promise<ReadLogs> {
   const candidates = files.filter(mayBeMetrics);
   if (candidates.length === 0) return digestEach(files, context);
   const { findMetrics, readMetrics } = await import('./read-metrics.js');
@@ -47,10 +46,7 @@ export async function readLogs(
   return { logs, metrics: read.metrics, missing: [...missing, ...read.missing] };
 }
 
-async function digestEach(
-  files: readonly EvidenceFile[],
-  context: Context,
-): Promise<{ logs: LogDigest[]; missing: MissingEvidence[] }> {
+async function digestEach(files: readonly EvidenceFile[], context: Context): Promise<ReadLogs> {
   const scouts = await scoutSmallLogs(files, context);
   const { reads, missing } = await readEach(files, context, scouts).finally(() => scouts?.stop());
   const skimmed = reads.filter(({ sampling }) => sampling === 'skim');

@@ -1,3 +1,4 @@
+import { remembered } from '../model/collections.js';
 import { findSecrets } from '../secrets/find.js';
 import { secrecyOf } from '../secrets/names.js';
 import { looksChosen } from '../secrets/randomness.js';
@@ -79,7 +80,7 @@ export function maskSecrets<Value>(value: Value, masker = new SecretMasker()): V
     if (!OWN_FIELD.test(field) && isSecretField(field, text)) {
       masks.set(text, MASK);
       masker.remember(text);
-    } else if (fields.get(field)?.push(text) === undefined) fields.set(field, [text]);
+    } else remembered(fields, field, () => []).push(text);
     return text;
   });
   // One field's strings are read as the lines of one text, since a quoted line may name a secret on the next.

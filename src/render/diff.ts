@@ -4,7 +4,7 @@ import { CATEGORY_LABELS } from '../model/vocabulary.js';
 import { changeLines } from './changes.js';
 import { describeFate, describeRedaction } from './phrases.js';
 import { renderJson } from './printable.js';
-import { joinBlocks, Layout, type TextStyle } from './text/layout.js';
+import { joinBlocks, Layout, SEE_VERBOSE, type TextStyle } from './text/layout.js';
 
 const LONGEST_TEXT = 200;
 const MOST_SHOWN = 10;
@@ -38,7 +38,7 @@ export function renderComparison(
         'Missing',
         missing.map(({ what }) => what),
       ),
-      ...layout.row('Not shown', left > 0 ? `${plural(left, 'lesser change')} (see --verbose)` : '', 'dim'),
+      ...layout.row('Not shown', left > 0 ? `${plural(left, 'lesser change')} ${SEE_VERBOSE}` : '', 'dim'),
       ...layout.row('Redacted', describeRedaction(redacted), 'dim'),
     ],
   ]);

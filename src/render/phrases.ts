@@ -1,5 +1,5 @@
 import { isDefined, sum, uniqueBy } from '../model/collections.js';
-import { capitalise, formatCount, formatDuration, formatRanges, ownWords, plural } from '../model/format.js';
+import { capitalise, formatCount, formatDuration, formatRanges, listSome, ownWords, plural } from '../model/format.js';
 import type {
   Cause,
   Citation,
@@ -153,9 +153,7 @@ export function describeMembers(members: readonly Member[], room = Number.POSITI
     length += name.length + 2;
     return index === 0 || length <= room;
   });
-  return (
-    shown.join(', ') + (shown.length < names.length ? ` and ${formatCount(names.length - shown.length)} more` : '')
-  );
+  return listSome(names, shown.length);
 }
 
 export const CONFIDENCE_MEANINGS: Record<Confidence, string> = {

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Group, Report } from '../../model/report.js';
 import { renderReport } from '../../render/formats.js';
+import { SEE_VERBOSE } from '../../render/text/layout.js';
 import { BUDGET, budgetFor, fit, type Reply, tokensOf } from '../budget.js';
 import { type Limits, prune } from '../prune.js';
 import { type Cut, cutField, NOTICE, quotingText, resultOf, type ToolCall } from '../tool.js';
@@ -42,7 +43,7 @@ export const reportSchema = resultOf({
   missing: records,
   lastWords: records.describe('The last unusual lines, when the answer is not sure'),
   why: records.describe('The runners-up, likewise'),
-  otherRuns: records.optional(),
+  otherRuns: records,
   next: nextSchema.nullable().optional(),
 });
 
@@ -60,9 +61,6 @@ const STEPS = [
   { groups: 40, detailed: 10, members: 5, evidence: 6, clues: 8, chars: 1000 },
   { groups: 200, detailed: 200, members: 10, evidence: 20, clues: 50, chars: 4000 },
 ] as const;
-
-/** How the text report points to a flag, which a tool's caller does not have. */
-const SEE_VERBOSE = '(see --verbose)';
 
 type Step = (typeof STEPS)[number];
 

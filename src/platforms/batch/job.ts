@@ -1,3 +1,5 @@
+import type { Analysis } from '../../diagnosis/analysis.js';
+import type { Observation } from '../../model/event.js';
 import { FACT } from '../../model/vocabulary.js';
 
 export interface MemoryRequest {
@@ -31,3 +33,8 @@ export interface BatchJob extends Allocation {
 
 /** A job's facts that are about its work, rather than about how to submit it again. */
 export const JOB_FACTS: readonly string[] = [FACT.memory, FACT.time, FACT.node];
+
+/** The scheduler's ruling on the job that a workflow's task ran as. */
+export function rulingsOn(job: Analysis | undefined): Observation[] {
+  return job?.fault?.force === 'verdict' && job.fault.witness === 'scheduler' ? [job.fault] : [];
+}

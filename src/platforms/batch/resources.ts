@@ -104,3 +104,10 @@ export function formatSize(bytes: number): string {
   const mebibytes = Math.ceil(bytes / MEBIBYTE);
   return mebibytes % 1024 === 0 ? `${mebibytes / 1024}G` : `${mebibytes}M`;
 }
+
+/** What a rerun with `timeWanted` should show. */
+export function expectedFinish(ran: number, remainingSeconds: number | undefined): string {
+  return remainingSeconds === undefined
+    ? 'It finishes. Doubling is a guess: if the log stops at the same line, the job hangs there.'
+    : `It finishes after about ${formatDuration(ran + remainingSeconds)} of work in all.`;
+}

@@ -1,4 +1,5 @@
 import { plural } from '../../model/format.js';
+import { SEE_VERBOSE } from './layout.js';
 
 /** How many of each thing a text report shows. */
 export interface Limits {
@@ -57,6 +58,6 @@ export class Cuts {
   /** Empty when nothing was cut. */
   describe(): string {
     const parts = [...this.counts].map(([noun, { count, nouns }]) => plural(count, noun, nouns));
-    return parts.length > 0 ? `${parts.join(', ')} (see --verbose)` : '';
+    return parts.length > 0 ? `${parts.join(', ')} ${SEE_VERBOSE}` : '';
   }
 }

@@ -137,3 +137,6 @@ function wrap(text: string, columns: number): string[] {
   }
   return start < text.length || lines.length === 0 ? [...lines, text.slice(start)] : lines;
 }
+
+/** Points to a flag. The MCP server looks for it, as its caller has no flags. */
+export const SEE_VERBOSE = '(see --verbose)';

@@ -25,7 +25,7 @@ import {
 import { describeCandidate, describeReasons, unquotedLastWords } from '../why.js';
 import { inBrief } from './brief.js';
 import { Cuts, type Limits, NO_LIMITS, SHRINKING_LIMITS } from './budget.js';
-import { joinBlocks, Layout, type TextStyle, type Tone } from './layout.js';
+import { joinBlocks, Layout, SEE_VERBOSE, type TextStyle, type Tone } from './layout.js';
 
 const SCREEN_LINES = 27;
 /** For a narrow terminal, which wraps more, and for each further cause, which needs its own fix. */
@@ -189,7 +189,7 @@ class TextReport {
     if (changes?.length === 0) return this.layout.row('Changed', 'No change was found.');
     const shown = changes?.slice(0, this.limits === NO_LIMITS ? undefined : MOST_CHANGES) ?? [];
     const left = (changes?.length ?? 0) - shown.length;
-    const rest = left > 0 ? `and ${plural(left, 'lesser change')} (see --verbose)` : '';
+    const rest = left > 0 ? `and ${plural(left, 'lesser change')} ${SEE_VERBOSE}` : '';
     return [...changeLines(shown, this.layout), ...this.layout.row('', rest, 'dim')];
   }
 
@@ -214,7 +214,7 @@ class TextReport {
       ...groups.slice(0, this.limits.groups).flatMap((group, index) => this.group(group, index)),
       ...this.layout.row(
         'And',
-        rest.length > 0 ? `${members} in ${plural(rest.length, 'more group')} (see --verbose)` : '',
+        rest.length > 0 ? `${members} in ${plural(rest.length, 'more group')} ${SEE_VERBOSE}` : '',
       ),
     ];
   }

@@ -41,13 +41,8 @@ export function placeOf(input: {
   submission_id?: string;
   workflow_id?: string;
 }): TerraPlace {
-  const { workspace_namespace, workspace_name, submission_id, workflow_id } = input;
-  return {
-    namespace: workspace_namespace,
-    workspace: workspace_name,
-    submissionId: submission_id,
-    workflowId: workflow_id,
-  };
+  const { workspace_namespace: namespace, workspace_name: workspace } = input;
+  return { namespace, workspace, submissionId: input.submission_id, workflowId: input.workflow_id };
 }
 
 /** Sizes for `fit`, ever fuller: the most entries of a list, and characters of a text. The last cuts nothing. */

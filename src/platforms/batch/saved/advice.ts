@@ -1,7 +1,7 @@
 import type { Analysis } from '../../../diagnosis/analysis.js';
 import { formatBytes, formatDuration, shellQuote, told } from '../../../model/format.js';
 import type { NextStep } from '../../../model/report.js';
-import { costOf, roundUpMemory, timeWanted } from '../resources.js';
+import { costOf, expectedFinish, roundUpMemory, timeWanted } from '../resources.js';
 import type { SavedJob, Scheduler } from './scheduler.js';
 import { isAtMemoryLimit } from './verdict.js';
 
@@ -60,10 +60,7 @@ function moreTime({ pace: { remainingSeconds } }: Analysis, job: SavedJob, sched
   return {
     kind: 'fix',
     action: `Submit it again with ${scheduler.askTime(seconds, job)}, if the queue allows that; else resume from a checkpoint.`,
-    expect:
-      remainingSeconds === undefined
-        ? 'It finishes. Doubling is a guess: if the log stops at the same line, the job hangs there.'
-        : `It finishes after about ${formatDuration(ran + remainingSeconds)} of work in all.`,
+    expect: expectedFinish(ran, remainingSeconds),
     cost: costOf(job, { seconds }),
   };
 }

@@ -10,7 +10,7 @@ import type { Citation, MissingEvidence } from '../../../model/report.js';
 import { signatureOf } from '../../../model/signature.js';
 import type { Verdict } from '../../../model/unit.js';
 import type { Rulebook } from '../../../rules/rulebook.js';
-import { JOB_FACTS } from '../../batch/job.js';
+import { JOB_FACTS, rulingsOn } from '../../batch/job.js';
 import type { Reading } from '../records/monitoring.js';
 import { type Call, isAborted, UNFINISHED } from '../workflow.js';
 import { type BatchRecord, batchDelays, batchRulings } from './batch-events.js';
@@ -77,8 +77,11 @@ export function recordsOf(shard: Shard, call: Call, file: string): AttemptEviden
 export function verdictOf(evidence: AttemptEvidence, rulebook: Rulebook): Verdict | undefined {
   const { file, exit, batch, job } = evidence;
   if (evidence.isUnfinished) return job?.submission?.verdict;
-  const ruling = job?.fault?.force === 'verdict' && job.fault.witness === 'scheduler' ? [job.fault] : [];
-  const events = [...ruling, ...(batch ? batchRulings(batch, rulebook) : []), ...messageEvents(evidence, rulebook)];
+  const events = [
+    ...rulingsOn(job),
+    ...(batch ? batchRulings(batch, rulebook) : []),
+    ...messageEvents(evidence, rulebook),
+  ];
   if (exit?.code && !events.some((event) => event.captures.code === String(exit.code))) {
     const summary = `The task's command exited with status ${exit.code}.`;
     events.push(followEvent(exit.citation, summary, { code: String(exit.code) }));

@@ -2,7 +2,7 @@ import { isDefined } from '../../../model/collections.js';
 import { clip, formatCount } from '../../../model/format.js';
 import type { Fact } from '../../../model/report.js';
 import { parseBatchJobId } from '../workflow.js';
-import { lineage, type Shard } from './calls.js';
+import { lineage, type Shard, shortName } from './calls.js';
 import { isIntermediate } from './inputs.js';
 
 const MOST_SHOWN = 3;
@@ -17,7 +17,7 @@ function traitsOf(shard: Shard): Map<string, string> {
   return new Map(
     all.flatMap(([key, value]) => {
       const text = typeof value === 'string' ? value : JSON.stringify(value);
-      return isDefined(value) && !isIntermediate(text) ? [[key.slice(key.lastIndexOf('.') + 1), text]] : [];
+      return isDefined(value) && !isIntermediate(text) ? [[shortName(key), text]] : [];
     }),
   );
 }

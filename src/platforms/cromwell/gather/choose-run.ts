@@ -90,15 +90,10 @@ export async function filesBeside(folder: string, context: Context): Promise<Evi
   return (await Promise.all(taken)).flat();
 }
 
-async function cromwellLogs(files: readonly EvidenceFile[]): Promise<EvidenceFile[]> {
-  const logs: EvidenceFile[] = [];
-  for (const file of files) if (file.kind === 'log' && isCromwellLog(await readEnds(file))) logs.push(file);
-  return logs;
-}
-
 /** Oldest first. */
 export async function runsLoggedAmong(files: readonly EvidenceFile[], context: Context): Promise<Logged[]> {
-  const logs = await cromwellLogs(files);
+  const logs: EvidenceFile[] = [];
+  for (const file of files) if (file.kind === 'log' && isCromwellLog(await readEnds(file))) logs.push(file);
   const logged: Logged[] = [];
   for (const log of logs.toSorted((a, b) => (a.modified ?? 0) - (b.modified ?? 0))) {
     for (const run of await readThrough(log, new ConsoleReader(), context)) logged.push({ run, log });

@@ -37,3 +37,10 @@ export function fact(label: string, ...sentences: (string | false | undefined)[]
   const value = told(...sentences).join(' ');
   return value ? { label, value } : undefined;
 }
+
+/** The tasks of the same array that completed. */
+export function completedSiblings({ job, around }: JobEvidence): Job[] {
+  return job.task === undefined
+    ? []
+    : around.jobs.filter(({ family, state }) => family === job.family && state === 'COMPLETED');
+}

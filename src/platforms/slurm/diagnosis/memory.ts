@@ -1,11 +1,11 @@
 import { maxBy } from '../../../model/collections.js';
 import { formatBytes, formatDuration, plural, told } from '../../../model/format.js';
-import type { Hypothesis, MemoryUse, NextStep } from '../../../model/report.js';
+import type { Fact, Hypothesis, MemoryUse, NextStep } from '../../../model/report.js';
 import { formatMoment } from '../../../model/time.js';
 import { FACT } from '../../../model/vocabulary.js';
 import { describeUsage, isCostly, memoryPerNode, roundUpMemory, timeToFail } from '../../batch/resources.js';
 import type { Job, Run, Step } from '../job.js';
-import { type Case, type Findings, fact } from './findings.js';
+import { type Case, completedSiblings, type Findings, fact } from './findings.js';
 import { formatLimit, limitsOf, memoryChange } from './limits.js';
 import { describeChanges, rerun } from './rerun.js';
 import { deadSteps, ranOutOfMemory } from './steps.js';
@@ -87,9 +87,8 @@ export function hostMemoryFindings(found: Case): Findings {
   };
 }
 
-function siblingsFact({ job, around }: Case): ReturnType<typeof fact> {
-  if (job.task === undefined) return undefined;
-  const finished = around.jobs.filter((other) => other.family === job.family && other.state === 'COMPLETED');
+function siblingsFact(found: Case): Fact | undefined {
+  const finished = completedSiblings(found);
   const most = maxBy(finished.map(hungriest), (run) => run.peakBytes ?? 0)?.peakBytes;
   return fact(
     'Other tasks',

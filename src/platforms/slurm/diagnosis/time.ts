@@ -2,9 +2,9 @@ import type { Pace } from '../../../diagnosis/analysis.js';
 import { maxBy } from '../../../model/collections.js';
 import { formatCount, formatDuration, plural } from '../../../model/format.js';
 import type { Fact, NextStep } from '../../../model/report.js';
-import { MARGIN, roundUpTime, timeWanted } from '../../batch/resources.js';
+import { expectedFinish, MARGIN, roundUpTime, timeWanted } from '../../batch/resources.js';
 import type { Job } from '../job.js';
-import { type Case, type Findings, fact } from './findings.js';
+import { type Case, completedSiblings, type Findings, fact } from './findings.js';
 import { formatLimit, limitsOf } from './limits.js';
 import { describeChanges, rerun } from './rerun.js';
 
@@ -31,12 +31,6 @@ export function checkpointFact({ lastCheckpoint, checkpointEverySeconds, lostSec
   );
 }
 
-/** How long the tasks of the same array that completed took at most. */
-function longestSibling({ job, around }: Case): number | undefined {
-  const finished = around.jobs.filter((other) => other.family === job.family && other.state === 'COMPLETED');
-  return job.task === undefined ? undefined : maxBy(finished, (other) => other.elapsedSeconds ?? 0)?.elapsedSeconds;
-}
-
 function cpuUse({ cpuSeconds, cpus, elapsedSeconds, steps }: Job): string | false {
   // A step that was killed often reports none of its children's time.
   const isWhole = steps.length > 0 && !!cpuSeconds && !!cpus && !!elapsedSeconds && cpuSeconds >= 1;
@@ -51,7 +45,7 @@ export function timeLimitFindings(found: Case): Findings {
     return { next: { kind: 'retry', action, expect: 'The job runs to its end.', ...rerun(found) } };
   }
   if (pace.stalled) return hangFindings(found);
-  const sibling = longestSibling(found);
+  const sibling = maxBy(completedSiblings(found), (other) => other.elapsedSeconds ?? 0)?.elapsedSeconds;
   const progress = fact(
     'Progress',
     describeProgress(pace) ?? 'The log has no counter to tell how far it got.',
@@ -81,11 +75,7 @@ function moreTime(found: Case): NextStep | undefined {
     wanted > most
       ? `Split the work, or resume from checkpoints over ${plural(Math.ceil(wanted / most), 'job')}: it needs about ${formatDuration(wanted)}, and ${job.partition} allows ${formatDuration(most)}.`
       : `Submit it again with ${describeChanges(changes)}${toResume && toResume < seconds ? `, or with --time=${formatLimit(toResume)} if it resumes from the checkpoint` : ''}.`;
-  const expect =
-    remainingSeconds === undefined
-      ? 'It finishes. Doubling is a guess: if the log stops at the same line, the job hangs there.'
-      : `It finishes after about ${formatDuration(ran + remainingSeconds)} of work in all.`;
-  return { kind: 'fix', action, expect, ...rerun(found, changes, { seconds }) };
+  return { kind: 'fix', action, expect: expectedFinish(ran, remainingSeconds), ...rerun(found, changes, { seconds }) };
 }
 
 /** A job that stopped working long before Slurm ended it. */

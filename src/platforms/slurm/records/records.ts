@@ -1,3 +1,4 @@
+import { remembered } from '../../../model/collections.js';
 import { parseDuration } from '../../../model/format.js';
 import type { RawRecord } from '../../../model/report.js';
 import type { Job, PathLook, Surroundings } from '../job.js';
@@ -84,15 +85,8 @@ function essenceOf({ source, get, citation }: Row): string {
 }
 
 function addToSurroundings({ get, citation }: Row, around: Surroundings): void {
-  const [nodes, reason, partition, path, finding, uid, job] = [
-    'nodelist',
-    'reason',
-    'partition',
-    'path',
-    'finding',
-    'uid',
-    'job',
-  ].map(get);
+  const [nodes, reason, partition] = [get('nodelist'), get('reason'), get('partition')];
+  const [path, finding, uid, job] = [get('path'), get('finding'), get('uid'), get('job')];
   if (nodes && reason) {
     around.nodeNotes.push({ nodes, reason, since: parseTime(get('timestamp')), citation });
   } else if (partition) {
@@ -103,8 +97,7 @@ function addToSurroundings({ get, citation }: Row, around: Surroundings): void {
   } else if (uid) {
     around.users.set(uid, get('user') ?? uid);
   } else if (job && get('log')) {
-    const log = { name: get('log') ?? '', isGuess: get('by') === 'time' };
-    around.ownLogs.set(job, [...(around.ownLogs.get(job) ?? []), log]);
+    remembered(around.ownLogs, job, () => []).push({ name: get('log') ?? '', isGuess: get('by') === 'time' });
   } else if (job) {
     around.quietSeconds.set(job, Number(get('quiet')));
   }

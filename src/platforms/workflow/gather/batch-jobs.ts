@@ -1,6 +1,7 @@
 import type { Analysis } from '../../../diagnosis/analysis.js';
 import { readText } from '../../../io/text.js';
 import type { EvidenceFile } from '../../../model/evidence.js';
+import { DAY } from '../../../model/time.js';
 import type { Submission } from '../../../model/unit.js';
 import type { Driver } from '../../platform.js';
 import type { Manager } from '../manager.js';
@@ -8,8 +9,6 @@ import type { TaskFailure } from '../run.js';
 
 /** Each costs the controller a few queries. */
 const MOST_ASKED = 32;
-/** A manager may notice late that a job has ended, and its clock may be in another zone. */
-const DAY_MILLISECONDS = 86_400_000;
 
 /** The scheduler's view of the jobs that a run's tasks ran as: from saved records, or else from the cluster. */
 export class BatchJobs {
@@ -57,7 +56,8 @@ export class BatchJobs {
   private isTheTask(job: Submission, { task, time }: Pick<TaskFailure, 'task' | 'time'>): boolean {
     const named = this.manager.taskOf(job)?.task;
     const end = job.verdict?.endTime;
-    const isThen = time !== undefined && end !== undefined ? Math.abs(end - time) < DAY_MILLISECONDS : undefined;
+    // A manager may notice late that a job has ended, and its clock may be in another zone.
+    const isThen = time !== undefined && end !== undefined ? Math.abs(end - time) < DAY : undefined;
     // A job's name is cut short, and has lost its colons.
     return named === undefined ? isThen === true : isThen !== false && lettersOf(task).startsWith(lettersOf(named));
   }

@@ -1,10 +1,11 @@
 import type { Analysis } from '../../../diagnosis/analysis.js';
 import type { Part } from '../../../diagnosis/groups.js';
 import { uniqueBy } from '../../../model/collections.js';
-import type { Cause, Fact } from '../../../model/report.js';
+import { factsFrom } from '../../../model/format.js';
+import type { Cause } from '../../../model/report.js';
 import { signatureOf } from '../../../model/signature.js';
 import { maskedSlice } from '../../../secrets/find.js';
-import { JOB_FACTS } from '../../batch/job.js';
+import { JOB_FACTS, rulingsOn } from '../../batch/job.js';
 import type { Driver } from '../../platform.js';
 import { adviseOnTask, describeFrame } from '../advice.js';
 import type { Manager } from '../manager.js';
@@ -32,12 +33,11 @@ export async function diagnoseTask(told: TaskFailure, { manager, project, jobs, 
   const job = await jobs.diagnose(told);
   const jobLogs = job?.logs.filter(({ bytes }) => !files.logs.some((log) => log.bytes === bytes)) ?? [];
   for (const { file } of jobLogs) project.taskLogs.add(file);
-  const ruling = job?.fault?.force === 'verdict' && job.fault.witness === 'scheduler' ? [job.fault] : [];
   const withExit = { ...told, exit: told.exit ?? files.exit };
   const { failure, logs } = await readInnerRuns(withExit, [...files.logs, ...jobLogs], manager, driver.context);
   const hasOutput = logs.some(({ tail }) => tail.length > 0) || failure.quoted.some((lines) => lines.length > 0);
   const label = describeTask(failure, manager);
-  const evidence = { logs, rulings: ruling };
+  const evidence = { logs, rulings: rulingsOn(job) };
   const analysis = await driver.diagnose({ unit: taskUnit(failure, label, evidence, driver.context.rulebook) });
 
   const { report } = analysis;
@@ -58,15 +58,11 @@ export async function diagnoseTask(told: TaskFailure, { manager, project, jobs, 
   );
   report.facts = [
     ...(job?.report.facts.filter(({ label }) => JOB_FACTS.includes(label)) ?? []),
-    ...folderFact(failure),
+    ...factsFrom({ 'Work dir': failure.workFolder }),
   ];
   if (job) report.details.memory = job.report.details.memory;
   const { id, sample, task, isIgnored } = failure;
   return { id, sample, task: task || undefined, status: isIgnored ? 'ignored' : 'failed', analysis };
-}
-
-function folderFact({ workFolder }: TaskFailure): Fact[] {
-  return workFolder ? [{ label: 'Work dir', value: workFolder }] : [];
 }
 
 /** What is known of a failure whose cause is not. Tasks that end alike are one group. */

@@ -25,7 +25,7 @@ export async function readRunLog(
   return run && { file: source, run, earlier };
 }
 
-/** Streams a log through a manager's reader. A log that breaks off is read as far as it goes. */
+/** Streams a log through a manager's reader, with each redrawn state of a line. One that breaks off is read as far as it goes. */
 export async function readThrough<Result>(
   source: EvidenceFile,
   reader: Pick<RunReader, 'read'> & { finish(): Result },
