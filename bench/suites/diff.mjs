@@ -1,10 +1,10 @@
 import path from 'node:path';
-import { FIRSTFAULT, measure, row } from '../harness.mjs';
+import { FIRSTFAULT, measure, row, scaled } from '../harness.mjs';
 import { crash, progressLine, writeLog } from '../logs.mjs';
 
 export const title = 'diff of two 1 GB logs, beside the diagnosis of one (target: at most 3x)';
 
-const BYTES = 1e9;
+const BYTES = scaled(1e9);
 
 export async function run(scratch) {
   const logOf = (name, batchSize, ending) =>
