@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { singleLogCases } from '../support/corpus.js';
 import { essenceOf, reportOf, steps, traceback } from '../support/engine.js';
 
@@ -35,11 +35,16 @@ const DRESSES = {
   ),
 };
 
+const cases = singleLogCases('field', 'training');
+beforeAll(async () => {
+  for (const each of cases) each.clean = essenceOf(await reportOf(each.text));
+});
+
 describe.each(Object.entries(DRESSES))('with %s', (_, dress) => {
   test('each log of the corpus gives the cause and line of the clean file', async () => {
     const changed = [];
-    for (const { name, text } of singleLogCases('field', 'training')) {
-      const [clean, dressed] = [essenceOf(await reportOf(text)), essenceOf(await reportOf(dress(text)))];
+    for (const { name, text, clean } of cases) {
+      const dressed = essenceOf(await reportOf(dress(text)));
       if (JSON.stringify(clean) !== JSON.stringify(dressed)) changed.push({ name, clean, dressed });
     }
     expect(changed).toEqual([]);
