@@ -24,6 +24,8 @@ const POINTER = /^ ?-- Check (?:script )?'/;
 const LONGEST_SECTION = 300;
 /** An error on the console has no mark at its end, unless Nextflow points to its log. */
 const LONGEST_CONSOLE_ERROR = 40;
+/** Other programs write to the console too. After more of their lines than this, a task's report was cut off. */
+const MOST_STRAYS = 6;
 const CONSOLE_NEWS =
   /^(?:\[[0-9a-f -][^\]]{0,10}\] |executor > |WARN: |-\[|Execution cancelled| ?N E X T F L O W|Completed at)/;
 
@@ -31,6 +33,7 @@ const CONSOLE_NEWS =
 export class EntrySplitter {
   private open?: Entry;
   private sectionLength = 0;
+  private strays = 0;
   private previous?: NumberedLine;
 
   constructor(private readonly emit: (entry: Entry) => void) {}
@@ -42,6 +45,7 @@ export class EntrySplitter {
       const [prefix, stamp, level, logger] = logged;
       this.start({ head: line, message: text.slice(prefix.length), isError: level === 'ERROR', stamp, logger });
     } else if (this.open && continues(this.open, text)) this.add(this.open, line);
+    else if (this.open && interrupts(this.open, text) && this.strays++ < MOST_STRAYS) this.emitLine(line);
     else this.readConsole(line);
     if (text) this.previous = line;
   }
@@ -62,13 +66,18 @@ export class EntrySplitter {
       this.add(this.start({ head: previous, message: previous.text, isError: true }), line);
     else {
       this.close();
-      if (text) this.emit({ head: line, message: text, isError: false, body: [] });
+      if (text) this.emitLine(line);
     }
+  }
+
+  private emitLine(line: NumberedLine): void {
+    this.emit({ head: line, message: line.text, isError: false, body: [] });
   }
 
   private start(entry: Omit<Entry, 'body'>): Entry {
     this.close();
     this.sectionLength = 0;
+    this.strays = 0;
     this.open = { ...entry, body: [] };
     return this.open;
   }
@@ -85,4 +94,11 @@ function continues({ stamp, message, body }: Entry, text: string): boolean {
   if (CONSOLE_ERROR.test(text) || CONSOLE_NEWS.test(text)) return false;
   if (!message.startsWith('Error executing process')) return body.length < LONGEST_CONSOLE_ERROR;
   return text === '' || text.startsWith(' ') || SECTION.test(text) || text.startsWith('Tip: ');
+}
+
+/** Whether a line that does not continue a task's report is someone else's, in the middle of it. */
+function interrupts({ message, body }: Entry, text: string): boolean {
+  if (!message.startsWith('Error executing process')) return false;
+  if ([CONSOLE_ERROR, CONSOLE_NEWS, PARSER_MESSAGE].some((own) => own.test(text))) return false;
+  return !body.some((line) => /^(?:Work dir:|Tip: )/.test(line.text));
 }
