@@ -1,21 +1,36 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { stripVTControlCharacters as plain } from 'node:util';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { diagnose } from '../src/index.js';
+import { scratchFolder } from './support/cli.js';
 import { singleLogCases } from './support/corpus.js';
 import { digestOf, reportOf, steps } from './support/engine.js';
 
 const cases = singleLogCases();
 const faulty = cases.filter(({ expected }) => expected.evidence?.contains.length > 0);
 
-const categoryOf = async (content) => (await reportOf(content)).cause?.category ?? 'none';
+/** Only LSF's own reader knows that its summary stands before the output that it ends. */
+const OUTPUT_FOLLOWS = /^The output \(if any\) follows:/m;
+
+const categoryIn = ({ cause }) => cause?.category ?? 'none';
 const linesOf = (text) => text.replace(/\n$/, '').split('\n');
+
+/** Through a file, so that a scheduler's or a workflow's log meets its own reader. */
+async function diagnoseIn(folder, content) {
+  const file = path.join(folder, 'run.log');
+  await fs.promises.writeFile(file, content);
+  return diagnose(file, { offline: true });
+}
 
 /** Holds each case's category to its label under seeded changes. */
 async function survives(some, arbitrary, change) {
+  const folder = scratchFolder();
   const broken = [];
   for (const [index, { name, text, expected }] of some.entries()) {
     for (const choice of fc.sample(arbitrary, { seed: index, numRuns: 3 })) {
-      const category = await categoryOf(change(text, choice));
+      const category = categoryIn(await diagnoseIn(folder, change(text, choice)));
       if (!expected.category.includes(category)) broken.push(`${name} is ${category}`);
     }
   }
@@ -77,13 +92,15 @@ describe('the cause survives', { timeout: 600_000 }, () => {
     // Progress after an error that nothing shows to be fatal is, rightly, a recovery.
     ['after', showsItsEnding, (log) => [log, ...progress]],
   ])('100 MB of progress %s it', async (_, applies, arrange) => {
+    const folder = scratchFolder();
     const broken = [];
     for (const { name, text, expected } of fc.sample(fc.shuffledSubarray(faulty, { minLength: 24, maxLength: 24 }), {
       seed: 4,
       numRuns: 1,
     })[0]) {
       if (!(await applies(text))) continue;
-      const category = await categoryOf(arrange(Buffer.from(`${text.trimEnd()}\n`)));
+      const chunks = arrange(Buffer.from(`${text.trimEnd()}\n`));
+      const category = categoryIn(await (OUTPUT_FOLLOWS.test(text) ? diagnoseIn(folder, chunks) : reportOf(chunks)));
       if (!expected.category.includes(category)) broken.push({ name, category });
     }
     expect(broken).toEqual([]);
@@ -91,6 +108,8 @@ describe('the cause survives', { timeout: 600_000 }, () => {
 });
 
 async function showsItsEnding(text) {
+  // What follows LSF's closing summary is the next run's.
+  if (text.includes('The output (if any) is above this job summary.')) return false;
   const { cause } = await reportOf(text);
   // Output that is flushed after the stop shows that the silence before it was not one.
   if (cause.category === 'hang' && cause.rule === null) return false;

@@ -12,6 +12,8 @@ const FAILED = steps(1, 3) + traceback('MemoryError');
 const PASSED = 'step 10/10 loss 1\nTraining complete\n';
 const offline = { offline: true };
 const fixture = (name) => fs.readFileSync(`test/fixtures/archives/${name}`);
+/** A zip's times have no zone. */
+const PACKED_AT = { 'job.zip': new Date('2026-12-29T14:26:17'), 'job.tar.bz2': new Date('2026-12-29T14:26:17Z') };
 const entry = ([name, body]) =>
   body.type ? { header: { name, size: 0, ...body } } : { header: { name, size: Buffer.byteLength(body) }, body };
 const tar = async (files) => Buffer.from(await packTar(Object.entries(files).map(entry)));
@@ -37,7 +39,10 @@ describe('an archive is the folder that it holds', () => {
     const files = { [name]: fixture(name), 'setup.log': PASSED };
     const expected = { outcome: 'failed', category: 'disk-full' };
     expect(essence(await reportOn(files, name))).toMatchObject({ ...expected, lines: ['logs/run.log:2'] });
-    expect(essence(await reportOn(files))).toMatchObject({ ...expected, lines: [`${name}/logs/run.log:2`] });
+    // Written at another time than the archive's members, the loose log would be another run's.
+    const folder = scratchFolder(files);
+    fs.utimesSync(path.join(folder, 'setup.log'), PACKED_AT[name], PACKED_AT[name]);
+    expect(essence(await diagnose(folder, offline))).toMatchObject({ ...expected, lines: [`${name}/logs/run.log:2`] });
     const { stdout } = await firstfault(['-', '--offline', '--json'], { input: fixture(name) });
     expect(essence(JSON.parse(stdout))).toMatchObject(expected);
   });

@@ -198,7 +198,7 @@ describe('guards', () => {
     const attempt = { executionStatus: 'Failed', shardIndex: -1, attempt: 1, returnCode: 1, stderr, callRoot: outside };
     const metadata = { workflowName: 'W', status: 'Failed', workflowRoot: outside, calls: { 'W.T': [attempt] } };
     fs.writeFileSync(path.join(inside, 'metadata.json'), JSON.stringify(metadata));
-    const { call, refusal } = await connect({ cwd: inside });
+    const { call, refusal } = await connectInProcess({ cwd: inside });
     expect((await call('diagnose', { target: 'metadata.json' })).text).not.toContain('scipy');
     expect(await refusal('read_log', { file: stderr })).toMatch(/outside the folders/);
   });
@@ -206,7 +206,7 @@ describe('guards', () => {
   test('a pipe is refused, not waited for', async () => {
     const cwd = scratchFolder();
     execFileSync('mkfifo', [path.join(cwd, 'pipe')]);
-    const { refusal } = await connect({ cwd });
+    const { refusal } = await connectInProcess({ cwd });
     expect(await refusal('read_log', { file: 'pipe' })).toMatch(/not a regular file/);
     expect(await refusal('diagnose', { target: 'pipe' })).toMatch(/not a regular file/);
   });
