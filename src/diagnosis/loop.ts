@@ -1,6 +1,7 @@
 import { endsItem, type Item, loopIn } from '../engine/loops.js';
 import { lineIn } from '../engine/work.js';
 import { uniqueBy } from '../model/collections.js';
+import type { Observation } from '../model/event.js';
 import { plural } from '../model/format.js';
 import type { Clue } from '../model/report.js';
 import type { Rulebook } from '../rules/rulebook.js';
@@ -12,7 +13,7 @@ import { combineParts, groupParts, type Part } from './groups.js';
 export function withLoop({ analysis, scene, decision }: DecidedRun, rulebook: Rulebook): Analysis {
   const log = scene.logs.length <= 2 ? scene.logs.find(loopIn) : undefined;
   const items = log && loopIn(log);
-  if (!items) return analysis;
+  if (!log || !items?.every(({ heading }) => heading.isOneOfAll)) return analysis;
   const { report } = analysis;
   const analyseItem = ({ name, heading, log: own }: Item): Part => {
     const unit = { subject: report.subject, logs: [own] };
@@ -29,22 +30,21 @@ export function withLoop({ analysis, scene, decision }: DecidedRun, rulebook: Ru
   const isSequel = decision.effects.some(({ event }) => event.citation === last.analysis?.fault?.citation);
   if (isSequel && !parts.slice(0, -1).some(isOwn)) Object.assign(last, { status: 'finished', analysis: undefined });
   const failed = parts.filter((part) => part.analysis);
-  if (failed.length === 0) return analysis;
-  const seen = log.hasAllHeadings ? '' : ' that were seen';
-  const fact = {
-    label: 'Loop',
-    value: `${parts.length - failed.length} of ${plural(parts.length, 'item')}${seen} finished`,
-  };
+  // Items do not depend on one another, as the stages of a pipeline do.
+  const signatures = new Set(decision.effects.map(({ event }) => event.signature));
+  const [first, ...later] = failed.map((part) => part.analysis?.fault);
+  const isFallout = (event?: Observation): boolean =>
+    event?.category !== first?.category && event?.category === 'missing-file' && signatures.has(event.signature);
+  if (!first || later.some(isFallout)) return analysis;
   const { fault } = decision;
   const isBefore = fault?.log === log && lineIn(log, fault.event) < lineIn(log, (items[0] as Item).heading);
   if (fault && (isBefore || fault.event.force === 'verdict' || fault.event.witness === 'scheduler')) {
-    const value = `${plural(failed.length, 'item')} of ${parts.length}${seen} failed, first ${failed[0]?.id}`;
-    return { ...analysis, report: { ...report, facts: [{ ...fact, value }, ...report.facts] } };
+    const value = `${plural(failed.length, 'item')} of ${parts.length} failed, first ${failed[0]?.id}`;
+    return { ...analysis, report: { ...report, facts: [{ label: 'Loop', value }, ...report.facts] } };
   }
   const outcome = scene.recorded === 'running' ? 'running' : 'failed';
   const whole = combineParts(report.subject, outcome, { noun: 'item', parts, grouped: groupParts(parts) });
   const isOutside = ({ evidence }: Clue): boolean => (evidence?.line ?? 0) < (items[0]?.heading.citation.line ?? 0);
   const ruledOut = [...whole.report.ruledOut, ...report.ruledOut.filter(isOutside)];
-  const facts = log.hasAllHeadings ? whole.report.facts : [fact, ...whole.report.facts];
-  return { ...whole, pace: analysis.pace, report: { ...whole.report, facts, ruledOut, missing: report.missing } };
+  return { ...whole, pace: analysis.pace, report: { ...whole.report, ruledOut, missing: report.missing } };
 }

@@ -158,7 +158,7 @@ function jumpInTime(log: LogDigest, death: Observation, from: Place, to: Place):
   return secondsBetween(then, now) > limit ? justAfter(from) : undefined;
 }
 
-/** A job that was ended cannot finish, nor be ended again under another number. */
+/** A job that was ended cannot work on or finish, nor be ended again under another number. */
 function lifeAfterRuling(log: LogDigest, death: Observation, from: Place, to: Place): Cut | undefined {
   if (!endsJob(death)) return undefined;
   const jobOf = ({ captures }: Observation): string | undefined => captures.job?.split('.')[0];
@@ -170,7 +170,12 @@ function lifeAfterRuling(log: LogDigest, death: Observation, from: Place, to: Pl
     (event) =>
       lineIn(log, event) === to.line && event.role === 'start' && event.force === 'fatal' && !event.fromCommand,
   );
-  return hasFinished || (hasDiedAgain && to.output - from.output > THRESHOLDS.adjacent) || log.events.some(isOtherJob)
+  const later = between(log, log.progress, from.line, to.line);
+  const hasWorked = stepsIn(later) >= 2 && isBeyondBuffer(log, death, later);
+  return hasFinished ||
+    hasWorked ||
+    (hasDiedAgain && to.output - from.output > THRESHOLDS.adjacent) ||
+    log.events.some(isOtherJob)
     ? justAfter(from)
     : undefined;
 }

@@ -24,7 +24,7 @@ export interface Judged {
 }
 
 export function confidenceOf(judged: Judged, scene: Scene): Confidence {
-  if (isInDoubt(judged)) return 'possible';
+  if (isInDoubt(judged, scene)) return 'possible';
   const { fault, twins, decision } = judged;
   const { event, log } = fault;
   const isRecorded = isRuling(event)
@@ -36,7 +36,7 @@ export function confidenceOf(judged: Judged, scene: Scene): Confidence {
   return isRecorded ? 'confirmed' : 'likely';
 }
 
-function isInDoubt({ fault, decision, culprits }: Judged): boolean {
+function isInDoubt({ fault, decision, culprits }: Judged, { finishes, recorded }: Scene): boolean {
   const { event, log } = fault;
   const [{ chain }] = decision.ranked;
   const ending = chain.at(-1)?.effect ?? fault;
@@ -58,6 +58,7 @@ function isInDoubt({ fault, decision, culprits }: Judged): boolean {
     ) ||
     // The script went on, so the job may have done without that command.
     (ending.fate === 'passed' && ending.event.fromCommand === true && ending.event.force !== 'symptom') ||
+    (event.fromCommand === true && chain.length === 0 && recorded !== 'failed' && [...finishes.values()].some(({ isEarned }) => isEarned)) ||
     (event.force === 'symptom' && !speaksForItself(event, culprits)) ||
     isStopAtFinish(log, event) ||
     log?.isRejoined === true ||

@@ -49,7 +49,9 @@ export function decide(scene: Scene): Decision {
   const reasonsOf = (signals: readonly Signal[], sighting: Sighting): Reason[] =>
     signals.filter((signal) => signal.of(sighting, scene)).map(({ name, says, weight }) => ({ name, says, weight }));
   const all = scene.distinct.filter(({ fate }) => fate !== 'cleared');
-  const asEnding = new Map(all.map((sighting) => [sighting, reasonsOf(ENDING_SIGNALS, sighting)]));
+  const asEnding = new Map(
+    all.map((sighting) => [sighting, sighting.fate === 'earlier' ? [] : reasonsOf(ENDING_SIGNALS, sighting)]),
+  );
   const standing = (sighting: Sighting): number => weightOf(asEnding.get(sighting) ?? []);
   const pool = all.length <= MOST_CANDIDATES ? all : strongest(all, standing);
   const links = new Map(pool.map((cause) => [cause, linksFrom(cause, pool)]));
@@ -62,22 +64,25 @@ export function decide(scene: Scene): Decision {
       .map(({ effect }) => effect),
   );
 
-  const candidates = pool.map((sighting) => {
-    // Of endings that stand alike, another's is taken before its own, as that shows the link.
-    const [own, ...others] = [...(reach.get(sighting) ?? [])];
-    const endings = [...others, own as [Sighting, Link[]]];
-    const [ending, chain] = maxBy(endings, ([each, path]) => standing(each) + weightOf(looseness(path))) as [
-      Sighting,
-      Link[],
-    ];
-    const because = [
-      ...(asEnding.get(ending) ?? []),
-      ...looseness(chain),
-      ...reasonsOf(LINE_SIGNALS, sighting),
-      ...(explained.has(sighting) ? [EXPLAINED] : []),
-    ];
-    return { sighting, score: weightOf(because), because, chain };
-  });
+  // What ended an earlier attempt matters only if it explains this one's ending.
+  const candidates = pool
+    .filter((each) => each.fate !== 'earlier' || links.get(each)?.length)
+    .map((sighting) => {
+      // Of endings that stand alike, another's is taken before its own, as that shows the link.
+      const [own, ...others] = [...(reach.get(sighting) ?? [])];
+      const endings = [...others, own as [Sighting, Link[]]];
+      const [ending, chain] = maxBy(endings, ([each, path]) => standing(each) + weightOf(looseness(path))) as [
+        Sighting,
+        Link[],
+      ];
+      const because = [
+        ...(asEnding.get(ending) ?? []),
+        ...looseness(chain),
+        ...reasonsOf(LINE_SIGNALS, sighting),
+        ...(explained.has(sighting) ? [EXPLAINED] : []),
+      ];
+      return { sighting, score: weightOf(because), because, chain };
+    });
   const ranked = withProbabilities([{ score: NO_FAULT, because: [], chain: [] }, ...candidates]);
   const fault = ranked[0].sighting;
   return { ranked, fault, effects: fault ? [...(reach.get(fault)?.keys() ?? [])].slice(1) : [] };

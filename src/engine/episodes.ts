@@ -2,6 +2,7 @@
 import type { LogDigest, Observation } from '../model/event.js';
 import { formatDuration } from '../model/format.js';
 import { secondsBetween } from '../model/time.js';
+import { isTriedAgain } from './loops.js';
 import { type Episode, type Fate, isDeath, isFault, isKnown, type Sighting } from './sighting.js';
 import { THRESHOLDS } from './thresholds.js';
 import {
@@ -165,7 +166,7 @@ function afterDeath(log: LogDigest, stretch: Stretch, death: Observation, nextDe
   const isRetry = (each: Observation): boolean => each.handled === 'retried' && lineIn(log, each) > lineIn(log, death);
   // An elastic launcher reports the exit, and starts the workers again without a word.
   const wasRelaunched = hasFinished && events.some(({ captures }) => captures.localRank !== undefined);
-  if (marks.length >= 2 && (events.some(isRetry) || wasRelaunched))
+  if ((marks.length >= 2 && (events.some(isRetry) || wasRelaunched)) || isTriedAgain(log, until.line))
     return { fate: 'cleared', reason: 'the work was started again and got past it' };
   const before = marksBefore(log, until.line);
   const own = marks.filter(({ shape, step = -1, rank = death.rank }) => {

@@ -41,6 +41,16 @@ export function readExit(event: Observation, rulebook: Rulebook): Observation {
   };
 }
 
+/** A launcher sends SIGTERM when a process has failed. If none has, the signal came from outside. */
+export function readStops(events: readonly Observation[], rulebook: Rulebook): Observation[] {
+  const exits = events.filter((event) => event.role !== 'noise' && event.force !== 'omen' && isExit(event));
+  const isStop = (event: Observation): boolean => event.witness === 'launcher' && signalOf(event) === SIGTERM;
+  const rule = exits.length > 0 && exits.every(isStop) ? rulebook.get('exit/terminated') : undefined;
+  if (rule?.role !== 'start') return [...events];
+  const stop = { rule: rule.id, role: 'start', force: 'symptom', category: rule.category, summary: undefined } as const;
+  return events.map((event) => (exits.includes(event) && event.role === 'follow' ? { ...event, ...stop } : event));
+}
+
 /** The entries of a launcher's summary, as events. */
 export function eventsOfExits({ exits }: LogDigest): Observation[] {
   return exits.map(({ code, citation, outputBefore, ...origin }: WorkerExit) =>

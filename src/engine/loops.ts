@@ -1,13 +1,13 @@
 // Finds a script's loop over samples, by the heading that it prints for each.
 import { groupBy, maxBy, uniqueBy } from '../model/collections.js';
-import type { LogDigest, Observation, Remark } from '../model/event.js';
-import { isDeath, isFault } from './sighting.js';
+import type { Heading, LogDigest, Observation, Remark } from '../model/event.js';
+import { isDeath, isFault, isKnown } from './sighting.js';
 import { sliceOf } from './slices.js';
-import { lineIn, logEnd, startOf } from './work.js';
+import { between, lineIn, logEnd, startOf } from './work.js';
 
 export interface Item {
   name: string;
-  heading: Remark;
+  heading: Heading;
   /** Its own lines, from its heading to the next. */
   log: LogDigest;
 }
@@ -24,26 +24,35 @@ const CLOCK = /\d\d:\d\d|\d{4}-\d\d-\d\d/;
 
 /** The heading with its item's name left out, and that name. */
 function parse({ text }: Remark): { template: string; name: string } | undefined {
-  const words = text.split(/\s+/);
+  const words = text
+    .replace(/^(\w+)=/, '$1= ')
+    .replace(/^\[\d+\/\d+\]/, 'Processing')
+    .split(/\s+/);
   const found = words.findIndex((word) => NAME.test(word) && /[A-Za-z\d]/.test(word) && !CLOCK.test(word));
   const at = found >= 0 ? found : words.findLastIndex((word) => /\w/.test(word));
   const lead = words.slice(0, at).join(' ');
-  if (at < 1 || NOT_AN_ITEM.test(lead) || WAITS.test(lead) || (found < 0 && !LOOP_VERB.test(lead))) return undefined;
+  if (at < 1 || NOT_AN_ITEM.test(lead) || WAITS.test(lead) || (found < 0 && !LOOP_VERB.test(lead) && /\w/.test(lead)))
+    return undefined;
   // A counter such as `[3/8]` may come before the name.
   const named = /^\W*\d+\/\d+\W*$/.test(words[at] as string) && words.slice(at + 1).find((word) => NAME.test(word));
-  return { template: lead, name: (named || (words[at] as string)).replace(/^[^\w/.]+|\W+$/g, '') };
+  const name = lead.endsWith('=') && /\w/.test(lead) ? text : undefined;
+  return { template: lead, name: name ?? (named || (words[at] as string)).replace(/^[^\w/.]+|\W+$/g, '') };
 }
 
 /** It ends the item that it is in, though the script goes on. */
 export function endsItem(event: Observation): boolean {
-  return isFault(event) && event.force !== 'verdict' && (isDeath(event) || event.fromCommand === true);
+  return (
+    isFault(event) &&
+    event.force !== 'verdict' &&
+    (isDeath(event) || event.fromCommand === true || (isKnown(event) && event.frames.length === 0))
+  );
 }
 
 const loops = new WeakMap<LogDigest, Item[] | undefined>();
 
 /** The items of a loop that went on after one of them died. Of an item that was tried again, the last try counts. */
 export function loopIn(log: LogDigest): Item[] | undefined {
-  if (!loops.has(log)) loops.set(log, log.headings.length < FEWEST_ITEMS ? undefined : findLoop(log));
+  if (!loops.has(log)) loops.set(log, log.headings.length < 2 ? undefined : findLoop(log));
   return loops.get(log);
 }
 
@@ -62,7 +71,8 @@ function findLoop(log: LogDigest): Item[] | undefined {
     });
     // A run that was started again begins with its first item, where a loop takes the next.
     const isInOrder = uniqueBy(family, ({ name }) => name).length * 2 > family.length;
-    return names.size >= FEWEST_ITEMS && isInOrder && goesOn;
+    // Of a large log's headings, only those near an error may have been seen.
+    return names.size >= (family[0]?.heading.isOneOfAll ? FEWEST_ITEMS : 2) && isInOrder && goesOn;
   });
   // The outermost loop's heading comes first.
   const family = maxBy(families, ([first]) => -(first?.line ?? 0));
@@ -71,4 +81,10 @@ function findLoop(log: LogDigest): Item[] | undefined {
     return { name, heading, log: sliceOf(log, startOf(log, heading), next ? startOf(log, next) : logEnd(log)) };
   });
   return items && uniqueBy(items.reverse(), ({ name }) => name).reverse();
+}
+
+/** Whether the heading after a line names the same item as the one before it. */
+export function isTriedAgain(log: LogDigest, line: number): boolean {
+  const [before, after] = [between(log, log.headings, -1, line).at(-1), between(log, log.headings, line).at(0)];
+  return before !== undefined && before.text === after?.text && LOOP_VERB.test(parse(before)?.template ?? '');
 }

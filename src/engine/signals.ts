@@ -4,7 +4,7 @@ import { isRuling } from './links/hold.js';
 import type { Scene } from './scene.js';
 import { distance, isDeath, isFault, isKnown, precedes, type Sighting } from './sighting.js';
 import { THRESHOLDS } from './thresholds.js';
-import { lineIn, stepsIn } from './work.js';
+import { between, lineIn, stepsIn } from './work.js';
 
 export interface Signal {
   name: string;
@@ -31,6 +31,17 @@ function isAlike(a: Observation, b: Observation): boolean {
 /** A process dies only once, so an exception that each prints this often is being caught. */
 const keepsComing = ({ count, origins, frames }: Observation): boolean =>
   frames.length > 0 && count > 2 * origins.length + 2;
+
+/** Whatever the command was, the work began after it and did without it. */
+function isBeforeTheWork({ event, log, fate }: Sighting): boolean {
+  if (!log || fate !== 'passed' || !event.fromCommand || event.force === 'symptom') return false;
+  const line = lineIn(log, event);
+  return (
+    (event.outputBefore ?? 0) <= THRESHOLDS.nearby &&
+    stepsIn(between(log, log.progress, -1, line)) === 0 &&
+    stepsIn(log.progress) >= THRESHOLDS.repeatedLines
+  );
+}
 
 /** It is the last thing in the only log that shows anything. */
 function isLastLine({ event, log }: Sighting, { logs, recorded }: Scene): boolean {
@@ -97,7 +108,9 @@ export const ENDING_SIGNALS: Signal[] = [
     says: 'it is of a command that only sets up or tidies',
     weight: -5,
     of: (candidate, scene) =>
-      candidate.event.chore === 'aside' || (candidate.event.chore === 'set-up' && !isLastLine(candidate, scene)),
+      candidate.event.chore === 'aside' ||
+      isBeforeTheWork(candidate) ||
+      (candidate.event.chore === 'set-up' && !isLastLine(candidate, scene)),
   },
   {
     name: 'work-finished',
@@ -146,7 +159,12 @@ function isAsGrave(other: Sighting, candidate: Sighting): boolean {
 /** How well its own line says why. */
 export const LINE_SIGNALS: Signal[] = [
   { name: 'reason', says: 'it states a reason', weight: 0.4, of: statesReason },
-  { name: 'fatal', says: 'it ended its process, or has a stack', weight: 1.5, of: isWeighty },
+  {
+    name: 'fatal',
+    says: 'a program ended with it, or it has a stack',
+    weight: 1.5,
+    of: (candidate) => isWeighty(candidate) && !(candidate.event.fromCommand && candidate.event.force === 'fatal'),
+  },
   {
     name: 'recognised',
     says: 'its kind is known',

@@ -75,7 +75,6 @@ function join(first: LogDigest, second: LogDigest): LogDigest {
     exits: [...first.exits, ...second.exits.map(shift)],
     landmarks: [...first.landmarks, ...second.landmarks.map(shift)],
     headings: [...first.headings, ...second.headings.map(shift)],
-    hasAllHeadings: first.hasAllHeadings && second.hasAllHeadings,
     lastWords: second.lastWords.map(shift),
     dropped: [
       ...first.dropped,

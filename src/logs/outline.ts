@@ -4,10 +4,10 @@ import type { Rulebook } from '../rules/rulebook.js';
 import { cite, type Line } from './lines/line.js';
 
 /** The usual first words of a loop's heading, so that a large log's items are all seen. */
-export const HEADING_CUES = ['processing ', 'working on '];
+export const HEADING_CUES = ['processing ', 'working on ', 'starting ', 'running ', 'aligning '];
 
 const HEADING =
-  /^(?:={2,}|-{2,}|#+ |>{2,}|\*{2,}) *[A-Za-z[]|^\W{0,3}(?:now )?(?:(?!warning)[a-z]{3,14}ing|start(?:ed)?|begin|sample|file|subject|case|run|dataset|input|current \w+):? \S/i;
+  /^(?:={2,}|-{2,}|#+ |>{2,}|\*{2,}) *[A-Za-z[]|^\[\d+\/\d+\] \S+$|^[a-z_]{1,20}=[\w.+-]+$|^\W{0,3}(?:now )?(?:(?!warning)[a-z]{3,14}ing|start(?:ed)?|begin|sample|file|subject|case|run|dataset|input|current \w+):? \S/i;
 /** New work begins. Saving and tidying are left out, as they follow a finish. */
 const BEGINS =
   /^\W{0,6}(?:now )?(?:start(?:ing|ed)?\b|begin|launching|running|loading|reading|training(?! (?:time|loss|acc|comp|fin|done))|processing|computing|calculating|evaluating|building|initiali[sz]ing|preparing|aligning|downloading|executing)/i;
@@ -20,7 +20,7 @@ const OPENING_LINES = 4;
 const LONGEST_HEADING = 200;
 const LAST_WORDS = 3;
 const MOST_LANDMARKS = 400;
-const MOST_HEADINGS = 8000;
+const MOST_HEADINGS = 5000;
 /** The first lines of a later run are sought this far after an error or an ending. */
 export const SEQUEL_LINES = 60;
 
@@ -38,7 +38,7 @@ export class Outline {
   isClosed = false;
   private readonly landmarks: Landmark[] = [];
   private readonly headings: Remark[] = [];
-  private hasAllHeadings = true;
+  private hasSkipped = false;
   private readonly opening: string[] = [];
   private reopening?: Line;
   private openingLines = 0;
@@ -99,7 +99,6 @@ export class Outline {
   private addHeading(line: Line, text: string): void {
     this.turns++;
     if (this.headings.length < MOST_HEADINGS) this.headings.push(remarkOf(line, text));
-    else this.hasAllHeadings = false;
   }
 
   private add(line: Line, marks: Landmark['marks']): void {
@@ -112,13 +111,17 @@ export class Outline {
 
   /** Lines were passed over, which may have held headings that have no cue. */
   skip(): void {
-    const last = this.headings.at(-1)?.text.toLowerCase() ?? '';
-    if (!HEADING_CUES.some((cue) => last.includes(cue))) this.hasAllHeadings = false;
+    this.hasSkipped = true;
   }
 
-  finish(): Pick<LogDigest, 'landmarks' | 'headings' | 'hasAllHeadings' | 'lastWords'> {
-    const { landmarks, headings, hasAllHeadings, lastWords } = this;
-    return { landmarks: [...landmarks], headings: [...headings], hasAllHeadings, lastWords };
+  finish(): Pick<LogDigest, 'landmarks' | 'headings' | 'lastWords'> {
+    const isSought = ({ text }: Remark): boolean => HEADING_CUES.some((cue) => text.toLowerCase().includes(cue));
+    const isWhole = this.headings.length < MOST_HEADINGS;
+    const headings = this.headings.map((each) => ({
+      ...each,
+      isOneOfAll: isWhole && (!this.hasSkipped || isSought(each)),
+    }));
+    return { landmarks: [...this.landmarks], headings, lastWords: this.lastWords };
   }
 }
 

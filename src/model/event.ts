@@ -42,6 +42,12 @@ export interface Remedy {
   citation: Citation;
 }
 
+/** A line that may begin an item of a loop. */
+export interface Heading extends Remark {
+  /** No line like it can have been passed over. */
+  isOneOfAll: boolean;
+}
+
 export interface Landmark extends TimedCitation {
   /** Besides a rule's: `repeat` is the log's first lines again, and `start` is new work after a landmark. */
   marks: LandmarkRule['marks'] | 'repeat' | 'start';
@@ -142,9 +148,7 @@ export interface LogDigest {
   checkpoints: TimedCitation[];
   exits: WorkerExit[];
   landmarks: Landmark[];
-  /** Lines that may each begin an item of a loop, and whether none can have been passed over. */
-  headings: Remark[];
-  hasAllHeadings: boolean;
+  headings: Heading[];
   /** The last ordinary lines that are unlike any before them. */
   lastWords: readonly Remark[];
   /** Stretches of lines with more different errors than were kept. */

@@ -36,6 +36,14 @@ describe('success needs the work’s own finish', () => {
   });
 });
 
+test.each([
+  ['', null],
+  [traceback("KeyError: 'a'"), 'application'],
+])('a command that was not found before the work began is only a remark', async (ending, category) => {
+  const { cause } = await reportOf(`job.sh: line 5: gpustat: command not found\n${steps(1, 50)}${ending}`);
+  expect(cause?.category ?? null).toBe(category);
+});
+
 describe('a stop from outside', () => {
   test.each([
     'Terminated',
@@ -53,6 +61,7 @@ describe('a stop from outside', () => {
 describe('in another language', () => {
   test.each([
     ['run.sh: Zeile 12: 4242 Getötet                 python train.py\n', 'killed'],
+    ['run.sh: 行 12: 4242 已杀死               python a.py\n', 'killed'],
     ['run.sh: ligne 3 : 4242 Erreur de segmentation  (core dumped) ./model\n', 'unknown'],
     [traceback("OSError: [Errno 28] Auf dem Gerät ist kein Speicherplatz mehr verfügbar: 'a.bin'"), 'disk-full'],
   ])('%s', async (log, category) => {
@@ -93,6 +102,23 @@ describe('a loop', () => {
       ['application', 'gut'],
     ]);
     expect(subject.members.byStatus).toEqual({ finished: 2, failed: 2 });
+  });
+
+  test.each([
+    ['a banner', ['liver', 'gut', 'skin'].map((name) => `=== ${name} ===`), 'gut'],
+    ['a count', ['a1', 'b2', 'c3'].map((name, index) => `[${index + 1}/3] ${name}`), 'b2'],
+    ['a setting', ['lr=0.1', 'lr=0.01', 'lr=0.001'], 'lr=0.01'],
+  ])('may head its items with %s, and count each from the start', async (_, headings, name) => {
+    const log = headings.map(
+      (heading, index) =>
+        `${heading}\n${steps(1, index === 1 ? 5 : 20)}${index === 1 ? traceback('MemoryError') : 'Training finished\n'}`,
+    );
+    expect((await reportOf(log.join(''))).groups).toMatchObject([{ members: [{ id: name }] }]);
+  });
+
+  test('has no fault if the item that died was tried again', async () => {
+    const log = item('S1') + item('S2', traceback('MemoryError')) + item('S2') + item('S3');
+    expect((await reportOf(log)).cause).toBeNull();
   });
 
   test('is counted in full in a large log', async () => {
@@ -136,6 +162,12 @@ describe('several runs', () => {
     );
     expect(report).toMatchObject({ outcome: 'succeeded', cause: null });
     expect(report.otherRuns.map(({ category }) => category)).toEqual(['application', 'host-oom']);
+  });
+
+  test.each([90, 101])('of a job that was preempted and resumed at step %i end well', async (step) => {
+    const preempted = 'slurmstepd: error: *** JOB 7 ON cn1 CANCELLED AT 2026-03-01T11:00:00 DUE TO PREEMPTION ***\n';
+    const report = await reportOf(`${steps(1, 100)}${preempted}${steps(step, 1000)}Training finished\n`);
+    expect(report).toMatchObject({ outcome: 'succeeded', otherRuns: [{ category: 'preempted' }] });
   });
 
   test('trace a restart to what the first attempt broke', async () => {

@@ -83,13 +83,7 @@ const NEEDS = {
   'work-finished': [['job.sh: line 3: gpustat: command not found\n', steps(1, 9) + FINISH], 'none'],
   'records-disagree': ['ERROR: the mesh is folded\n', 'none', { outcome: 'succeeded', events: [] }],
 
-  reason: [
-    [
-      SEGFAULT.replace('Segmentation fault      (core dumped)', 'Killed     '),
-      'job.sh: line 3: qualimap: command not found\n',
-    ],
-    'environment',
-  ],
+  reason: [[SEGFAULT.replace('Segmentation fault      (core dumped)', 'Killed     '), NO_MODULE], 'environment'],
   'not-the-first': [
     [
       ofRank(0, 'MemoryError').replaceAll('[rank0]: ', '2026-03-01 10:00:09 '),

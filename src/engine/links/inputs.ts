@@ -74,7 +74,11 @@ export function missingOutput(cause: Sighting, effect: Sighting): Hold | false {
   if (isDeath(first) || (first.fromCommand && isKnown(first))) {
     // With no file in common, only the command just before can be what it needed.
     const isNext = cause.log !== effect.log || !cause.log?.events.some((event) => isDeathBetween(event, cause, effect));
-    return firm(isNext && (second.category !== 'application' || (isIdleBetween(cause, effect) && !isOwnSlip(second))));
+    return firm(
+      isNext &&
+        (second.category !== 'application' ||
+          (isIdleBetween(cause, effect) && !isOwnSlip(second) && !(first.fromCommand && second.frames.length > 0))),
+    );
   }
   const isJustBefore =
     stands(cause) && distance(cause, effect) <= (isKnown(first) ? THRESHOLDS.nearby : THRESHOLDS.adjacent);

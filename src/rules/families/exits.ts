@@ -2,13 +2,13 @@ import type { Rule } from '../../model/rule.js';
 import { GET_BACKTRACE } from './system/advice.js';
 import { firstOf } from './system/patterns.js';
 
-/** bash's report of a child's death, alone or after `script: line 7: 32462`. */
-const SHELL_REPORT = String.raw`(?:^|: line \d+: +(?<pid>\d+) |^\[\d+\][+-]? +|^\s*\d+ )`;
-/** The same in any language: `run.sh: Zeile 12: 4242 Getötet   python train.py`. */
-const notice = (words: string): RegExp =>
-  new RegExp(String.raw`^\S+ ?: \S{1,12} \d+ ?: +(?<pid>\d+) (?:${words})(?:\s{2,}\S| +\()`);
-/** "Line" in the languages that bash speaks most. */
-const LINE_CUES = ['zeile ', 'ligne ', 'riga ', 'linha ', 'regel ', 'linia '];
+/** Where bash says that a command was, in any language: `: line 7: 32462`, `: Zeile 7: 32462`, `: 7 行: 32462`. */
+const PLACE = String.raw`: (?:[^\s\d]{1,12} \d+|\d+ \S{1,4}) ?: +(?<pid>\d+) `;
+/** bash's report of a child's death: alone, after its place, or glued to a progress bar. */
+const SHELL_REPORT = String.raw`(?:^|${PLACE}|^\[\d+\][+-]? +|^\s*\d+ |(?<=\/(?:s|it)\]|\d\]|[ :=]\d+\.\d+)(?=\w+$))`;
+const notice = (words: string): RegExp => new RegExp(String.raw`^\S+ ?${PLACE}(?:${words})(?:\s{2,}\S| +\()`);
+/** The end of a script's name, as no word of the notice itself is known. */
+const LINE_CUES = ['sh: ', 'script: '];
 const CRASHES =
   'Segmentation fault|Bus error|Floating[ -]point exception|Illegal instruction|Aborted|Trace/breakpoint trap';
 
@@ -22,7 +22,7 @@ export const exitRules: Rule[] = [
     cues: ['killed', ...LINE_CUES],
     pattern: firstOf(
       new RegExp(String.raw`${SHELL_REPORT}Killed(?:$|\s{2,}\S|: 9)`),
-      notice(String.raw`Getötet|Processus arrêté|Terminado \(killed\)|Ucciso|Morto`),
+      notice(String.raw`Getötet|Processus arrêté|Terminado \(killed\)|Ucciso|Morto|已杀死|強制終了|Убито`),
     ),
     summary: 'Something outside the process killed it with SIGKILL.',
     caveat: 'The out-of-memory killer sends SIGKILL, but so do people, watchdogs and schedulers.',
@@ -146,7 +146,7 @@ export const exitRules: Rule[] = [
     force: 'symptom',
     cues: ['terminated', 'hangup', 'sigterm', 'sighup', 'term signal'],
     pattern: firstOf(
-      new RegExp(String.raw`(?:${SHELL_REPORT}|(?<=/(?:s|it)\]))(?<signal>Terminated|Hangup)(?:$|\s{2,}\S|: \d+$)`),
+      new RegExp(String.raw`${SHELL_REPORT}(?<signal>Terminated|Hangup)(?:$|\s{2,}\S|: \d+$)`),
       /\b(?:[Rr]eceived|[Cc]aught) (?:the |a |signal )?(?<signal>SIGTERM|SIGHUP|TERM(?= signal))\b(?! handler)|\*\*\* SIGTERM received/,
     ),
     summary: ({ signal = '' }) =>
@@ -177,7 +177,7 @@ export const exitRules: Rule[] = [
     role: 'follow',
     precision: 'broad',
     cues: LINE_CUES,
-    pattern: notice("[A-Za-zÀ-ž][A-Za-zÀ-ž '’-]{3,40}?"),
+    pattern: notice(String.raw`[^\s\d][^\d:]{2,40}?`),
     summary: 'The shell saw a command die of a signal.',
     fetch: { what: "The scheduler's record of the job, which gives the signal by its number" },
     source: 'bash, in other languages than English',

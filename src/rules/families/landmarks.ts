@@ -7,6 +7,8 @@ const ENDED = '(?:finished|completed?|done|ended|over|succeeded|success(?:ful)?)
 const THEN = String.raw`(?: successfully| normally| without errors?)?(?:\W*$|[.!:,] | (?:at|in|after|on|with (?:status|code) 0|\(|\d))`;
 /** One step of many, or a preparation. Its finish is not the work's. */
 const NOT_A_PART = String.raw`^(?!.*\b(?:epoch|step|stage|phase|iter(?:ation)?|batch|chunk|fold|trial|round|sample|checkpoint|download\w*|upload\w*|install\w*|load(?:ed|ing)?|import\w*|init\w*|set-?up|start-?up|warm-?up|config\w*|compil\w*|abort|clean-?up|activat\w*|sync\w*)\b.{0,40}?\b${ENDED})`;
+/** `Solving environment: done`, `Reading package lists... Done`. */
+const NOT_A_TICK = String.raw`(?!\W*(?!training)[a-z]+ing\b.*(?:\.\.\.|:) *done)`;
 const NO_DOUBT = String.raw`(?!.*(?:\b(?:not|never|un(?:success|finish|complet)\w*|(?<!without |no |0 )(?:errors?|fail\w*)\b(?![:=] ?0)|if|when|until|once|before|waiting|will|abnormal\w*|prematurely|cancell?ed|killed)\b|n't\b|\b(?:code|status|rc)\W{1,3}-?[1-9]|\d ?% ?(?:done|complete)))`;
 const ENDING_CUES = words('finish, complet, done, ended, over, succe');
 
@@ -34,9 +36,9 @@ export const landmarkRules: LandmarkRule[] = [
       thank you very, happy landing, end of model, abaqus job, amrex, wallclock, performance:, after training,
       psi4 exiting`),
     pattern: firstOf(
-      /^End$/,
+      /^End$|^JOB DONE\.$/,
       anyOf(
-        String.raw`^\W*(?:Normal termination|JOB DONE\b|Finished mdrun|GROMACS reminds you|Total wall time:|Finalising parallel run|BUILD SUCCESS|Thank you for using (?!the |our ))`,
+        String.raw`^\W*(?:Normal termination|Finished mdrun|GROMACS reminds you|Total wall time:|Finalising parallel run|BUILD SUCCESS|Thank you for using (?!the |our ))`,
         String.raw`(?<!job +)\bterminated normally|PROGRAM ENDED AT|SUCCESS COMPLETE|NORMAL END\b|Execution ended Normally`,
         String.raw`General timing and accounting|reached required accuracy|^\s*writing wavefunctions$|^\s*Total times +cpu:`,
         String.raw`\b(?:train|predict)_runtime\b|max_steps_reached|Trainer\.fit\W+stopped|Process \d+ exits successfully|Application shutdown complete`,
@@ -83,8 +85,8 @@ export const landmarkRules: LandmarkRule[] = [
     precision: 'broad',
     cues: [...ENDING_CUES, ...words('end of, total, exit, passed, normal, final, converged, elapsed, terminated')],
     pattern: new RegExp(
-      `${NOT_A_PART}${NO_DOUBT}(?:${[
-        String.raw`.{0,120}?\b(?!job|script|task|all\b|has\b|is\b|successfully)[a-z][\w.-]+ (?:(?:is|has|have|was|has been|successfully) )?${ENDED}${THEN}`,
+      `${NOT_A_PART}${NOT_A_TICK}${NO_DOUBT}(?:${[
+        String.raw`.{0,120}?\b(?!job|script|task|validation|eval|test|all\b|has\b|is\b|successfully)[a-z][\w.-]+ (?:(?:is|has|have|was|has been|successfully) )?${ENDED}${THEN}`,
         String.raw`(?:.{0,80}?[\]:-] )?\W*(?:done|finished|completed) (?:training|all|the|running|processing)\b|^\W*converged\b`,
         String.raw`.{0,80}?\b(?:end of (?:the )?(?:simulation|run|program|training|calculation|analysis)\b|total (?:\w+ ){0,2}(?:run)?time(?: taken| elapsed| ?[:=] *\d)|final (?:model|checkpoint|results?) saved|final test (?:accuracy|loss|score)|final assembly:)`,
         String.raw`.{0,80}?\b(?:(?:tests?|suite|checks) passed|\d+ passed\b)`,
@@ -107,6 +109,8 @@ export const landmarkRules: LandmarkRule[] = [
       'Epoch 3 completed',
       'Training finished with exit code 1',
       'Model loading complete.',
+      'Reading package lists... Done',
+      'Validation finished',
     ],
   },
   {
@@ -116,9 +120,9 @@ export const landmarkRules: LandmarkRule[] = [
     precision: 'broad',
     cues: [...ENDING_CUES, 'exit', 'normal', 'results'],
     pattern: new RegExp(
-      `${NOT_A_PART}${NO_DOUBT}(?:${[
+      `${NOT_A_PART}${NOT_A_TICK}${NO_DOUBT}(?:${[
         String.raw`.{0,120}?\b(?:(?:completed?|finished|ended|exit(?:s|ed|ing)|terminated|ran) (?:successfully|normally)|successfully (?:completed|finished)|job success|exit (?:code|status):? 0\b)`,
-        String.raw`(?:.{0,80}?[\]:-] )?\W*(?:all )?(?:done|finished|completed?|success)${THEN}`,
+        String.raw`(?:.{0,80}?[\]:-] )?\W*(?:all |(?:validation|eval\w*|test\w*) (?:is )?)?(?:done|finished|completed?|success)${THEN}`,
         String.raw`(?:.{0,80}?[\]:-] )?\W*(?:\w+ )?results (?:have been )?(?:saved|written) (?:to|in)\b`,
       ].join('|')})`,
       'i',
