@@ -1,8 +1,12 @@
+import { stepsIn } from '../engine/work.js';
 import type { LogDigest, Observation } from '../model/event.js';
 import { formatDuration } from '../model/format.js';
 import { recordEvent } from '../model/record-event.js';
+import { secondsBetween } from '../model/time.js';
 import type { Verdict } from '../model/unit.js';
 import type { Pace } from './analysis.js';
+
+const SHORTEST_ROUTINE_SECONDS = 60;
 
 const endsAWait = ({ category, role }: Observation): boolean =>
   role === 'start' && (category === 'time-limit' || category === 'cancelled');
@@ -20,6 +24,10 @@ export function stallIn(logs: readonly LogDigest[], pace: Pace, verdict: Verdict
   const last = log?.lastActivity.at(-1);
   const stop = [...(verdict?.events ?? []), ...logs.flatMap(({ events }) => events)].find(endsAWait);
   if (!pace.stalled || !log || !last || !stop) return [];
+  // A few lines at start-up show no cadence: a program on its own may well work in silence from there on.
+  const worked = secondsBetween(log.firstTime ?? 0, last.time ?? 0);
+  const isDistributed = log.ranks.length > 1 || log.about.worldSize !== undefined;
+  if (worked < SHORTEST_ROUTINE_SECONDS && stepsIn(log.progress) < 2 && !isDistributed) return [];
   const usual = pace.cadenceSeconds ? `, after a line about every ${formatDuration(pace.cadenceSeconds)}` : '';
   return [
     recordEvent({

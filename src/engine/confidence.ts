@@ -49,6 +49,7 @@ function isInDoubt({ fault, decision, culprits }: Judged, { finishes, recorded }
     chain.some(({ hold }) => hold === 'loose') ||
     (!isFault(event) && !chain.some(({ effect }) => effect.event.category === event.category)) ||
     isGuess(event) ||
+    (event.rule === undefined && event.summary === undefined && event.slip === undefined) ||
     // Nothing shows that a process ended with it.
     !(
       isDeath(ending.event) ||
@@ -58,7 +59,10 @@ function isInDoubt({ fault, decision, culprits }: Judged, { finishes, recorded }
     ) ||
     // The script went on, so the job may have done without that command.
     (ending.fate === 'passed' && ending.event.fromCommand === true && ending.event.force !== 'symptom') ||
-    (event.fromCommand === true && chain.length === 0 && recorded !== 'failed' && [...finishes.values()].some(({ isEarned }) => isEarned)) ||
+    (event.fromCommand === true &&
+      chain.length === 0 &&
+      recorded !== 'failed' &&
+      [...finishes.values()].some(({ isEarned }) => isEarned)) ||
     (event.force === 'symptom' && !speaksForItself(event, culprits)) ||
     isStopAtFinish(log, event) ||
     log?.isRejoined === true ||

@@ -3,6 +3,7 @@ import { recordEvent } from '../model/record-event.js';
 import type { Citation } from '../model/report.js';
 import { signatureOf } from '../model/signature.js';
 import type { Rulebook } from '../rules/rulebook.js';
+import { isFault } from './sighting.js';
 import { THRESHOLDS } from './thresholds.js';
 
 /** The unusual lines just before an observation, oldest first. */
@@ -22,6 +23,19 @@ export function lastWordsAsErrors(log: LogDigest, rulebook: Rulebook): Observati
       ? []
       : asError(words, rulebook, rank);
   });
+}
+
+/** A program that ends by printing its help has refused its command line, even if it does not say so. */
+export function helpAsError(log: LogDigest, rulebook: Rulebook): Observation[] {
+  const help = log.landmarks.findLast(({ marks }) => marks === 'help');
+  if (!help || log.output - help.outputBefore > 2 * THRESHOLDS.longOutput) return [];
+  const isAnnounced = log.events.some(
+    (event) => isFault(event) && (event.outputBefore ?? 0) >= help.outputBefore - THRESHOLDS.adjacent,
+  );
+  const { citation } = help;
+  const [error] = isAnnounced ? [] : asError({ citation, outputBefore: log.output, text: citation.text }, rulebook);
+  const summary = 'The program printed its help in place of working, as it does for a wrong command line.';
+  return error ? [{ ...error, rule: 'wording/config', vague: true, category: 'config', summary }] : [];
 }
 
 /** An ordinary line as a tentative error. None for a figure, which is a measurement where a reason is a sentence. */

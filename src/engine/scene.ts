@@ -5,8 +5,8 @@ import type { Outcome } from '../model/vocabulary.js';
 import type { Rulebook } from '../rules/rulebook.js';
 import { againstBaseline, excuseFamiliar } from './baseline.js';
 import { sightingsIn } from './episodes.js';
-import { eventsOfExits, readExit } from './exits.js';
-import { lastWordsAsErrors } from './last-words.js';
+import { eventsOfExits, readExit, readStops } from './exits.js';
+import { helpAsError, lastWordsAsErrors } from './last-words.js';
 import { Ranks } from './ranks.js';
 import type { Episode, Sighting } from './sighting.js';
 import { type Finish, finishOf, lineIn } from './work.js';
@@ -41,10 +41,16 @@ export function sceneOf({ logs, verdict, states = [], inherited, baseline }: Evi
     .toSorted((a, b) => Number(a.file > b.file) - Number(a.file < b.file))
     .map((log) => {
       const own = Object.keys({ ...log.offsets, [log.file]: 0 }).flatMap((file) => statesByFile.get(file) ?? []);
-      const seen = [...lastWordsAsErrors(log, rulebook), ...own, ...log.events, ...eventsOfExits(log)];
+      const seen = [
+        ...lastWordsAsErrors(log, rulebook),
+        ...helpAsError(log, rulebook),
+        ...own,
+        ...log.events,
+        ...eventsOfExits(log),
+      ];
       const events = baseline?.length ? againstBaseline(log, seen, { logs, verdict, baseline, rulebook }) : seen;
       events.sort((a, b) => lineIn(log, a) - lineIn(log, b));
-      return { log, events: events.map((event) => readExit(event, rulebook)) };
+      return { log, events: readStops(events, rulebook).map((event) => readExit(event, rulebook)) };
     });
   const isLoose = ({ citation }: Observation): boolean =>
     !logs.some((log) => log.file === citation.file || log.offsets);

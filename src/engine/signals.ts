@@ -43,6 +43,22 @@ function isBeforeTheWork({ event, log, fate }: Sighting): boolean {
   );
 }
 
+/** A separate stderr shows no work, however long the work went on in stdout. */
+function isStartUpNoise({ event, log, episode }: Sighting, { logs }: Scene): boolean {
+  const isPlain = ({ witness, frames, rank, lasting, fromCommand }: Observation): boolean =>
+    witness === 'application' && frames.length === 0 && rank === undefined && !lasting && !fromCommand;
+  const last = episode.sightings.findLast((each) => isFault(each.event) || isDeath(each.event));
+  if (
+    !log ||
+    !last ||
+    !isPlain(event) ||
+    !episode.sightings.every((each) => !isDeath(each.event) || isPlain(each.event))
+  )
+    return false;
+  const wentOn = log.lines - (last.event.lastLine ?? 0) > 2 * THRESHOLDS.adjacent && stepsIn(log.progress) === 0;
+  return wentOn && logs.some((other) => other !== log && stepsIn(other.progress) >= THRESHOLDS.repeatedLines);
+}
+
 /** It is the last thing in the only log that shows anything. */
 function isLastLine({ event, log }: Sighting, { logs, recorded }: Scene): boolean {
   if (!log || logs.some((other) => other !== log && other.output > THRESHOLDS.adjacent)) return false;
@@ -111,6 +127,12 @@ export const ENDING_SIGNALS: Signal[] = [
       candidate.event.chore === 'aside' ||
       isBeforeTheWork(candidate) ||
       (candidate.event.chore === 'set-up' && !isLastLine(candidate, scene)),
+  },
+  {
+    name: 'worked-elsewhere',
+    says: 'its log went on with other notices, while another shows the work',
+    weight: -6,
+    of: isStartUpNoise,
   },
   {
     name: 'work-finished',

@@ -2,6 +2,7 @@
 import { groupBy } from '../model/collections.js';
 import type { Landmark, LogDigest, Observation, ProgressMark, TimedCitation } from '../model/event.js';
 import type { Citation } from '../model/report.js';
+import { signatureOf } from '../model/signature.js';
 import { secondsBetween } from '../model/time.js';
 import { THRESHOLDS } from './thresholds.js';
 
@@ -74,7 +75,7 @@ export function marksBefore(log: LogDigest, line: number): Map<string, ProgressM
 /** Where the script's or the site's closing text begins, if it does before `to`. */
 export function closingOf(log: LogDigest, from: Place, to: Place): Place {
   const landmarks = between(log, log.landmarks, from.line, to.line);
-  const closing = landmarks.find(({ marks }) => marks === 'closing' || marks === 'end' || marks === 'trailer');
+  const closing = landmarks.find(({ marks }) => ['closing', 'end', 'trailer', 'help'].includes(marks));
   // A last "Done" is the script's too.
   const echo = landmarks.findLast(
     (each) => each.marks === 'done' && closing && closing.outputBefore - each.outputBefore === 1,
@@ -133,14 +134,24 @@ export function workedAfterDeath(log: LogDigest, death: Observation, from: Place
 /** The log's last word that the work is done, unless more work began after it. */
 export function finishOf(log: LogDigest): Finish | undefined {
   const restart = log.landmarks.findLastIndex(({ marks }) => marks === 'start' || marks === 'opening');
+  // A program that announces the end of each stage has not finished by ending one more.
+  const stages = new Set(
+    log.landmarks.flatMap(({ marks, citation }) => (marks === 'stage' ? signatureOf(citation.text) : [])),
+  );
   const finishes = log.landmarks.slice(restart + 1).filter((landmark) => {
-    if (landmark.marks !== 'finish' && landmark.marks !== 'claim' && landmark.marks !== 'done') return false;
+    if (!['finish', 'claim', 'done', ...(stages.size === 1 ? ['stage'] : [])].includes(landmark.marks)) return false;
     const place = startOf(log, landmark);
     const closing = log.landmarks.find((each) => each.marks === 'closing' && lineIn(log, each) > place.line);
     const linesAfter = (closing?.outputBefore ?? log.output) - place.output;
     const isOwn = landmark.marks === 'finish' || stepsIn(between(log, log.progress, -1, place.line)) >= 3;
     // A program sums up its work at length, where one of many stages is soon followed by the next.
-    const reach = isOwn ? THRESHOLDS.longOutput : THRESHOLDS.adjacent + 2;
+    const isNamed = landmark.marks === 'finish' || landmark.marks === 'claim';
+    const reach =
+      isOwn && landmark.marks !== 'stage'
+        ? THRESHOLDS.longOutput
+        : isNamed
+          ? THRESHOLDS.nearby
+          : THRESHOLDS.adjacent + 2;
     return linesAfter <= reach && stepsIn(between(log, log.progress, place.line)) < 2;
   });
   const last = finishes.at(-1);

@@ -81,7 +81,7 @@ export class Activity {
     const isCheckpoint = /sav|wr[oi]t/i.test(text) && CHECKPOINT.test(text);
     if (isCheckpoint && this.checkpoints.push(timed(line)) > MOST_CHECKPOINTS) this.checkpoints.splice(1, 1);
     const mark = isCheckpoint ? undefined : this.markOf(line, text);
-    const isLandmark = mark?.loss === undefined && this.outline.readLandmark(line);
+    const isLandmark = (mark?.loss === undefined || mark.step === undefined) && this.outline.readLandmark(line);
     if (!isLandmark && !isCheckpoint) this.outline.read(line, mark);
     if (!this.outline.isClosed) this.noteLast(line);
     if (!mark || this.outline.isClosed) return undefined;

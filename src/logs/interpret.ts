@@ -6,6 +6,7 @@ import { signatureOf } from '../model/signature.js';
 import { choreOf } from '../rules/chores.js';
 import { mayStateRemedy, remedyIn } from '../rules/remedies.js';
 import type { Rulebook, RuleMatch } from '../rules/rulebook.js';
+import { slipIn } from '../rules/slips.js';
 import { maskedPart, maskedSlice } from '../secrets/find.js';
 import { asMissingProgram, kindByRaiser, kindByWords } from './kind.js';
 import { cite, type Line, originOf } from './lines/line.js';
@@ -71,6 +72,7 @@ export function interpret(
     handled: record.handled ?? handlingIn(record, chosen),
     fromCommand: isFromCommand(link.head) && link.frames.length === 0,
     chore: link.frames.length === 0 ? choreOf(link.message.slice(0, 600), rule?.id) : undefined,
+    slip: slipIn(link.message),
     isHearsay: rule?.role === 'follow' && rule.precision === 'broad',
     lastWords: link.head.lastWords,
     tentative: record.marker === 'hint' && chosen.match === undefined,
@@ -124,6 +126,9 @@ function chooseCause(readings: Reading[]): Reading {
   const telling = readings.filter((reading, index) => !isProbe(reading, readings[index + 1]));
   const [innermost] = telling as [Reading];
   if (isStart(innermost)) return innermost;
+  // An interrupt breaks whatever call it lands in.
+  const interrupt = telling.find(({ match }) => match?.rule.role === 'start' && match.rule.category === 'cancelled');
+  if (interrupt) return interrupt;
   const incidental = telling.findIndex((reading, index) => index > 0 && reading.link.isIncidental);
   const explained = innermost.match || incidental < 0 ? telling : telling.slice(0, incidental);
   return explained.find((reading) => isStart(reading) && (isExact(reading.match) || !innermost.match)) ?? innermost;

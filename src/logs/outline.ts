@@ -2,6 +2,7 @@ import type { Landmark, LogDigest, ProgressMark, Remark } from '../model/event.j
 import { memoised } from '../model/memo.js';
 import type { Rulebook } from '../rules/rulebook.js';
 import { cite, type Line } from './lines/line.js';
+import { findTime } from './lines/timestamps.js';
 
 /** The usual first words of a loop's heading, so that a large log's items are all seen. */
 export const HEADING_CUES = ['processing ', 'working on ', 'starting ', 'running ', 'aligning '];
@@ -42,6 +43,7 @@ export class Outline {
   private readonly opening: string[] = [];
   private reopening?: Line;
   private openingLines = 0;
+  private openedAt?: number;
   private sinceEnding = Number.POSITIVE_INFINITY;
 
   constructor(private readonly rulebook: Rulebook) {}
@@ -60,14 +62,16 @@ export class Outline {
     // Every rank prints it, or a loop does, so its return means nothing.
     else if (this.opening.includes(key)) this.opening.splice(this.opening.indexOf(key), 1);
     else if (this.openingLines < OPENING_LINES) this.opening.push(key);
-    if (isEarly) this.openingLines++;
+    if (isEarly && this.openingLines++ === 0) this.openedAt = findTime(line.raw);
   }
 
   /** The first two lines in a row. Two tools of one package share a banner, but soon say which they are. */
   private matchOpening(line: Line, key: string): void {
     const [first, second] = this.opening;
     // One line is enough only if the first run ended before it printed another.
-    if (key === first && this.openingLines === 1) this.add(line, 'repeat');
+    // So is one that gives another day.
+    const hoursSince = (): number => ((findTime(line.raw) ?? Number.NaN) - (this.openedAt ?? Number.NaN)) / 3_600_000;
+    if (key === first && (this.openingLines === 1 || hoursSince() > 12)) this.add(line, 'repeat');
     else if (key === second && this.reopening) this.add(this.reopening, 'repeat');
     this.reopening = key === first ? line : undefined;
   }

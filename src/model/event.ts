@@ -84,6 +84,8 @@ export interface Observation extends Origin {
   /** A shell or a small tool reported it, so a script may have run on. */
   fromCommand?: boolean;
   chore?: Chore;
+  /** A slip in the code's own text, which no input can bring about, or in its use of a value. */
+  slip?: 'text' | 'use';
   /** Some program's everyday words for an exit, which may be of a task that it then ran again. */
   isHearsay?: boolean;
   /** The last unusual lines before it. */

@@ -103,11 +103,12 @@ export interface LandmarkRule extends RuleBase {
    * - `opening`: the first line of a run. `end`: the last line of one, such as that of a scheduler's report.
    * - `finish`: a program's own word that it is done. `claim`: everyday words that name the work as finished.
    * - `done`: the same of the job, or of nothing, as a script's last `echo` would have it.
-   * - `closing`: the script or the site says that the job is over. `trailer`: help or timings, which follow any command.
+   * - `closing`: the script or the site says that the job is over. `trailer`: timings, which follow any command.
+   * - `stage`: something else is said to be done, which may be one stage of many. `help`: a program's usage text.
    *
    * The scanner seeks only openings and ends. The rest matter near an error or the log's end, which are read anyway.
    */
-  marks: 'opening' | 'end' | 'finish' | 'claim' | 'done' | 'closing' | 'trailer';
+  marks: 'opening' | 'end' | 'finish' | 'claim' | 'done' | 'closing' | 'trailer' | 'help' | 'stage';
 }
 
 export type Rule = StartRule | FollowRule | NoiseRule | LandmarkRule;

@@ -51,7 +51,7 @@ export class Rulebook {
     return maxBy(
       rules.filter(({ pattern }) => pattern.exec(text)),
       ({ precision, marks }) =>
-        precision === undefined ? 2 : ['done', 'claim', 'trailer', 'closing'].indexOf(marks) / 2,
+        precision === undefined ? 2 : ['stage', 'done', 'claim', 'trailer', 'closing'].indexOf(marks) / 4,
     );
   });
 

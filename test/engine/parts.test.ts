@@ -80,6 +80,10 @@ const NEEDS = {
   warning: [`${steps(1, 5)}WARNING: [Errno 28] No space left on device: 'trace.json'\n`, 'none'],
   routine: [`${steps(1, 3)}ERROR: a frame was dropped\n${steps(4, 9)}ERROR: a frame was dropped\n`, 'none'],
   chore: ["rm: cannot remove 'old.out': No such file or directory\n", 'none'],
+  'worked-elsewhere': [
+    [`Unable to init server: Could not connect: Connection refused\n${prose(9)}`, steps(1, 20)],
+    'none',
+  ],
   'work-finished': [['job.sh: line 3: gpustat: command not found\n', steps(1, 9) + FINISH], 'none'],
   'records-disagree': ['ERROR: the mesh is folded\n', 'none', { outcome: 'succeeded', events: [] }],
 

@@ -65,7 +65,9 @@ export function sameDeath(cause: Sighting, effect: Sighting): Hold | false {
     return firm(
       isNear(cause, effect) || isDeath(first) || (isKnown(first) && distance(cause, effect) <= THRESHOLDS.nearby),
     );
-  const isWrapped = (second.category === 'application' && !(first.fromCommand && second.frames.length > 0)) || second.category === first.category;
+  const isWrapped =
+    (second.category === 'application' && !(first.fromCommand && second.frames.length > 0)) ||
+    second.category === first.category;
   return firm(isNear(cause, effect) && isKnown(first) && isWrapped && first.signature !== second.signature);
 }
 

@@ -40,10 +40,6 @@ const LEAVES_NO_OUTPUT: Category[] = [
   'input-data',
 ];
 
-/** An exception that only a mistake in the code can raise. */
-const isOwnSlip = ({ message }: Observation): boolean =>
-  /^(?:Name|Syntax|Indentation|UnboundLocal)Error\b/.test(message);
-
 function isDeathBetween(event: Observation, cause: Sighting, effect: Sighting): boolean {
   const { log } = cause;
   if (!log || !isDirect(event) || !isDeath(event) || event.fromCommand) return false;
@@ -77,7 +73,7 @@ export function missingOutput(cause: Sighting, effect: Sighting): Hold | false {
     return firm(
       isNext &&
         (second.category !== 'application' ||
-          (isIdleBetween(cause, effect) && !isOwnSlip(second) && !(first.fromCommand && second.frames.length > 0))),
+          (isIdleBetween(cause, effect) && second.slip !== 'text' && !(first.fromCommand && second.frames.length > 0))),
     );
   }
   const isJustBefore =

@@ -41,7 +41,8 @@ export function kindOf(head: Buffer, name: string, isFound: boolean, recognisers
     if (kind) return kind;
   }
   if (!isText) return 'binary';
-  if (isFound && text.startsWith('#!')) return 'script';
+  // A job may print its own script first.
+  if (isFound && text.startsWith('#!') && !isNamedLikeLog(path.basename(name))) return 'script';
   return isFound ? kindByName(path.basename(name).replace(PACKED_SUFFIX, ''), text) : 'log';
 }
 

@@ -20,7 +20,7 @@ const ENDING =
   /^(?:Execution halted|Node\.js v\d|Error termination|in expression starting at|note: run with `RUST_BACKTRACE|goroutine \d+ \[running\]|exit status \d)/;
 const R_FILLER = /^(?:Calls: |In addition: |Stacktrace:|Backtrace:)/;
 const RLANG_LINE = /^(?:[!ℹ] |Caused by error)/;
-const UNCAUGHT = /^Exception in thread "main"|^ERROR: (?:LoadError|\w+Error)|^Error using /;
+const UNCAUGHT = /^Exception in thread "main"|^ERROR: (?:LoadError|\w+Error)|^\{?Error using /;
 
 const LONGEST_MESSAGE = 4;
 const MOST_LINKS = 12;

@@ -10,6 +10,10 @@ const NOT_A_PART = String.raw`^(?!.*\b(?:epoch|step|stage|phase|iter(?:ation)?|b
 /** `Solving environment: done`, `Reading package lists... Done`. */
 const NOT_A_TICK = String.raw`(?!\W*(?!training)[a-z]+ing\b.*(?:\.\.\.|:) *done)`;
 const NO_DOUBT = String.raw`(?!.*(?:\b(?:not|never|un(?:success|finish|complet)\w*|(?<!without |no |0 )(?:errors?|fail\w*)\b(?![:=] ?0)|if|when|until|once|before|waiting|will|abnormal\w*|prematurely|cancell?ed|killed)\b|n't\b|\b(?:code|status|rc)\W{1,3}-?[1-9]|\d ?% ?(?:done|complete)))`;
+const HAS_ENDED = `(?:(?:is|are|has|have|was|has been|successfully) )?${ENDED}${THEN}`;
+/** What a whole job is called. */
+const WORK =
+  '(?:(?:pre-?|fine-?)?(?:training|tuning)|run|pipeline|workflow|simulation|analysis|calculations?|computation|processing|process|program|execution|experiments?|assembly|annotation|inference|prediction|optimi[sz]ation|benchmark|report)';
 const ENDING_CUES = words('finish, complet, done, ended, over, succe');
 
 /** Lines that tell where a run starts and how it ends. A scheduler's own are its platform's. */
@@ -86,9 +90,9 @@ export const landmarkRules: LandmarkRule[] = [
     cues: [...ENDING_CUES, ...words('end of, total, exit, passed, normal, final, converged, elapsed, terminated')],
     pattern: new RegExp(
       `${NOT_A_PART}${NOT_A_TICK}${NO_DOUBT}(?:${[
-        String.raw`.{0,120}?\b(?!job|script|task|validation|eval|test|all\b|has\b|is\b|successfully)[a-z][\w.-]+ (?:(?:is|has|have|was|has been|successfully) )?${ENDED}${THEN}`,
+        String.raw`.{0,120}?\b(?:${WORK}|all \w+) ${HAS_ENDED}`,
         String.raw`(?:.{0,80}?[\]:-] )?\W*(?:done|finished|completed) (?:training|all|the|running|processing)\b|^\W*converged\b`,
-        String.raw`.{0,80}?\b(?:end of (?:the )?(?:simulation|run|program|training|calculation|analysis)\b|total (?:\w+ ){0,2}(?:run)?time(?: taken| elapsed| ?[:=] *\d)|final (?:model|checkpoint|results?) saved|final test (?:accuracy|loss|score)|final assembly:)`,
+        String.raw`.{0,80}?\b(?:end of (?:the )?(?:simulation|run|program|training|calculation|analysis)\b|total (?:\w+ ){0,2}(?:run)?time(?: taken| elapsed| ?[:=]? *\d)|final (?:model|checkpoint|results?) saved|final test (?:accuracy|loss|score)|final assembly:)`,
         String.raw`.{0,80}?\b(?:(?:tests?|suite|checks) passed|\d+ passed\b)`,
       ].join('|')})`,
       'i',
@@ -121,7 +125,7 @@ export const landmarkRules: LandmarkRule[] = [
     cues: [...ENDING_CUES, 'exit', 'normal', 'results'],
     pattern: new RegExp(
       `${NOT_A_PART}${NOT_A_TICK}${NO_DOUBT}(?:${[
-        String.raw`.{0,120}?\b(?:(?:completed?|finished|ended|exit(?:s|ed|ing)|terminated|ran) (?:successfully|normally)|successfully (?:completed|finished)|job success|exit (?:code|status):? 0\b)`,
+        String.raw`.{0,120}?\b(?:(?:completed?|finished|ended|exit(?:s|ed|ing)|terminated|ran) (?:successfully|normally)|successfully (?:completed|finished)|job success|successfully stopped SparkContext|exit (?:code|status):? 0\b)`,
         String.raw`(?:.{0,80}?[\]:-] )?\W*(?:all |(?:validation|eval\w*|test\w*) (?:is )?)?(?:done|finished|completed?|success)${THEN}`,
         String.raw`(?:.{0,80}?[\]:-] )?\W*(?:\w+ )?results (?:have been )?(?:saved|written) (?:to|in)\b`,
       ].join('|')})`,
@@ -131,6 +135,28 @@ export const landmarkRules: LandmarkRule[] = [
     source: 'any program or script',
     matches: ['[Rank 0] done', 'Job completed successfully', 'All done'],
     rejects: ['FAILED: done at Fri May  1 08:11:12 PM PDT 2026', 'Job did not complete successfully', '45% done'],
+  },
+  {
+    id: 'landmark/stage-done',
+    role: 'landmark',
+    marks: 'stage',
+    precision: 'broad',
+    cues: ENDING_CUES,
+    pattern: new RegExp(String.raw`${NOT_A_PART}${NOT_A_TICK}${NO_DOUBT}.{0,120}?\b[a-z][\w.-]+ ${HAS_ENDED}`, 'i'),
+    summary: 'Something is said to be done, which may be the work or one stage of it.',
+    source: 'any program or script',
+    matches: ['MetaQUAST finished.', 'Weight Filter Done'],
+  },
+  {
+    id: 'landmark/help',
+    role: 'landmark',
+    marks: 'help',
+    precision: 'broad',
+    cues: ['usage'],
+    pattern: /^usage:/i,
+    summary: 'What follows is help text, and not the work.',
+    source: 'any program',
+    matches: ['Usage: weave [options] FILE'],
   },
   {
     id: 'landmark/script-closing',
@@ -149,11 +175,11 @@ export const landmarkRules: LandmarkRule[] = [
     role: 'landmark',
     marks: 'trailer',
     precision: 'broad',
-    cues: words('task, end, finish, real, usage'),
+    cues: words('task, end, finish, real'),
     pattern:
-      /^\W*(?:(?:\[[^\]]{1,30}\] ?)?task (?:finished|ended|completed?|done)\b|(?:end(?:ing)?|finish) (?:time|date)\b|real\s+\d+m|usage:)/i,
-    summary: 'What follows is help text or timings, and not the work.',
-    source: "job scripts, `time`, and any program's help",
+      /^\W*(?:(?:\[[^\]]{1,30}\] ?)?task (?:finished|ended|completed?|done)\b|(?:end(?:ing)?|finish) (?:time|date)\b|real\s+\d+m)/i,
+    summary: 'What follows is timings, and not the work.',
+    source: 'job scripts and `time`',
     matches: ['real\t13m28.846s', 'END TIME: Thu May  1 17:13:54 CEST 2025'],
   },
 ];

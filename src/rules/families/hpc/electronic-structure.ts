@@ -221,6 +221,26 @@ export const electronicStructureRules: Rule[] = [
     matches: ['     some nodes have no k-points'],
   },
   {
+    id: 'scf/own-time-limit',
+    role: 'start',
+    category: 'time-limit',
+    force: 'symptom',
+    cues: ['maximum cpu time', 'exceeded requested execution', 'run time exceeded'],
+    pattern: /Maximum CPU time exceeded|exceeded requested execution time|Run time exceeded [\d.]+ hours/,
+    summary: 'The program stopped early, at the time limit set in its own input.',
+    caveat: 'A run that is meant to be continued in several jobs stops so each time.',
+    advice: {
+      kind: 'fix',
+      action: "Continue from the restart files that it wrote, or raise its own limit along with the job's.",
+      expect: 'The next run picks up where this one stopped.',
+    },
+    source: 'Quantum ESPRESSO (max_seconds), CP2K (WALLTIME), GROMACS (-maxh)',
+    matches: [
+      'Maximum CPU time exceeded',
+      'Step 51200: Run time exceeded 23.760 hours, will terminate the run within 100 steps',
+    ],
+  },
+  {
     id: 'scf/terminated',
     role: 'follow',
     reasonAbove: true,
