@@ -27,7 +27,8 @@ export function stallIn(logs: readonly LogDigest[], pace: Pace, verdict: Verdict
   // A few lines at start-up show no cadence: a program on its own may well work in silence from there on.
   const worked = secondsBetween(log.firstTime ?? 0, last.time ?? 0);
   const isDistributed = log.ranks.length > 1 || log.about.worldSize !== undefined;
-  if (worked < SHORTEST_ROUTINE_SECONDS && stepsIn(log.progress) < 2 && !isDistributed) return [];
+  const timed = log.progress.filter(({ time }) => time !== undefined);
+  if (worked < SHORTEST_ROUTINE_SECONDS && stepsIn(timed) < 2 && !isDistributed) return [];
   const usual = pace.cadenceSeconds ? `, after a line about every ${formatDuration(pace.cadenceSeconds)}` : '';
   return [
     recordEvent({

@@ -85,7 +85,7 @@ function programRunsAgain(log: LogDigest): Cut[] {
     const first = uncaught[index - 1];
     if (!first || first.frames[0]?.file !== second.frames[0]?.file || endOf(log, first).line > lineIn(log, second))
       return [];
-    if (first.signature === second.signature) return [];
+    if (first.signature === second.signature || (hasPeers && first.rule && first.rule === second.rule)) return [];
     const since = between(log, log.events, lineIn(log, first), lineIn(log, second)).filter(isDeath);
     const isOneRank = log.ranks.length === 1 && first.rank === second.rank;
     const isOver =
@@ -130,8 +130,16 @@ function endsJob({ force, witness, category, role }: Observation): boolean {
 
 const justAfter = ({ line, output }: Place, isRestart?: boolean): Cut => ({ line: line + 1, output, isRestart });
 
+/** The next to die is another rank, and no launcher has spoken in between. Each may count its own work. */
+function isOutlivedByPeer(log: LogDigest, { rank }: Observation, from: Place, to: Place): boolean {
+  const next = log.events.find((event) => lineIn(log, event) === to.line)?.rank;
+  const hasExited = between(log, log.exits, from.line, to.line).length > 0;
+  return rank !== undefined && next !== undefined && next !== rank && !hasExited;
+}
+
 /** It goes back, and then on. Other ranks' buffers may do that too, but do not get past where it was. */
 function counterStartsAgain(log: LogDigest, death: Observation, from: Place, to: Place): Cut | undefined {
+  if (isOutlivedByPeer(log, death, from, to)) return undefined;
   const before = marksBefore(log, from.line);
   const later = between(log, log.progress, from.line, to.line);
   const first = later.find(({ shape, step }) => step !== undefined && before.has(shape));

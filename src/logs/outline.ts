@@ -29,6 +29,8 @@ export const withoutDetailsOfTheDay = memoised((text) =>
   text.slice(0, LONGEST_HEADING).replace(OF_THE_DAY, '').replace(/\s+/g, ' ').trim(),
 );
 
+const keyOf = (line: Line): string => `${line.rank ?? line.task ?? ''} ${withoutDetailsOfTheDay(line.text)}`;
+
 /** A log's outline: where runs and a loop's items may begin, where work is said to end, and its last unusual lines. */
 export class Outline {
   /** The latest unusual lines. The list is replaced, never changed, so that an error can keep it. */
@@ -57,7 +59,7 @@ export class Outline {
   hear(line: Line): void {
     const isEarly = this.openingLines < SEQUEL_LINES && this.sinceEnding === Number.POSITIVE_INFINITY;
     if ((!isEarly && this.sinceEnding++ >= SEQUEL_LINES) || !HAS_WORDS.test(line.text)) return;
-    const key = `${line.rank ?? line.task ?? ''} ${withoutDetailsOfTheDay(line.text)}`;
+    const key = keyOf(line);
     if (!isEarly) this.matchOpening(line, key);
     // Every rank prints it, or a loop does, so its return means nothing.
     else if (this.opening.includes(key)) this.opening.splice(this.opening.indexOf(key), 1);
@@ -68,8 +70,7 @@ export class Outline {
   /** The first two lines in a row. Two tools of one package share a banner, but soon say which they are. */
   private matchOpening(line: Line, key: string): void {
     const [first, second] = this.opening;
-    // One line is enough only if the first run ended before it printed another.
-    // So is one that gives another day.
+    // One line is enough if the first run ended before it printed another, or if it gives another day.
     const hoursSince = (): number => ((findTime(line.raw) ?? Number.NaN) - (this.openedAt ?? Number.NaN)) / 3_600_000;
     if (key === first && (this.openingLines === 1 || hoursSince() > 12)) this.add(line, 'repeat');
     else if (key === second && this.reopening) this.add(this.reopening, 'repeat');
@@ -82,6 +83,8 @@ export class Outline {
     const rule = /^\++ |^echo /.test(text) ? undefined : this.rulebook.landmark(text);
     if (!rule) return false;
     this.add(line, rule.marks);
+    // No run opens with its finish.
+    if (['finish', 'claim'].includes(rule.marks) && this.opening.at(-1) === keyOf(line)) this.opening.pop();
     // A last "Done" after an ending is the script's too.
     this.isClosed =
       rule.marks === 'done' ? this.isClosed || this.sinceEnding <= 1 : ['closing', 'end'].includes(rule.marks);

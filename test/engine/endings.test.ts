@@ -130,6 +130,32 @@ describe('a loop', () => {
   });
 });
 
+describe('one run is not taken for several', () => {
+  const ofRank = (rank, exception) => traceback(exception, undefined, `[rank${rank}]: `);
+  const noMemory = (detail) => ofRank(0, `torch.OutOfMemoryError: CUDA out of memory. ${detail}`);
+  const mapping = (count) => steps(1, count, (step) => `Mapping the samples of this worker's share: ${step}/9000`);
+  test.each([
+    ['a plan that is headed like a site’s report', `Building DAG of jobs...\nJob stats:\n${traceback('MemoryError')}`],
+    [
+      'two processes that both take themselves for rank 0',
+      `${noMemory('GPU 0 is full.')}${noMemory('Another process holds it.')}srun: error: cn1: task 0: Exited with exit code 1\n`,
+    ],
+    [
+      'ranks that each count their own work',
+      `Reading the mesh\nMesh is sound\n${mapping(10)}${ofRank(0, 'MemoryError')}${mapping(300)}${ofRank(1, 'MemoryError')}`,
+    ],
+  ])('%s', async (_, log) => {
+    expect((await reportOf(log)).otherRuns).toBeUndefined();
+  });
+});
+
+test('a log that begins by printing its script is still a log', async () => {
+  const folder = await scratchFolder({
+    'slurm-7.out': `#!/bin/bash\n#SBATCH -n 1\n./solver\n${traceback('MemoryError')}`,
+  });
+  expect((await diagnose(folder, { offline: true })).cause.category).toBe('host-oom');
+});
+
 describe('a rank that left', () => {
   test('with status 0 is named, and no log is asked for', async () => {
     expect(await recorded('rank-left-early/exit0.log')).toMatchObject({

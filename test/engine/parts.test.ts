@@ -1,4 +1,5 @@
 // For each boundary, link and signal, a log that gets the right answer with it and another one without.
+import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { analyse } from '../../src/diagnosis/analyse.js';
 import { BOUNDARIES } from '../../src/engine/boundaries.js';
@@ -87,7 +88,7 @@ const NEEDS = {
   'work-finished': [['job.sh: line 3: gpustat: command not found\n', steps(1, 9) + FINISH], 'none'],
   'records-disagree': ['ERROR: the mesh is folded\n', 'none', { outcome: 'succeeded', events: [] }],
 
-  reason: [[SEGFAULT.replace('Segmentation fault      (core dumped)', 'Killed     '), NO_MODULE], 'environment'],
+  reason: [readFileSync('test/corpus/wild/megatron-duplicate-gpu/slurm-90211.out', 'utf8'), 'config'],
   'not-the-first': [
     [
       ofRank(0, 'MemoryError').replaceAll('[rank0]: ', '2026-03-01 10:00:09 '),
@@ -95,6 +96,7 @@ const NEEDS = {
     ],
     'application',
   ],
+  familiar: [steps(1, 5) + KEY, 'none', undefined, KEY + steps(1, 5) + FINISH],
   'new-last-line': [`${steps(1, 5)}strand crosses itself\n`, 'application', undefined, steps(1, 9) + FINISH],
   fatal: [["cp: cannot stat 'notes.txt': No such file or directory\n", traceback('MemoryError', ['work'])], 'host-oom'],
   recognised: [`${steps(1, 5)}could not open restart.bin\n`, 'missing-file'],

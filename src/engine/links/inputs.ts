@@ -46,16 +46,14 @@ function isDeathBetween(event: Observation, cause: Sighting, effect: Sighting): 
   return lineIn(log, event) > endOf(log, cause.event).line && lineIn(log, event) < lineIn(log, effect.event);
 }
 
+/** A step that failed, that a later and different one may have needed. */
+function mayStarve({ role, chore, handled, tentative, signature }: Observation, later: Observation): boolean {
+  return role === 'start' && chore !== 'aside' && !handled && !tentative && signature !== later.signature;
+}
+
 export function missingOutput(cause: Sighting, effect: Sighting): Hold | false {
   const [first, second] = [cause.event, effect.event];
-  if (
-    first.role !== 'start' ||
-    first.chore === 'aside' ||
-    first.handled ||
-    first.tentative ||
-    first.signature === second.signature
-  )
-    return false;
+  if (!mayStarve(first, second)) return false;
   if (!isFault(second) || !isOneOf(second, 'missing-file', 'input-data', 'application') || !mayPrecede(cause, effect))
     return false;
   if (sharePath(first, second) && (first.force !== 'omen' || isKnown(first)))
@@ -85,14 +83,7 @@ const isAboutGpu = ({ message }: Observation): boolean => /cuda|gpu|nccl|hip\b/i
 
 export function missingSetup(cause: Sighting, effect: Sighting): Hold | false {
   const [first, second] = [cause.event, effect.event];
-  if (
-    first.role !== 'start' ||
-    first.chore === 'aside' ||
-    first.handled ||
-    first.tentative ||
-    first.signature === second.signature
-  )
-    return false;
+  if (!mayStarve(first, second)) return false;
   if (!isFault(second) || !isOneOf(first, 'environment', 'compilation') || !mayPrecede(cause, effect)) return false;
   if (first.chore) return firm(second.category === 'environment' && (second.force !== 'symptom' || isStatus(second)));
   // Libraries only warn that the GPU cannot be used. The program then fails in its own words, wherever it needs one.

@@ -36,13 +36,14 @@ export function kindOf(head: Buffer, name: string, isFound: boolean, recognisers
   const text = isText ? head.toString() : '';
   if (/^\s*\{\s*"firstfaultEvidence"/.test(text)) return 'manifest';
   if (isOwnReport(text)) return 'report';
+  // A job may print its own script first.
+  const mayBeScript = !isNamedLikeLog(path.basename(name));
   for (const recogniser of recognisers) {
     const kind = recogniser.kindOf?.({ bytes: head, text });
-    if (kind) return kind;
+    if (kind && (kind !== 'script' || mayBeScript)) return kind;
   }
   if (!isText) return 'binary';
-  // A job may print its own script first.
-  if (isFound && text.startsWith('#!') && !isNamedLikeLog(path.basename(name))) return 'script';
+  if (isFound && text.startsWith('#!') && mayBeScript) return 'script';
   return isFound ? kindByName(path.basename(name).replace(PACKED_SUFFIX, ''), text) : 'log';
 }
 

@@ -148,6 +148,7 @@ export const exitRules: Rule[] = [
     pattern: firstOf(
       new RegExp(String.raw`${SHELL_REPORT}(?<signal>Terminated|Hangup)(?:$|\s{2,}\S|: \d+$)`),
       /\b(?:[Rr]eceived|[Cc]aught) (?:the |a |signal )?(?<signal>SIGTERM|SIGHUP|TERM(?= signal))\b(?! handler)|\*\*\* SIGTERM received/,
+      /is killed by signal: (?<signal>Hangup)/,
     ),
     summary: ({ signal = '' }) =>
       /Hangup|HUP/.test(signal)
@@ -170,6 +171,7 @@ export const exitRules: Rule[] = [
       'Terminated',
       'job.sh: line 4: 911 Terminated              ./solver',
       'Received the TERM signal, stopping within 80 steps',
+      'RuntimeError: DataLoader worker (pid 4021) is killed by signal: Hangup. ',
     ],
   },
   {

@@ -165,10 +165,11 @@ export const landmarkRules: LandmarkRule[] = [
     precision: 'broad',
     cues: words('job, script, end, finish, resource, epilog'),
     pattern:
-      /^\W*(?:(?:\[[^\]]{1,30}\] ?|\w+ )?(?:job|script)(?: \d{4,})? (?:has |is )?(?:finished|ends|ended|completed?|done|summary|stat(?:istic)?s|report|efficiency)\b(?! successfully)|(?:end(?:ing)?|finish) of (?:the )?(?:job|script)\b|resources? (?:usage|used|utili[sz]ation)|(?:begin )?(?:\w+ )?epilog)/i,
+      /^\W*(?:(?:\[[^\]]{1,30}\] ?|\w+ )?(?:job|script)(?: \d{4,})? (?:has |is )?(?:finished|ends|ended|completed?|done|summary|statistics|stats(?!:$)|report|efficiency)\b(?! successfully| normally)|(?:end(?:ing)?|finish) of (?:the )?(?:job|script)\b|resources? (?:usage|used|utili[sz]ation)|(?:begin )?(?:\w+ )?epilog)/i,
     summary: 'The script or the site says that the job is over, however it went.',
     source: 'job scripts and site epilogues',
     matches: ['Job finished at Tue Mar  4 10:00:00 UTC 2025', '**** Job ends ****'],
+    rejects: ['Job stats:'],
   },
   {
     id: 'landmark/trailer',

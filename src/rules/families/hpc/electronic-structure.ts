@@ -23,7 +23,6 @@ export const electronicStructureRules: Rule[] = [
     cues: [
       'convergence failure',
       'convergence not achieved',
-      'scf not converged',
       'could not converge scf',
       'not fully converged',
       'failed to converge',
@@ -31,7 +30,7 @@ export const electronicStructureRules: Rule[] = [
       'error termination in scf',
     ],
     pattern:
-      /Convergence failure -- run terminated|convergence NOT achieved after +\d+ iterations: stopping|SCF NOT CONVERGED AFTER|Could not converge SCF iterations|^\s*Calculation failed to converge|This wavefunction IS NOT FULLY CONVERGED|SCF failed to converge|SCF_NOT_CONV: .*\(required\)|ORCA finished by error termination in SCF\b/,
+      /Convergence failure -- run terminated|convergence NOT achieved after +\d+ iterations: stopping|Could not converge SCF iterations|^\s*Calculation failed to converge|This wavefunction IS NOT FULLY CONVERGED|SCF failed to converge|SCF_NOT_CONV: .*\(required\)|ORCA finished by error termination in SCF\b/,
     source: 'Gaussian, Quantum ESPRESSO, ORCA, Psi4, NWChem, Q-Chem, SIESTA',
     matches: [
       'SCF_NOT_CONV: SCF did not converge in maximum number of steps (required).',
@@ -43,10 +42,17 @@ export const electronicStructureRules: Rule[] = [
     ...SCF,
     id: 'scf/struggling',
     force: 'omen',
-    cues: ['criterion not met', 'scf run not', 'is not hermitian', 'brmix', 'self-consistency was not'],
+    cues: [
+      'criterion not met',
+      'scf run not',
+      'scf not converged',
+      'is not hermitian',
+      'brmix',
+      'self-consistency was not',
+    ],
     pattern:
-      /Convergence criterion not met|SCF run NOT converged|Sub-Space-Matrix is not hermitian|BRMIX: very serious problems|electronic self-consistency was not achieved/,
-    source: 'Gaussian, CP2K, VASP',
+      /Convergence criterion not met|SCF run NOT converged|SCF NOT CONVERGED AFTER|Sub-Space-Matrix is not hermitian|BRMIX: very serious problems|electronic self-consistency was not achieved/,
+    source: 'Gaussian, CP2K, ORCA, VASP',
     matches: [
       ' >>>>>>>>>> Convergence criterion not met.',
       ' WARNING: Sub-Space-Matrix is not hermitian in DAV            4',

@@ -209,11 +209,10 @@ export const openMpiRules: Rule[] = [
       'in internal_init',
       'pml ucx cannot',
       'no components were able',
-      'requested component was not',
       'selected pml',
     ],
     pattern:
-      /It looks like (?:MPI_INIT|orte_init|opal_init|prte_init|MPI runtime init) failed|An error occurred in MPI_Init\w*|Fatal error in (?:P?MPI|internal)_Init\w*.*|PML ucx cannot be selected|No components were able to be opened in the pml|A requested component was not found|selected pml \w+, but peer/,
+      /It looks like (?:MPI_INIT|orte_init|opal_init|prte_init|MPI runtime init) failed|An error occurred in MPI_Init\w*|Fatal error in (?:P?MPI|internal)_Init\w*.*|PML ucx cannot be selected|No components were able to be opened in the pml|selected pml \w+, but peer/,
     summary: 'MPI could not start up.',
     caveat: 'A bad adapter on one node fails the same way as a mismatched library.',
     advice: {
@@ -245,9 +244,10 @@ export const openMpiRules: Rule[] = [
       'system call failed during',
       'errno 2)',
       'show_help.c',
+      'requested component was not',
     ],
     pattern:
-      /error initializing an OpenFabrics device|No OpenFabrics connection schemes|at least one? ?(?:non-excluded one )?OpenFabrics device found|more process(?:es)? ha(?:s|ve) sent help message.*|"orte_base_help_aggregate".*|No preset parameters were found|infiniband ports on a device|mca_base_component_repository_open: unable to open .*|high-performance Open MPI point-to-point messaging module|Read -1, expected \d+, errno = 1\b|PMIX ERROR: \S+ in file .{0,80}gds_ds.*|was unable to find any relevant network interfaces|A system call failed during shared memory init|^\s*Error: {3,}No such file or directory \(errno 2\)|\*\*\* End of error message \*\*\*|ORTE_ERROR_LOG: .{0,80} in file \S*show_help\.c.*/,
+      /error initializing an OpenFabrics device|No OpenFabrics connection schemes|at least one? ?(?:non-excluded one )?OpenFabrics device found|more process(?:es)? ha(?:s|ve) sent help message.*|"orte_base_help_aggregate".*|No preset parameters were found|A requested component was not found.*|infiniband ports on a device|mca_base_component_repository_open: unable to open .*|high-performance Open MPI point-to-point messaging module|Read -1, expected \d+, errno = 1\b|PMIX ERROR: \S+ in file .{0,80}gds_ds.*|was unable to find any relevant network interfaces|A system call failed during shared memory init|^\s*Error: {3,}No such file or directory \(errno 2\)|\*\*\* End of error message \*\*\*|ORTE_ERROR_LOG: .{0,80} in file \S*show_help\.c.*/,
     summary: 'Open MPI passed over a transport or component, or is being wordy.',
     source: 'Open MPI',
     matches: [

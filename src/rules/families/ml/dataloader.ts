@@ -16,7 +16,7 @@ export const dataLoaderRules: Rule[] = [
     role: 'follow',
     cues: ['dataloader worker (pid'],
     pattern:
-      /DataLoader worker \(pid(?:\(s\))? (?<pid>\d+)[\d, ]*\) (?:is killed by signal: (?!Bus error)(?<signal>[A-Za-z ]+)|exited unexpectedly(?: with exit code (?<code>\d+))?)/,
+      /DataLoader worker \(pid(?:\(s\))? (?<pid>\d+)[\d, ]*\) (?:is killed by signal: (?!Bus error|Hangup)(?<signal>[A-Za-z ]+)|exited unexpectedly(?: with exit code (?<code>\d+))?)/,
     summary: ({ signal }) => `A DataLoader worker died${signal ? ` (${signal})` : ''}.`,
     fetch: { what: "The worker's own error, which a rerun with `num_workers=0` shows, and the job's peak memory" },
     source: 'PyTorch',

@@ -38,7 +38,7 @@ export const compilerRules: Rule[] = [
     force: 'fatal',
     cues: ['error:', 'error #'],
     pattern:
-      /(?<![^\s])(?<path>[^\s:(]{1,300}\.(?:[ch](?:c|h|pp|xx|\+\+)?|C|cuh?|inl|tcc|[fF](?:90|95|03|08|or)?))(?::(?<line>\d+):\d+|\(\d+\)): (?:catastrophic )?error(?: #\d+(?:-D)?)?:/,
+      /(?<![^\s])(?<path>[^\s:(]{1,300}\.(?:[ch](?:c|h|pp|xx|\+\+)?|[CH]|cuh?|inl|[it]pp|tcc|[fF](?:90|95|03|08|or)?))(?::(?<line>\d+):\d+|\(\d+\)): (?:catastrophic )?error(?: #\d+(?:-D)?)?:/,
     summary: ({ path, line }) => `${path} does not compile${line ? ` at line ${line}` : ''}.`,
     caveat: 'Code that builds elsewhere fails under another compiler, language standard or library version.',
     advice: {
@@ -49,6 +49,7 @@ export const compilerRules: Rule[] = [
     source: 'GCC, Clang, nvcc, Intel compilers',
     matches: [
       "src/grid.cpp:88:14: error: 'optional' is not a member of 'std'",
+      "createFields.H:12:3: error: 'rho' was not declared in this scope",
       'physics.f90(212): error #6404: This name does not have a type, and must have an explicit type.',
     ],
   },
