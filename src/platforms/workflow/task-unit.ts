@@ -64,9 +64,11 @@ function errorEvent(error: ManagerError, rulebook: Rulebook): Observation {
   // A slip in the workflow's script is no application's error.
   const known = read.find((event) => isKnownStart(event) && event.category !== 'application');
   const guessed = summary ? undefined : read.find(({ category }) => SURROUNDINGS.includes(category));
+  const { category } = known ?? guessed ?? error;
   return recordEvent({
     ...fatal,
-    category: (known ?? guessed ?? error).category,
+    category,
+    vague: !known && !frame && category === 'application',
     citation: first,
     summary: summary ?? (known ? undefined : clip(message, LONGEST_SUMMARY)),
     message,

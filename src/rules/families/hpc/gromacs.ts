@@ -104,13 +104,15 @@ export const gromacsRules: Rule[] = [
     role: 'start',
     category: 'missing-file',
     force: 'fatal',
-    cues: ['is not accessible', 'and the default file'],
-    pattern: /(?:File|and the default file) '(?<path>[^']+)' does not(?: exist or is not accessible|$)/,
-    summary: ({ path }) => `GROMACS cannot find ${path}.`,
+    cues: ['is not accessible', 'and the default file', 'file input/output error'],
+    pattern:
+      /(?:File|and the default file) '(?<path>[^']+)' does not(?: exist or is not accessible|$)|^\s*File input\/output error:/,
+    summary: ({ path }) => (path ? `GROMACS cannot find ${path}.` : 'GROMACS could not open or write a file.'),
     caveat: 'A missing .tpr or .gro file means that the step before failed.',
     advice: FIND_PATH,
     source: 'GROMACS',
     matches: [
+      'File input/output error:',
       "    File 'npt.tpr' does not exist or is not accessible.",
       "    Required option was not provided, and the default file 'topol' does not",
     ],

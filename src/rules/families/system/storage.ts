@@ -39,7 +39,7 @@ export const storageRules: Rule[] = [
       'communication error on send',
     ],
     pattern: withPath(
-      /(?<!^File )Input\/output error|Remote I\/O error|Transport endpoint is not connected|Cannot send after transport endpoint shutdown|Structure needs cleaning|disk I\/O error|Communication error on send/i,
+      /(?<!\bFile )Input\/output error|Remote I\/O error|Transport endpoint is not connected|Cannot send after transport endpoint shutdown|Structure needs cleaning|disk I\/O error|Communication error on send/i,
     ),
     summary: ({ path }) => `The file system failed a read or write${path ? ` of ${path}` : ''}.`,
     caveat: 'Some libraries say this of any failed read, and a closed terminal or socket gives it too.',
