@@ -18,7 +18,8 @@ export async function reportWithBaseline(
   const good = await diagnoseApart(baseline, context);
   const { subject, cause, details } = good.analysis.report;
   // A run that died of a message is no proof that the message is harmless.
-  const hasFailed = cause !== null && cause.confidence !== 'possible';
+  // An uncaught exception is a death, even if its kind is only a guess.
+  const hasFailed = cause !== null && (cause.confidence !== 'possible' || Boolean(cause.owner?.frame));
   if (!hasFailed) context.baseline = await asBaseline(await logsOf(good), good.context);
   const analysis = await investigate(targets, context);
   const { changes, missing, background } = await changesBetween(good, { analysis, context });
