@@ -1,3 +1,5 @@
+import { THRESHOLDS } from '../../engine/thresholds.js';
+import { endOf } from '../../engine/work.js';
 import { asBaseline } from '../../gather/baseline.js';
 import type { Context } from '../../gather/context.js';
 import type { LogDigest } from '../../model/event.js';
@@ -18,8 +20,7 @@ export async function reportWithBaseline(
   const good = await diagnoseApart(baseline, context);
   const { subject, cause, details } = good.analysis.report;
   // A run that died of a message is no proof that the message is harmless.
-  // An uncaught exception is a death, even if its kind is only a guess.
-  const hasFailed = cause !== null && (cause.confidence !== 'possible' || Boolean(cause.owner?.frame));
+  const hasFailed = cause !== null && (cause.confidence !== 'possible' || endsInStack(good));
   if (!hasFailed) context.baseline = await asBaseline(await logsOf(good), good.context);
   const analysis = await investigate(targets, context);
   const { changes, missing, background } = await changesBetween(good, { analysis, context });
@@ -43,4 +44,10 @@ export async function reportWithBaseline(
 async function logsOf({ analysis, context }: Diagnosed): Promise<LogDigest[]> {
   if (analysis.logs.length > 0) return analysis.logs;
   return Promise.all([...context.logSources.values()].slice(0, 2).map((source) => context.read(source)));
+}
+
+/** An exception that ends the log is a death, even if its kind is only a guess. */
+function endsInStack({ analysis: { fault, logs } }: Diagnosed): boolean {
+  const log = logs.find(({ file }) => file === fault?.citation.file);
+  return !!log && !!fault?.frames.length && log.output - endOf(log, fault).output <= THRESHOLDS.adjacent;
 }
