@@ -1,6 +1,6 @@
 import { groupBy, maxBy } from '../model/collections.js';
 import type { MetricsFile } from '../model/curve.js';
-import type { LogDigest } from '../model/event.js';
+import type { LogDigest, ProgressMark } from '../model/event.js';
 import { formatBytes, formatCount, formatDuration, formatRanges, plural } from '../model/format.js';
 import type { Fact } from '../model/report.js';
 import { secondsBetween } from '../model/time.js';
@@ -52,9 +52,9 @@ export function describeMetrics({ file, curves }: MetricsFile): Fact {
 export function describeReach({ last }: Pace, { logs, curves }: Course): string | undefined {
   const counted = maxBy(curves.filter(countsUp), ({ points, counter }) => (counter === 'epoch' ? 0 : points.length));
   const end = counted?.points.at(-1);
-  if (last?.step === undefined) return counted && end && describePoint(counted, end);
+  const log = logs.find(({ file }) => file === last?.citation.file);
+  if (last?.step === undefined || isStatedOnce(last, log)) return counted && end && describePoint(counted, end);
   if (last.counter === 'percent') return `${last.step}%`;
-  const log = logs.find(({ file }) => file === last.citation.file);
   const total = last.total ? ` of ${formatCount(last.total)}` : '';
   const epoch = last.counter !== 'epoch' && total ? Number(EPOCH.exec(last.citation.text)?.[1]) : Number.NaN;
   // A long log is sampled, so another kind of line may show a later epoch.
@@ -64,4 +64,11 @@ export function describeReach({ last }: Pace, { logs, curves }: Course): string 
   // A step that prints many lines may have begun after the last of the main series.
   const step = Math.max(last.step, log?.marker?.step ?? 0);
   return `${last.counter} ${formatCount(step)}${total}${epoch >= 0 ? `, in epoch ${epoch}` : ''}`;
+}
+
+/** `Transferred 319/355 items` and `Current step: 1000` state a figure, and count nothing. */
+function isStatedOnce({ counter = '', shape, loss, total }: ProgressMark, log: LogDigest | undefined): boolean {
+  const isOfWork =
+    loss !== undefined || /^(?:epoch|percent)/.test(counter) || (!!total && /^(?:step|iter|batch)/.test(counter));
+  return !isOfWork && log?.progress.filter((mark) => mark.shape === shape).length === 1;
 }

@@ -128,11 +128,10 @@ function framesOf({ fault, effects }: FirstFault, twins: Sighting[], { sightings
       (each.event.rank === event.rank ||
         (event.rank === undefined && (each.event.category === event.category || each.event.force === 'symptom'))),
   );
-  return (
-    [...twins, ...(fault.fate === 'final' ? [...effects, ...sameProcess] : [])].find(
-      (each) => each.event.frames.length > 0,
-    )?.event.frames ?? []
-  );
+  // A step that lacked this one's output is another program.
+  const isOwn = ({ event: { category, frames } }: Sighting): boolean =>
+    frames.length > 0 && (category !== 'missing-file' || event.category === category);
+  return [...twins, ...(fault.fate === 'final' ? [...effects, ...sameProcess] : [])].find(isOwn)?.event.frames ?? [];
 }
 
 function stageOf(

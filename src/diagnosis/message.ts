@@ -8,7 +8,7 @@ import { remedyIn } from '../rules/remedies.js';
 const SUBJECTS: Partial<Record<Category, [capture: string, form: RegExp]>> = {
   'missing-file': [
     'path',
-    /can't open file '([^']+)'|(?:missing|not found|exist|incorrect): ['"]?([\w${}~./-]*(?:\/[\w.=+-]*\w|\.[a-z]\w{0,7}))['"]?\.?$|\bfile (\/[^\s:]+): \(errno 2\)/,
+    /can't open file '([^']+)'|(?:missing|not found|exist|incorrect): ['"]?([\w${}~./-]*(?:\/[\w.=+-]*\w|\.[a-z]\w{0,7}))['"]?\.?$|\bfile (\/[^\s:]+): \(errno 2\)|missing (?:path|file):? '([^']+)'|\s([\w~.-]*\/[\w./=+-]*\w) does not exist/,
   ],
   config: [
     'name',

@@ -41,6 +41,8 @@ export function readFigures(text: string): Figures | undefined {
 }
 
 function readCounter(text: string): Figures | undefined {
+  // A model's printout numbers its blocks, and opens a bracket for each.
+  if (text.endsWith('(')) return undefined;
   for (const pattern of COUNTERS) {
     const [, name, done, of] = pattern.exec(text) ?? [];
     const [step, total] = [integer(done), integer(of)];

@@ -23,7 +23,7 @@ const TELLS_WHAT_TO_DO = new RegExp(
 const MAY_TELL = new RegExp(String.raw`\b(?:${DO}|${DOING})\b|did you|solution|to fix this`, 'i');
 /** Steps towards a fuller message or a report, which mend nothing. */
 const MENDS_NOTHING =
-  /\b(?:debug\w*|verbose|traceback|stack ?trace|bug|issue|contact|for (?:more|further)|usage|suppress|silence|latest version)\b|--(?:help|info|scan)|\s-[hvX]\b|backtrace|full (?:error|log|output)|_FULL_ERROR|_LAUNCH_BLOCKING|_CUDA_DSA/i;
+  /\b(?:debug\w*|verbose|traceback|stack ?trace|bug|issue|contact|for (?:more|further)|usage|suppress|silence|latest version|if needed)\b|--(?:help|info|scan)|\s-[hvX]\b|backtrace|full (?:error|log|output)|_FULL_ERROR|_LAUNCH_BLOCKING|_CUDA_DSA/i;
 const SENTENCE_END = /(?<=[^.][.!?])(?<!\b(?:e\.g|i\.e)\.)\s+/;
 const MOST_LINES = 8;
 const LONGEST_LINE = 1200;

@@ -43,6 +43,10 @@ describe('the next step', () => {
     ["python: can't open file 'fit.py': [Errno 2] No such file or directory", /Check that fit.py exists/],
     ['job.sh: line 9: --epochs: command not found', /line before --epochs.*backslash/],
     ["cat: '$DATA/a.txt': No such file or directory", /holds \$DATA as written/],
+    ['/opt/conda/etc/conda/deactivate.d/qt.sh: line 5: OLD_QT: unbound variable', /set \+u/],
+    ['Error: Unable to access jarfile weave.jar', /full path of weave.jar/],
+    ['ValueError: Weaver does not support gradient checkpointing.', /Turn off gradient checkpointing/],
+    ['FileNotFoundError: File weights/best.pt does not exist.', /Check that weights\/best.pt/],
     ['FATAL: the sprocket is askew', /^Look up "the sprocket is askew"/],
   ])('for %s', async (line, action) => {
     expect(await actionOf(`${line}\n`)).toMatch(action);

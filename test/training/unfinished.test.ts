@@ -47,6 +47,13 @@ describe('"Reached"', () => {
   const reached = async (log) => factOf(await reportOf(log + traceback('ValueError: bad shape')), 'Reached');
 
   test.each([
+    ['stated once', 'Transferred 319/355 items from pretrained weights\n'],
+    ['in a model’s printout', steps(0, 11, (index) => `Block ${index}: Attention(`)],
+  ])('is never a figure %s', async (_, log) => {
+    expect(await reached(log)).toBeUndefined();
+  });
+
+  test.each([
     ['Map: ', ' examples'],
     ['Downloading shards: ', 'it'],
     ['Loading checkpoint shards: ', 'it'],

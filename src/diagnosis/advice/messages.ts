@@ -50,6 +50,10 @@ export const MESSAGES: readonly Reading[] = [
         "Compare each name in the input's namelist with the manual for this version, and check that the file reaches the program and that each group ends in `/`.",
       ),
   ],
+  [
+    /\b(?:does not|doesn't) support (?<feature>[\w -]{3,50})\.?$/,
+    ({ feature }) => fix(`Turn off ${feature} for this job, or use a model or version that supports it.`),
+  ],
   [/\balready exists?\b/i, () => fix('Move away what is already there, or give this run an output name of its own.')],
   [
     /\b(?:requires?|requested|needs?) (?<count>\d+) (?<things>GPUs?|devices?|cores?|CPUs?|nodes?)\b.{0,30}\b(?:only|but)\b/i,

@@ -15,7 +15,9 @@ import { check, firstReading, fix, GETS_PAST } from './reading.js';
 const LONGEST_SEARCH = 70;
 const UNEXPANDED = /\$\{\w+\}|\$[A-Za-z_]\w*|^~(?=\/)/;
 const WRITES =
-  /\bsave\w*\(|\bto_(?:csv|parquet|pickle|json|netcdf)\(|\bopen\(.*["'][wax][bt+]*["']|cannot create|for writing/;
+  /\bsave\w*\(|\bto_(?:csv|parquet|pickle|json|netcdf)\(|\bopen\(.*["'][wax][bt+]*["']|cannot create|create file|for writing/;
+/** Set-up scripts that are not the user's to mend. */
+const ACTIVATION = /\/(?:de)?activate(?:\.d\/|:)|\/etc\/(?:profile|bashrc)/;
 
 const DUMP_STACKS = check(
   "Rerun, and when the output stops, give `firstfault --pid` the stalled process's id, on its node. More time will not cure a stall.",
@@ -83,12 +85,14 @@ function particularTo(event: Observation, cause: Cause, scene: Scene): Advice | 
       `Mend the line before ${name} in the script, which the shell ran as a command: it must end in a backslash, with no space, comment or blank line after it.`,
       'The program is given that option, and those that follow it.',
     );
+  if (event.rule === 'shell/unset-variable' && ACTIVATION.test(event.message))
+    return fix('Put `set +u` before the lines that activate or load software, and `set -u` after them.');
   const unexpanded = cause.category === 'missing-file' ? UNEXPANDED.exec(path)?.[0] : undefined;
   if (unexpanded)
     return fix(
       `The path holds ${unexpanded} as written, which nothing expanded. Mend the quotes around it, or give the path in full.`,
     );
-  if (event.rule === 'files/not-found' && path.includes('/') && WRITES.test(cause.owner?.source ?? event.message))
+  if (event.rule === 'files/not-found' && path.includes('/') && WRITES.test(`${cause.owner?.source} ${event.message}`))
     return fix(`Create the folder for ${path} before the job writes there, with \`mkdir -p\` or in the program.`);
   return cause.category === 'hang' && cause.ranks.length === 0 ? whenAllJoined(event, scene) : undefined;
 }

@@ -85,7 +85,8 @@ export function readError(heading: string, all: Citation[], scripts: ReadonlyMap
   const frame = frameIn(all, CHECK_SCRIPT) ?? (thrown && script ? { ...thrown, file: script } : undefined);
   const isCrash = !thrown && all.some(({ text }) => /^java\.\S+(?:Exception|Error)\b/.test(text));
   const told = EMPTY_HEADING.test(heading) && lines.length > 1 ? lines.slice(1) : lines;
-  const first = told.find(({ text }) => /[a-z]/.test(text)) ?? (all[0] as Citation);
+  const first =
+    told.find(({ text }) => /[a-z]/.test(text) && !/^[\w.]+Exception: *$/.test(text)) ?? (all[0] as Citation);
   const message = (first === all[0] ? heading : first.text)
     .replace(/^(?:\w+\.)+\w+(?:Exception|Invocation): /, '')
     .trim();

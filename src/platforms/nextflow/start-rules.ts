@@ -2,6 +2,16 @@ import type { Rule } from '../../model/rule.js';
 import { FIND_PATH } from '../../rules/families/system/advice.js';
 import { firstOf } from '../../rules/families/system/patterns.js';
 
+const SCRIPT_FIXES: [said: RegExp, fix: string][] = [
+  [/^declares/, 'Call the process with one channel for each line of its `input:` block.'],
+  [
+    /^Not a valid path/,
+    'Give that `path` input files only: drop names and ids from its channel with `map`, or wrap a string in `file()`.',
+  ],
+  [/collision/, 'Give the input files different names, or stage them apart with `stageAs: "?/*"`.'],
+  [/already used/, 'Include the process again under another name, with `include { A as B }`.'],
+];
+
 /** What Nextflow says as it reads a workflow and plans its work. */
 export const startRules: Rule[] = [
   {
@@ -76,8 +86,9 @@ export const startRules: Rule[] = [
     caveat: 'A script written for an older Nextflow can fail this way on a newer one.',
     advice: {
       kind: 'fix',
-      action:
-        'Correct the line or process that the message names, or set NXF_VER to the version that the pipeline was written for.',
+      action: ({ said = '' }) =>
+        SCRIPT_FIXES.find(([form]) => form.test(said))?.[1] ??
+        'Correct the line that the message names. If the pipeline is not yours, set NXF_VER to the version that it was written for.',
       expect: 'The same command with -stub-run passes.',
     },
     source: 'Nextflow',

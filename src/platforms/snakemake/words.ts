@@ -53,7 +53,7 @@ export const words: Words = {
       };
     return {
       action: task.isLocal
-        ? `The output of ${rule} went to Snakemake's terminal, which its own log does not keep. Give firstfault that output, or add \`log:\` to the rule, send stderr there, and ${resume}.`
+        ? `Unless its command redirects it, the output of ${rule} went to Snakemake's terminal, which its own log does not keep. Give firstfault that output, or add \`log:\` to the rule, send stderr there, and ${resume}.`
         : `Read the scheduler's output file for the job of ${rule}, or run firstfault in the project's folder on the cluster.`,
     };
   },

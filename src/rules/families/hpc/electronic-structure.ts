@@ -79,12 +79,12 @@ export const electronicStructureRules: Rule[] = [
     ],
     pattern:
       /Error EDDDAV: Call to \w+ failed|LAPACK: Routine ZPOTRF failed|ERROR in subspace rotation P[SD]SYEVX|problems computing cholesky|S matrix not positive definite|too many bands are not converged|^\s*charge is wrong|Cholesky decompos\w+ failed|E(?:RROR|rror) FEXC[PF]: supplied [Ee]xchange-correl|Inaccurate quadrature in CalDSu/,
-    summary: 'The electronic solver broke down.',
+    summary: 'The electronic solver stopped at a result that cannot be right.',
     caveat: 'Some library versions and rank counts fail this way on a sound input.',
     advice: {
       kind: 'check',
       action:
-        'Look for atoms that are too close, delete the old wavefunction files, and try another algorithm (ALGO in VASP, `diagonalization` in Quantum ESPRESSO).',
+        'Check the charge, and look for atoms that are too close. Then delete the old wavefunction files, and try another algorithm (ALGO in VASP, `diagonalization` in Quantum ESPRESSO).',
       expect: 'The structure has an overlap, or the fresh start converges.',
     },
     source: 'VASP, Quantum ESPRESSO, CP2K',

@@ -81,13 +81,13 @@ export const hubRules: Rule[] = [
       /Repo id must (?:be in the form|use alphanumeric chars).{0,200}?: '(?<path>[^']+)'/,
       /Incorrect path_or_model_id: '(?<path>[^']+)'/,
     ),
-    summary: ({ path }) => `${path} is not a folder on that node, so it was taken for a repository's name.`,
+    summary: ({ path }) => `The file that was sought is not at ${path}, so that was taken for a repository's name.`,
     caveat: 'The folder may exist elsewhere and not be mounted in the job.',
     advice: {
       kind: 'check',
-      action: 'Check the path from inside the job or container.',
+      action: 'Check from inside the job or container that the folder exists, and holds the configuration and weights.',
       command: commandOn('path', (path) => `namei -l ${path}`),
-      expect: 'One part of the path is missing.',
+      expect: 'One part of the path is missing, or else a file in the folder is.',
     },
     source: 'huggingface_hub',
     matches: [

@@ -43,7 +43,8 @@ export const compilerRules: Rule[] = [
     caveat: 'Code that builds elsewhere fails under another compiler, language standard or library version.',
     advice: {
       kind: 'check',
-      action: 'Read this first error, and compare the compiler and library versions with those that the code supports.',
+      action:
+        "Mend the compiler's first error, and if the code is not yours, compare the compiler and library versions with those that it supports.",
       expect: 'The line has a slip, or uses something that these versions lack. Later errors often follow from it.',
     },
     source: 'GCC, Clang, nvcc, Intel compilers',

@@ -133,13 +133,15 @@ export const jvmRules: Rule[] = [
       'java_home',
     ],
     pattern:
-      /(?:ClassNotFoundException|NoClassDefFoundError|NoSuchMethodError|UnsatisfiedLinkError): |Could not find or load main class|(?:Unable to access|Invalid or corrupt) jarfile|JAVA_HOME is (?:not set|not defined correctly|set to an invalid)/,
-    summary: 'Java could not load part of the program.',
+      /(?:ClassNotFoundException|NoClassDefFoundError|NoSuchMethodError|UnsatisfiedLinkError): |Could not find or load main class|(?:Unable to access|Invalid or corrupt) jarfile(?: (?<path>\S+))?|JAVA_HOME is (?:not set|not defined correctly|set to an invalid)/,
+    summary: ({ path }) => `Java could not load ${path ?? 'part of the program'}.`,
     caveat: 'Two versions of one jar on the class path give some of the same messages.',
     advice: {
       kind: 'check',
-      action:
-        "Check that each jar on the job's class path exists on the node, and that their versions belong together.",
+      action: ({ path }) =>
+        path
+          ? `Give the full path of ${path}, as \`java -jar\` does not search for it. For a module's jar, \`module show\` gives the folder.`
+          : "Check that each jar on the job's class path exists on the node, and that their versions belong together.",
       expect: 'A path is wrong or empty, or one jar is of another release.',
     },
     source: 'JVM',

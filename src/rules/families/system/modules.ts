@@ -43,12 +43,18 @@ export const moduleRules: Rule[] = [
       'module evaluation aborted',
     ],
     pattern:
-      /Lmod has detected the following error:|ERROR: (?:Module|\S+) cannot be loaded due to|Module '[^']+' (?:conflicts with the currently loaded|depends on one of the module)|ERROR: Module evaluation aborted|ERROR: Load of requirement \S+ failed/,
-    summary: 'A module could not be loaded: it needs another first, or conflicts with one that is loaded.',
+      /Lmod has detected the following error:|ERROR: (?:Module|\S+) cannot be loaded due to|Module '[^']+' (?:conflicts with the currently loaded|depends on one of the module)|ERROR: Module evaluation (?<refused>aborted)|ERROR: Load of requirement \S+ failed/,
+    summary: ({ refused }) =>
+      refused
+        ? 'A module refused to load.'
+        : 'A module could not be loaded: it needs another first, or conflicts with one that is loaded.',
     caveat: 'A job inherits the modules of the shell that submitted it.',
     advice: {
       kind: 'fix',
-      action: 'Begin the script with `module purge`, then load the compiler and MPI before the modules built on them.',
+      action: ({ refused }) =>
+        refused
+          ? 'Meet the condition that the module prints above this line. `module show` gives what it checks.'
+          : 'Begin the script with `module purge`, then load the compiler and MPI before the modules built on them.',
       expect: '`module list` inside the job shows every module that it asks for.',
     },
     source: 'Lmod, Environment Modules',

@@ -136,7 +136,8 @@ export const shellRules: Rule[] = [
     caveat: 'An unclosed quote or block is reported far below where it opens.',
     advice: {
       kind: 'fix',
-      action: ({ line }) => `Correct the script at or above line ${line}.`,
+      action: ({ line }) =>
+        `Correct the script at or above line ${line}: look for an unclosed quote, bracket, \`if\` or loop, or for text that is not shell.`,
       expect: '`bash -n` on the script prints nothing.',
     },
     source: 'bash, dash, zsh',
