@@ -11,7 +11,7 @@ import type { Frame, LogDigest, Observation } from '../model/event.js';
 import { clip } from '../model/format.js';
 import type { Cause, Citation } from '../model/report.js';
 import { word } from '../model/rule.js';
-import type { Stage } from '../model/vocabulary.js';
+import type { Category, Stage } from '../model/vocabulary.js';
 import type { Rulebook } from '../rules/rulebook.js';
 import { capturesOf, remedyOf } from './message.js';
 import { ownerOf } from './owner.js';
@@ -96,10 +96,14 @@ function hostOf(suspects: number[], events: (Observation | undefined)[], ranks: 
   return hosts.size === 1 || wanted.size === 0 ? [...hosts][0] : undefined;
 }
 
+const OF_WHOLE_JOB: readonly Category[] = ['time-limit', 'preempted', 'cancelled'];
+
 function suspectsOf(own: Sighting[], effects: Sighting[], exit: Sighting | undefined, ranks: Ranks): number[] {
   const [{ event }] = own as [Sighting];
   const direct = ranks.ofSightings(own);
-  if (direct.length > 0 || event.lasting) return direct;
+  // A ruling on the whole job is no rank's doing, whichever noticed it first.
+  if (direct.length > 0 || event.lasting || (event.force === 'verdict' && OF_WHOLE_JOB.includes(event.category)))
+    return direct;
   const [effect] = effects;
   const isSameProcess = effect !== undefined && effect.event.force !== 'verdict' && effect.fate === own[0]?.fate;
   const indirect = isSameProcess ? ranks.ofSightings([effect]) : [];

@@ -18,7 +18,7 @@ const TYPES: Kinds = [
   ['wording/permission', /Permission|Auth(?:entication|orization)|Credential/],
   [
     'wording/network',
-    /^(?:socket|ssl|urllib3?|requests|httpx|httpcore|aiohttp|http\.client|java\.net|javax\.net)\.(?!.*(?:JSON|Schema|HTTP(?:Status)?Error))|(?:URL|SSL|Proxy)Error|UnknownHost/,
+    /^(?:socket|ssl|urllib3?|requests|httpx|httpcore|aiohttp|http\.client|java\.net|javax\.net)\.(?!.*(?:JSON|Schema|HTTP(?:Status)?Error))|(?:URL|SSL|Proxy)Error|^urllib\.error\.|UnknownHost/,
   ],
   ['wording/numerical', /LinAlg|Convergence|FloatingPoint|Singular|PosDef|Arithmetic(?:Error)/],
   [
@@ -31,7 +31,7 @@ const TYPES: Kinds = [
   ],
   [
     'wording/input-data',
-    /Decode|Unpickl|Pars(?:e|er|ing)|Format(?:Error|Exception)|Bad[GZ]\w*File|EmptyData|DataLoss|Safetensor|Unidentified|ZipException|EOFException|^(?:htsjdk|tarfile|zlib)\./,
+    /Decode|Unpickl|Pars(?:e|er|ing)|Format(?:Error|Exception)|Bad[GZ]\w*File|EmptyData|DataLoss|Safetensor|Unidentified|ZipException|EOFException|MalformedInput|^(?:htsjdk|tarfile|zlib)\./,
   ],
 ];
 

@@ -175,7 +175,7 @@ export const GENERAL_NAMING: readonly StageRow[] = [
   { stage: 'scoring', name: /^(scor|rescor)(e|ing)\b|\b(log ?probs?|logps)\b/, loose: true },
   {
     stage: 'data',
-    name: new RegExp(`\\b(load|read|fetch|prepare|parse|iter|stream|next|decode|encode)\\b.*\\b(${RECORDS})\\b`),
+    name: new RegExp(`\\b(load|read|fetch|prepare|parse|iter|stream|next|decode)\\b.*\\b(${RECORDS})\\b`),
     loose: true,
   },
   { stage: 'data', name: /\b(tokeni[sz]e|preprocess|augment)\b|^(batches|batch iter(ator)?)$/, loose: true },

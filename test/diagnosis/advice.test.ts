@@ -25,6 +25,8 @@ describe('the next step', () => {
     ['AssertionError', 'assert(len(parts) == 1)', /`len\(parts\) == 1` at train.py:10/],
     ['AssertionError: odd', 'assert (a == b) or (c), "odd"', /`\(a == b\) or \(c\)`/],
     ['ValueError: operands could not be broadcast together with shapes (4,2) (4,)', 'a + b', /shape of each operand/],
+    ["TypeError: load() missing 1 required positional argument: 'Loader'", 'import weave', /Importing weave fails/],
+    ["PermissionError: [Errno 13] Permission denied: '/0.pkl'", 'open(name)', /before \/0.pkl/],
     ['ValueError: window too wide', 'raise ValueError(why)', /test just above train.py:10/],
     ["FileNotFoundError: [Errno 2] No such file or directory: 'out/a.pt'", 'torch.save(s, f)', /Create the folder/],
     ["FileNotFoundError: [Errno 2] No such file or directory: 'in/a.pt'", 'torch.load(f)', /Check that in\/a.pt/],
@@ -47,6 +49,7 @@ describe('the next step', () => {
     ['Error: Unable to access jarfile weave.jar', /full path of weave.jar/],
     ['ValueError: Weaver does not support gradient checkpointing.', /Turn off gradient checkpointing/],
     ['FileNotFoundError: File weights/best.pt does not exist.', /Check that weights\/best.pt/],
+    ['tar (child): ref.tgz: Cannot open: No such file or directory', /Check that ref.tgz/],
     ['FATAL: the sprocket is askew', /^Look up "the sprocket is askew"/],
   ])('for %s', async (line, action) => {
     expect(await actionOf(`${line}\n`)).toMatch(action);

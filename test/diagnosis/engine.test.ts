@@ -36,6 +36,13 @@ describe('an error that no rule knows is found by its structure', () => {
       "thread 'main' panicked at src/main.rs:4:5:\nstrand crosses itself\nnote: run with `RUST_BACKTRACE=1`\n",
       'strand crosses',
     ],
+    [
+      'TensorFlow',
+      traceback(
+        'ValueError: in user code:\n\n    /env/keras/training.py:805 train_function  *\n        return step(self)\n\n    ValueError: strand crosses itself',
+      ),
+      'strand crosses',
+    ],
     ['Go', 'panic: strand crosses itself\n\ngoroutine 1 [running]:\nmain.main()\n', 'strand crosses'],
     ['a tool', 'weave: error: strand crosses itself\n', 'strand crosses'],
     ['a banner', '*************\n*** FATAL ERROR ***\n*************\nstrand crosses itself\n', 'strand crosses'],

@@ -17,6 +17,24 @@ function indexed(source = ''): string | undefined {
 /** Python's exceptions, by their type and the interpreter's own wording. The more particular form comes first. */
 export const EXCEPTIONS: readonly Reading[] = [
   [
+    /^(?:Type|Attribute)Error\b/,
+    ({ source }) => {
+      const name = firstIn(/^(?:import|from) (\w+)/, source);
+      return name === undefined
+        ? undefined
+        : fix(
+            `Importing ${name} fails inside an installed package, so two versions do not fit. Upgrade the package in the stack's last frame, or pin what it calls.`,
+          );
+    },
+  ],
+  [
+    /TypeError: (?<call>[\w.]+\(\)) received an invalid combination/,
+    ({ call, at }) =>
+      check(
+        `Print the type of each argument to ${call} at ${at}, and of each item in a tuple, and compare them with the forms that the message lists.`,
+      ),
+  ],
+  [
     /NameError: (?:global )?name '(?<name>\w+)' is not defined/,
     ({ name, at }) => fix(`Define or import ${name} before ${at} uses it, or correct its spelling.`),
   ],
@@ -43,7 +61,7 @@ export const EXCEPTIONS: readonly Reading[] = [
       ),
   ],
   [
-    /'NoneType' object (?:has no attribute '(?<name>\w+)'|is not \w+)|TypeError: .{0,120}\bNoneType\b/,
+    /'NoneType' object (?:has no attribute '(?<name>\w+)'|is not \w+)|TypeError: (?!.*invalid combination).{0,120}\bNoneType\b/,
     ({ name, at, source }) => {
       const owner = name && firstIn(new RegExp(String.raw`([A-Za-z_][\w.]*)\.${name}\b`), source);
       return check(

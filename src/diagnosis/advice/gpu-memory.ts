@@ -10,6 +10,9 @@ const SIZE = String.raw`(\d[\d.]* ?(?:[KMGT]iB|bytes))`;
 /** PyTorch lists the other processes before this one, unless a container hides which is which. */
 const OTHER_PROCESS = /Process \d+ has .*\bthis process has/;
 
+/** The wording of releases that have no expandable segments. */
+const BEFORE_2_1 = /reserved in total by PyTorch/;
+
 /** What to shrink, by the stage that ran out. */
 const KNOBS: Partial<Record<Stage, string>> = {
   'config-load': 'The weights alone do not fit: shard them over more GPUs, or load them in a smaller dtype',
@@ -86,12 +89,14 @@ export function gpuMemoryNotes({ message, frames }: Observation, stage: Stage | 
       for: [`${formatBytes(unused)} is reserved but unused, more than the ${formatBytes(asked)} asked for.`],
       against: ['A later allocation in the same step may need more still.'],
     };
-    const command = 'export PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True';
+    const setting = BEFORE_2_1.test(message) ? 'max_split_size_mb:128' : 'expandable_segments:True';
+    const command = `export PYTORCH_CUDA_ALLOC_CONF=${setting}`;
+    const action = 'Rerun with an allocator setting that fragments less. If that is not enough, lower the batch size.';
     const expect = 'The step passes. If it fails with little reserved but unused, the shortfall is real.';
     return {
       facts,
       hypotheses: [hypothesis],
-      next: { kind: 'check', action: 'Rerun with an allocator that can grow its segments.', command, expect, ...rerun },
+      next: { kind: 'check', action, command, expect, ...rerun },
     };
   }
   const knob = stage && ((ranInAreno(frames) && ARENO_KNOBS[stage]) || KNOBS[stage]);

@@ -36,8 +36,9 @@ export class Suspicion {
       return;
     }
     if (this.dueAt === undefined) [this.since, this.seenAt] = [before, now];
-    // With a loose link to the fault, it may be a helper that died, and slow work needs time to show that it goes on.
-    const isDoubtful = cause.confidence === 'possible' && fault !== undefined && !isLost && !isDeath(fault);
+    // With a loose link or a bare stop, it may be a helper that died, and slow work needs time to show that it goes on.
+    const mayBeHelper = fault !== undefined && (!isDeath(fault) || fault.category === 'cancelled');
+    const isDoubtful = cause.confidence === 'possible' && !isLost && mayBeHelper;
     const doubt = isDoubtful ? DOUBTFUL_CADENCES * 1000 * (pace.cadenceSeconds ?? 0) : 0;
     this.dueAt = this.since + Math.max(TIMES.grace, doubt);
     const work = logs.map((log) => ownMarks(log.progress, cause).at(-1)?.citation.text).join('\n');

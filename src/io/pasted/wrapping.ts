@@ -1,6 +1,8 @@
 const WIDTHS = { least: 60, most: 160 };
 const TERMINAL_WIDTHS = [72, 76, 78, 79, 80, 100, 120, 132];
 const LEAST_BREAKS = { kinds: 3, share: 0.08 };
+const RULER = /^ ?([^\w\s])\1+$/;
+const RULER_GOES_ON = /^([^\w\s])\1*$/;
 
 export interface Wrapping {
   width: number;
@@ -41,7 +43,11 @@ function waysToWrap(lines: readonly string[]): (Wrapping & { telltale: RegExp; l
 /** How a terminal or a mail program broke the text's long lines, if one did. */
 export function wrappingOf(lines: readonly string[]): Wrapping | undefined {
   const isUsual = ({ width }: Wrapping): boolean => width >= WIDTHS.least && width <= WIDTHS.most;
-  const ways = waysToWrap(lines).filter(isUsual);
+  // A program that rules off its text at a width has also filled it to that width.
+  const rulers = lines.filter((line, index) => RULER.test(line) && !RULER_GOES_ON.test(lines[index + 1] ?? ''));
+  const isRuled = ({ width }: Wrapping): boolean =>
+    rulers.filter(({ length }) => Math.abs(length - width) <= 3).length >= 4;
+  const ways = waysToWrap(lines).filter((way) => isUsual(way) && !isRuled(way));
   const judged = ways.map((way) => {
     // A table's rows are as wide, but begin alike.
     const sequels = lines.flatMap((line, index) => {

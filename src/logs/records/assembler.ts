@@ -30,6 +30,8 @@ export class RecordAssembler {
   private readonly streams = new Map<string, Stream>();
   private lines = 0;
   private place?: Frame;
+  /** The line of the latest error that no logger wrote, as a runtime's word before its stack. */
+  private announcedAt = Number.NaN;
 
   constructor(
     private readonly emit: (record: ErrorRecord) => void,
@@ -49,6 +51,7 @@ export class RecordAssembler {
   startHeadline(line: Line, marker: Marker | undefined): void {
     const place = line.text.includes('Fortran runtime') ? this.place : undefined;
     if (place) this.place = undefined;
+    if (line.level === undefined && marker !== 'hint') this.announcedAt = this.lines;
     this.add(line, new Headline(line, marker, this.standsAlone, place));
   }
 
@@ -91,6 +94,8 @@ export class RecordAssembler {
       const isIntroduced =
         previous &&
         !line.hasRankTag &&
+        // Another writer's warning fell between the error and its stack.
+        !(previous.level === 'warning' && this.announcedAt === this.lines - 2 && !previous.text.endsWith(':')) &&
         !/\wWarning: .*[^:]$/.test(previous.text) &&
         (previous.level === 'error' || previous.level === 'fatal' || INTRODUCES.test(previous.text));
       const preamble = isIntroduced ? previous : undefined;

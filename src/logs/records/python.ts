@@ -30,6 +30,12 @@ export function startsTraceback(text: string): boolean {
   return text.includes('Traceback (most') && HEADER.test(text);
 }
 
+/** Ray and TensorFlow put a second stack, with no header, inside an exception's message. */
+function opensBareStack({ message, body }: Link, text: string): boolean {
+  if (/ in (?:user|converted) code:$/.test(message)) return body.length === 0 && /^\s/.test(text);
+  return /^\s+File "/.test(text) && /ray::/.test(message);
+}
+
 /** A traceback with its chained, grouped and re-raised exceptions. */
 export class PythonTraceback implements OpenRecord {
   private readonly links: Link[] = [];
@@ -43,6 +49,7 @@ export class PythonTraceback implements OpenRecord {
   private isGroup: boolean;
   private strangers = 0;
   private awaitsSource = false;
+  private isAnnounced = false;
   /** A logger's header that is repeated on each line. */
   private readonly margin?: RegExp;
 
@@ -71,6 +78,7 @@ export class PythonTraceback implements OpenRecord {
     if (text === '' || text === '"""') return 'mine';
     const isMine = this.frames ? this.readStack(line, text, this.frames) : this.readSequel(line, text);
     if (isMine === undefined) return 'over';
+    if (line.level !== 'warning') this.isAnnounced = text.endsWith('with the following error:');
     this.strangers = isMine ? 0 : this.strangers + 1;
     if (isMine) return 'mine';
     return this.strangers > (this.frames ? PATIENCE.inFrames : PATIENCE.afterMessage) ? 'over' : 'other';
@@ -120,8 +128,7 @@ export class PythonTraceback implements OpenRecord {
       return true;
     }
     const header = HEADER.exec(text);
-    const carriesStack =
-      header === null ? /^\s+File "/.test(text) && /ray::/.test(latest.message) : this.invites(latest, text);
+    const carriesStack = header === null ? opensBareStack(latest, text) : this.invites(latest, text);
     if (this.chain !== undefined || carriesStack) {
       this.frames = [];
       this.indent = Math.max(0, text.search(/\S/) - (header ? 0 : 2));
@@ -140,9 +147,8 @@ export class PythonTraceback implements OpenRecord {
   /** Whether the traceback that starts here is part of the last exception's message. */
   private invites({ message, body }: Link, header: string): boolean {
     const last = body.at(-1)?.text ?? message;
-    return (
-      this.isGroup || /Original Traceback|of TorchScript/.test(header) || (this.strangers === 0 && last.endsWith(':'))
-    );
+    const isNamed = this.isAnnounced || /Original Traceback|of TorchScript/.test(header);
+    return this.isGroup || isNamed || (this.strangers === 0 && last.endsWith(':'));
   }
 
   private leadsOn({ message, body, head }: Link, text: string, line: Line): boolean {

@@ -8,6 +8,7 @@ const SCRIPT_FIXES: [said: RegExp, fix: string][] = [
     /^Not a valid path/,
     'Give that `path` input files only: drop names and ids from its channel with `map`, or wrap a string in `file()`.',
   ],
+  [/^outside/, 'Declare the output by a relative path, and copy it to its place with `publishDir`.'],
   [/collision/, 'Give the input files different names, or stage them apart with `stageAs: "?/*"`.'],
   [/already used/, 'Include the process again under another name, with `include { A as B }`.'],
 ];
@@ -78,10 +79,11 @@ export const startRules: Rule[] = [
       'input file name collision',
       'has been already used',
       'not a valid path value',
+      'outside the scope',
       'input channel',
     ],
     pattern:
-      /(?<said>(?:Script|Module) compilation (?:error|failed)|No such variable: \w+|input file name collision|Process '\w+' has been already used|Not a valid path value|declares \d+ input channels? but \d+ (?:was|were) specified|Cannot (?:invoke method \w+\(\)|get property \S+) on null object)/,
+      /(?<said>(?:Script|Module) compilation (?:error|failed)|No such variable: \w+|input file name collision|Process '\w+' has been already used|Not a valid path value|outside the scope of the process work directory|declares \d+ input channels? but \d+ (?:was|were) specified|Cannot (?:invoke method \w+\(\)|get property \S+) on null object)/,
     summary: ({ said }) => `Nextflow stopped at the pipeline's script: ${said}.`,
     caveat: 'A script written for an older Nextflow can fail this way on a newer one.',
     advice: {

@@ -1,5 +1,17 @@
 import type { Rule } from '../../model/rule.js';
 
+const PLAN_FIXES: [said: RegExp, fix: string][] = [
+  [
+    /No rule to produce/,
+    "Check that target's spelling against the rules' outputs. A stray word on the command line counts as a target.",
+  ],
+  [/cannot be determined/, "Put each wildcard of the rule's input in its output too, or fill it in with `expand`."],
+  [
+    /KeyError/,
+    "Add that key to the table or configuration that the rule's input function reads, or constrain the wildcard that took it.",
+  ],
+];
+
 /** What Snakemake says as it reads a workflow and plans its work. */
 export const startRules: Rule[] = [
   {
@@ -120,7 +132,8 @@ export const startRules: Rule[] = [
     caveat: 'The rule that it names may only be the first to meet a wrong target or wildcard.',
     advice: {
       kind: 'check',
-      action: 'Follow how the target resolves to rules, in a dry run.',
+      action: ({ said = '' }) =>
+        PLAN_FIXES.find(([form]) => form.test(said))?.[1] ?? 'Follow how the target resolves to rules, in a dry run.',
       command: 'snakemake --dry-run --debug-dag',
       expect: 'A wildcard takes a value that you did not mean, or no rule or two rules match a file.',
     },

@@ -8,7 +8,7 @@ export const taskRules: Rule[] = [
     cues: ['exited with exit code'],
     pattern: /srun: error: (?<host>\S+): tasks? (?<ranks>[\d,-]+): Exited with exit code (?<code>\d+)/,
     summary: ({ ranks, host, code }) => `Task ${ranks} on ${host} exited with status ${code}.`,
-    fetch: { what: "The task's own error, which is in the job's stderr or the program's log file." },
+    fetch: { what: "The task's own error, which may be in another of the job's output files or the program's log." },
     source: 'srun',
     matches: ['srun: error: cn02: tasks 0-2,5: Exited with exit code 127'],
   },

@@ -32,7 +32,9 @@ export const FIND_PATH: Advice = {
 export const CHECK_ACCESS: Advice = {
   kind: 'check',
   action: ({ path }) =>
-    `Check the owner and mode of ${path ?? 'the file'} and of each folder above it, then get access or use a path of your own.`,
+    /^\/[^/]+$/.test(path ?? '')
+      ? `Find the variable or prefix that should come before ${path}: a path straight under / most often means that one is empty.`
+      : `Check the owner and mode of ${path ?? 'the file'} and of each folder above it, then get access or use a path of your own.`,
   command: commandOn('path', (path) => `namei -l ${path}`),
   expect: "It shows which one denies the job's user. A program needs `x`; an output folder needs `w`.",
   cost: 'Seconds.',

@@ -27,7 +27,7 @@ const PATH_AFTER = [
 const PATH_BEFORE = [
   /name = '([^']+)', errno = \d+, error message = '$/,
   /(?<!\w)['"`‘]([^'"`‘’]+)['"`’](?: for \w+)?(?: failed)? ?(?::|\(|, (?:probable )?reason ') ?(?:error=\d+, )?$/,
-  /(?:^|[\s=])([^\s'"=:[(]*(?:\/[^\s'"]*|\.[A-Za-z]\w{0,7}))(?<!Error|Exception)(?: for \w+)?(?: failed)?(?: ?: | \()$/,
+  /(?:^|[\s=])([^\s'"=:[(]*(?:\/[^\s'"]*|\.[A-Za-z]\w{0,7}))(?<!Error|Exception)(?: for \w+|: Cannot (?:open|stat))?(?: failed)?(?: ?: | \()$/,
   /(?:^[\w./-]+|line \d+): (?:cd: )?(?!error|fatal|write|read)([a-z\d][\w-]*): $/,
 ];
 

@@ -21,7 +21,7 @@ export const inputWordingRules: StartRule[] = [
       anyOf(
         String.raw`(?:\b${FILE}\b|${FILE_NAME}\b)[^;]{0,160}?(?<!command )${ABSENT}`,
         String.raw`${CANNOT} (?:find|locate|access|stat)\b(?!.{0,80}[io]n (?:your |the )?\$?PATH(?![\w/]| ?['":]| /))(?:.{0,60}?\b${FILE}\b|(?: \w+){0,3}:? \S{0,200}?${FILE_NAME})`,
-        String.raw`(?:${CANNOT} open|(?:error|failed) (?:while |in |on )?open(?:ing|(?=:)))\b(?! (?:\w+ )?(?:display|socket|device|port))`,
+        String.raw`(?:${CANNOT} open|(?:error|failed) (?:while |in |on |in routine \S+ \(\d+\): )?open(?:ing|(?=:)))\b(?! (?:\w+ )?(?:display|socket|device|port))`,
         String.raw`\b(?:missing|non-?existent|no such) (?:\w+ ){0,2}${FILE}\b`,
         String.raw`\bno (?:\S+ ){0,3}${FILE} (?:\w+ )?found|\bcould find (?:neither|no)\b`,
         String.raw`(?:not found|not exist): ['"]?\S{0,200}?${FILE_NAME}`,
