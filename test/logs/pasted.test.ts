@@ -131,3 +131,36 @@ describe.each(['quoted', 'fenced', 'fenced and quoted'])('a record that is %s', 
     expect([subject.kind, cause.category]).toEqual(['workflow', 'config']);
   });
 });
+
+test('a program that fills and rules off its own text is not taken for wrapped', async () => {
+  const ruler = ` ${'%'.repeat(76)}`;
+  const rule = '-'.repeat(74);
+  const text = [
+    rule,
+    '[[53060,1],0]: A high-performance Open MPI point-to-point messaging module',
+    'was unable to find any relevant network interfaces:',
+    '',
+    'Another transport will be used instead, although this may result in',
+    'lower performance.',
+    rule,
+    '     in publications or presentations arising from this work. More details at',
+    '     http://www.quantum-espresso.org/quote',
+    '',
+    ruler,
+    '     Error in routine read_input (2):',
+    '     opening input file',
+    ruler,
+    '',
+    '     stopping ...',
+    rule,
+    'MPI_ABORT was invoked on rank 0 in communicator MPI_COMM_WORLD',
+    'with errorcode 1.',
+    '',
+    'NOTE: invoking MPI_ABORT causes Open MPI to kill all MPI processes.',
+    'You may or may not see output from other processes, depending on',
+    'exactly when Open MPI kills them.',
+    rule,
+  ];
+  const { missing } = await reportOn(`${text.join('\n')}\n`);
+  expect(JSON.stringify(missing)).not.toContain('unwrapped');
+});
