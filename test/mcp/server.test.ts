@@ -138,7 +138,9 @@ describe('tools', () => {
   });
 
   test.runIf(process.platform === 'linux')('inspect_process looks at a process and leaves it running', async () => {
-    const child = spawn(process.execPath, ['-e', 'setInterval(() => { for (let i = 0; i < 3e7; i++); }, 20)']);
+    // It ends by itself, in case the run of tests is interrupted.
+    const busy = 'setInterval(() => { for (let i = 0; i < 3e7; i++); }, 20); setTimeout(process.exit, 60_000)';
+    const child = spawn(process.execPath, ['-e', busy]);
     onTestFinished(() => child.kill());
     const { call, refusal } = await connect();
     const { data } = await call('inspect_process', { pid: child.pid });
