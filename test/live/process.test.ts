@@ -21,7 +21,10 @@ async function startAndReachFault(words, env) {
 
 describe.skipIf(!hasTorchLab())('a live process', () => {
   test('names the deadlocked rank, from its stacks, its evidence folder and its Flight Recorder', async () => {
-    const job = await startAndReachFault(await torchrun(3, 'deadlock', '2'), { DUMP_AFTER: '3' });
+    const job = await startAndReachFault(await torchrun(3, 'deadlock', '2'), {
+      DUMP_AFTER: '3',
+      TORCH_FR_BUFFER_SIZE: '2000',
+    });
     const live = await report(['--pid', job.pid]);
     expect(live).toMatchObject({ outcome: 'hung', cause: { category: 'hang', rank: 2, stage: 'reward' } });
     expect(live.cause.owner).toEqual({
