@@ -25,9 +25,11 @@ describe.skipIf(!lab).concurrent('real Slurm jobs, diagnosed by their owner', { 
   });
 
   test('out of memory, by id and from its evidence folder, and the advice cures it', async ({ expect }) => {
-    const { id, folder } = await lab.runJob(HOG, { args: ['--mem=200M', '--job-name=a|b'] });
+    // The lab's accounting outlives a run of the tests, and the cured job would be the next run's last good one.
+    const name = `a|b${process.pid}`;
+    const { id, folder } = await lab.runJob(HOG, { args: ['--mem=200M', `--job-name=${name}`] });
     const live = await diagnose([id], { env: { SLURM_TIME_FORMAT: 'relative', SACCT_FORMAT: 'JobName' } });
-    expect(live).toMatchObject({ subject: { label: `Job ${id} (a|b)` }, cause: { category: 'host-oom' } });
+    expect(live).toMatchObject({ subject: { label: `Job ${id} (${name})` }, cause: { category: 'host-oom' } });
 
     await lab.firstfault(['collect', id, '-o', `${folder}/evidence`]);
     const saved = await diagnose([`${folder}/evidence`, '--offline']);
