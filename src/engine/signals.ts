@@ -116,6 +116,7 @@ export const ENDING_SIGNALS: Signal[] = [
             (stepsIn(log?.progress ?? []) >= 2 ||
               (event.outputBefore ?? 0) - (other.event.outputBefore ?? 0) > THRESHOLDS.longOutput)) ||
             keepsComing(other.event)) &&
+          (!isKnown(event) || other.event.rule === event.rule) &&
           isAlike(other.event, event),
       ),
   },

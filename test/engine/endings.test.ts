@@ -149,6 +149,11 @@ describe('one run is not taken for several', () => {
   });
 });
 
+test('a known fault is not routine for beginning like the chatter before it', async () => {
+  const log = `${'error in word 17 '.repeat(180_000)}torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB.`;
+  expect((await reportOf(log)).cause.category).toBe('gpu-oom');
+});
+
 test('a log that begins by printing its script is still a log', async () => {
   const folder = await scratchFolder({
     'slurm-7.out': `#!/bin/bash\n#SBATCH -n 1\n./solver\n${traceback('MemoryError')}`,
