@@ -71,3 +71,6 @@ export const TRANSIENT: readonly Category[] = ['preempted', 'node-failure'];
 
 /** The labels of the facts that code looks for, as well as prints. */
 export const FACT = { command: 'Command', log: 'Log', memory: 'Memory', time: 'Time', node: 'Node' } as const;
+
+/** These end a run from outside, before its work is done. */
+export const INTERRUPTIONS: readonly Category[] = ['time-limit', 'preempted', 'node-failure', 'cancelled'];

@@ -1,12 +1,10 @@
 import { formatDuration, plural } from '../../model/format.js';
 import type { Cause, Price } from '../../model/report.js';
-import type { Category } from '../../model/vocabulary.js';
+import { type Category, INTERRUPTIONS } from '../../model/vocabulary.js';
 import type { Pace } from '../analysis.js';
 
 /** These need more than one rank to happen at all. */
 const NEEDS_PEERS: readonly Category[] = ['hang', 'communication'];
-/** The work was stopped, so a rerun has to go further than this one did. */
-const STOPPED: readonly Category[] = ['time-limit', 'preempted', 'node-failure', 'cancelled'];
 /** Fewer ranks would change these, or tell nothing. */
 const NEEDS_FULL_SIZE: readonly Category[] = [
   'host-oom',
@@ -26,7 +24,7 @@ export function smallestRerun(
   { last, secondsPerStep = 0 }: Pace,
   failedAt?: string,
 ): Price {
-  if (STOPPED.includes(category)) return { cost: 'One more run, or the rest of the work from a checkpoint.' };
+  if (INTERRUPTIONS.includes(category)) return { cost: 'One more run, or the rest of the work from a checkpoint.' };
   const steps = last?.step === undefined || last.counter === 'percent' ? undefined : Number(failedAt ?? last.step + 1);
   const seconds = (steps ?? 0) * secondsPerStep;
   const time = seconds >= 1 ? ` (about ${formatDuration(seconds)} from the start)` : '';

@@ -38,6 +38,12 @@ function saysMore(reason: Sighting, notice: Sighting): boolean {
   return (isClassified || later.frames.length > 0) && distance(notice, reason) <= 1;
 }
 
+/** The graver or better known a fault is, the further on a line may still be about it. */
+function reaches(cause: Sighting, effect: Sighting): boolean {
+  const { event } = cause;
+  return isNear(cause, effect) || isDeath(event) || (isKnown(event) && distance(cause, effect) <= THRESHOLDS.nearby);
+}
+
 export function sameDeath(cause: Sighting, effect: Sighting): Hold | false {
   const [first, second] = [cause.event, effect.event];
   const isRepeat = cause.episode !== effect.episode && cause.log === effect.log && first.message === second.message;
@@ -56,15 +62,9 @@ export function sameDeath(cause: Sighting, effect: Sighting): Hold | false {
       isOneOf(second, 'node-failure', 'network', 'compilation', 'input-data')
     )
       return false;
-    return firm(
-      !isStop(second) &&
-        (isNear(cause, effect) || isDeath(first) || (isKnown(first) && distance(cause, effect) <= THRESHOLDS.nearby)),
-    );
+    return firm(!isStop(second) && reaches(cause, effect));
   }
-  if (isBare(second))
-    return firm(
-      isNear(cause, effect) || isDeath(first) || (isKnown(first) && distance(cause, effect) <= THRESHOLDS.nearby),
-    );
+  if (isBare(second)) return firm(reaches(cause, effect));
   const isWrapped =
     (second.category === 'application' && !(first.fromCommand && second.frames.length > 0)) ||
     second.category === first.category;

@@ -4,15 +4,13 @@ import { FirstfaultError } from '../../model/errors.js';
 import { formatDuration } from '../../model/format.js';
 import type { Cause, Citation, NextStep, Report } from '../../model/report.js';
 import type { UntestedGroup, Verification, VerificationWarning, VerifiedRun } from '../../model/verification.js';
-import { CATEGORY_LABELS, type Category } from '../../model/vocabulary.js';
+import { CATEGORY_LABELS, type Category, INTERRUPTIONS } from '../../model/vocabulary.js';
 import { type Order, remedyForGoodThenBad, ruleOnOlder } from './order.js';
 import { ruleOnSpeed } from './speed.js';
 import { GIVE_THE_JOB, MEND_THE_SOURCE, RERUN_THE_REST, RUN_FURTHER, WAIT, WITHOUT_THE_FALLBACK } from './steps.js';
 import { describeUntested, untestedGroups, untestedWarning } from './untested.js';
 import { warningsAbout } from './warnings.js';
 
-/** These end a run from outside, so they say nothing of a fix. */
-const INTERRUPTIONS: readonly Category[] = ['cancelled', 'preempted', 'node-failure', 'time-limit'];
 /** These are met at whatever line comes next, so the frame does not tell one from another. */
 const WANDERING: readonly Category[] = [
   'host-oom',
