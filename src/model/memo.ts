@@ -11,7 +11,10 @@ export function memoised<Answer>(answerFor: (text: string) => Answer): (text: st
     if (known !== undefined || answers.has(text)) return known as Answer;
     const answer = answerFor(text);
     if (answers.size === MOST_KEYS) answers = new Map();
-    answers.set(text, answer);
+    answers.set(copyOf(text), answer);
     return answer;
   };
 }
+
+/** A slice keeps the whole text that it was cut from alive, and a copy does not. */
+export const copyOf = (text: string): string => ` ${text}`.slice(1);

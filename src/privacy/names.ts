@@ -1,7 +1,7 @@
 import type { IdentityKind } from '../model/evidence.js';
+import { copyOf } from '../model/memo.js';
 import type { OrdinaryWords } from './ordinary-words.js';
 import { Overflow } from './overflow.js';
-import { copyOf } from './strings.js';
 import { isInWord, WordSieve, wordEnd } from './words.js';
 
 export type NameKind = Exclude<IdentityKind, 'path'> | 'address' | 'email' | 'dir' | 'data';

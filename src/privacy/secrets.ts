@@ -1,10 +1,11 @@
 import { remembered } from '../model/collections.js';
+import { copyOf } from '../model/memo.js';
 import { findSecrets } from '../secrets/find.js';
 import { secrecyOf } from '../secrets/names.js';
 import { looksChosen } from '../secrets/randomness.js';
 import { covered, joined, MASK, type Span } from '../secrets/span.js';
 import { isSecret } from '../secrets/values.js';
-import { copyOf, escapeRegExp, mapStrings } from './strings.js';
+import { escapeRegExp, mapStrings } from './strings.js';
 
 const MOST_REMEMBERED = 1024;
 const SHORTEST_REMEMBERED = 8;

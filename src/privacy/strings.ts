@@ -45,8 +45,3 @@ function labelled(text: string, field: string): string {
 export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
-
-/** A slice keeps the whole text that it was cut from alive, and a copy does not. */
-export function copyOf(text: string): string {
-  return Buffer.from(text).toString();
-}

@@ -1,5 +1,5 @@
 import { inColumn } from './columns.js';
-import { NAME_CUE, type Secrecy, secrecyOf } from './names.js';
+import { isSure, NAME_CUE, type Secrecy, secrecyOf } from './names.js';
 import { inProse } from './prose.js';
 import { looksChosen } from './randomness.js';
 import { lineBefore, matchAt, restOfLine, type Span } from './span.js';
@@ -76,8 +76,10 @@ function nameAt(text: string, start: number, end: number): Name | undefined {
   // `/etc/passwd` is a file.
   if (before.endsWith('/') && /^[a-z]+$/.test(name)) secrecy = 'possible';
   // A name in prose has a space in it: `API key`, `cache key`.
-  else if (/^(?:key|token)$/i.test(name))
-    secrecy = secrecyOf(`${/[a-z]+(?= $)/i.exec(before.slice(-16))?.[0] ?? ''} key`);
+  else if (/^(?:key|token)$/i.test(name)) {
+    const inWords = secrecyOf(`${/[a-z]+(?= $)/i.exec(before.slice(-16))?.[0] ?? ''} key`);
+    secrecy = inWords === 'possible' && /^token$/i.test(name) ? 'token' : inWords;
+  }
   return secrecy && { text: name, end, secrecy, before };
 }
 
@@ -102,7 +104,7 @@ function valuesOf(name: Name, text: string): Span[] {
       name,
       /^[A-Z_\d]{6,}$/.test(name.text) && /^\S+$/.test(restOfLine(text, labelled)),
     );
-    return found.length > 0 || secrecy === 'possible' ? found : inProse(text, labelled - 1, secrecy, before);
+    return found.length > 0 || !isSure(secrecy) ? found : inProse(text, labelled - 1, secrecy, before);
   }
   const isSet = isFlag || SETTER.test(before);
   const argument = isSet ? (past(NEXT_ITEM) ?? past(NEXT_ARGUMENT)) : undefined;

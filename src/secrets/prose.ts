@@ -1,4 +1,4 @@
-import type { Secrecy } from './names.js';
+import { isSure, type Secrecy } from './names.js';
 import { looksChosen, looksLikeAPassword, looksRandom } from './randomness.js';
 import { matchAt, restOfLine, type Span } from './span.js';
 import { isSecret, valueAt } from './values.js';
@@ -11,7 +11,7 @@ const IDENTIFIER_LABEL = /^(?:commit|sha\d*|md5|hash|checksum|digest|revision|\w
 export function inProse(text: string, from: number, secrecy: Secrecy, before: string): Span[] {
   let at = from;
   let isNext = true;
-  for (let left = secrecy === 'possible' ? 2 : MOST_WORDS_BETWEEN; left > 0 && matchAt(WORD_GAP, text, at); left--) {
+  for (let left = isSure(secrecy) ? MOST_WORDS_BETWEEN : 2; left > 0 && matchAt(WORD_GAP, text, at); left--) {
     const value = valueAt(text, WORD_GAP.lastIndex);
     if (!value) break;
     const word = value.text.replace(/:$/, '');
@@ -20,7 +20,7 @@ export function inProse(text: string, from: number, secrecy: Secrecy, before: st
     const isNear = isNext || text[at - 1] === ':';
     const isRandom = looksRandom(word) && (isNear || word.length >= 20) && !/[=(].*[^=]|\.\w{1,4}$/.test(word);
     const isPassword = isNext && secrecy === 'password' && (isNetrc || looksChosen(word));
-    const isLikely = isRandom || isPassword || (isNear && secrecy !== 'possible' && looksLikeAPassword(word));
+    const isLikely = isRandom || isPassword || (isNear && isSure(secrecy) && looksLikeAPassword(word));
     if (isLikely && isSecret(value, secrecy, false)) return [value];
     isNext &&= /^(?:is|was|set|to)$/.test(word);
     at = value.next;

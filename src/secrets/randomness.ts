@@ -22,7 +22,9 @@ export function looksRandom(value: string): boolean {
 /** Not a word, a number or an identifier: what a person might choose as a password. */
 export function looksChosen(value: string): boolean {
   if (value.length < 6 || /\s/.test(value)) return false;
-  return looksRandom(value) || (/[a-z]{2}/i.test(value) && /\d|\w[!@#$%^&*]/.test(value));
+  return (
+    looksRandom(value) || (/[a-z]{2}|^(?!0x)(?:\d*[a-f]){2}[\da-f]*$/i.test(value) && /\d|\w[!@#$%^&*]/.test(value))
+  );
 }
 
 /** As `looksChosen`, but sure enough for where a name says little: `Summer2024` and `hunter2!`, but not `X11Parameters`. */

@@ -1,4 +1,4 @@
-import type { Secrecy } from './names.js';
+import { isSure, type Secrecy } from './names.js';
 import { looksChosen, looksLikeAPassword, looksRandom } from './randomness.js';
 import { MASK, matchAt, type Span } from './span.js';
 
@@ -71,6 +71,10 @@ const LOCATION = /^(?:~|\.{0,2}|\$\w+)\/\.?[a-z][a-z_-]+\d{0,2}(?:\/|$)|^\w+:\/\
 const EXPRESSION =
   /^(?:[a-z_][a-z_.]*(?:[([](?:$|["')]|[a-z_.]+\W*$))|(?:os|self|args?|opts?|config|cfg|settings)\.\w)/i;
 
+/** What `tok=` holds in a training run: a count, a tokenizer or a token. */
+const OF_A_MODEL =
+  /^(?:\d{1,7}|[\d,]+\.\d+)(?:[kmbgt]|e[+-]?\d+)?(?:[_/|(]|toks?|$)|^[<▁Ġ]|^(?:[\w-]+\/)?(?:gpt|bpe|spm|llama|qwen|gemma|mistral|(?:ro)?bert|t5-|[a-z]{1,2}\d+k_)|tokeni[sz]er/i;
+
 /** Whether a value stands for a secret, or says that there is none. */
 export function isStandIn({ text, isQuoted }: Pick<Value, 'text' | 'isQuoted'>): boolean {
   if (text.startsWith(MASK) || NO_VALUE.test(text)) return true;
@@ -84,7 +88,9 @@ export function isSecret(value: Pick<Value, 'text' | 'isQuoted'>, secrecy: Secre
   if (isStandIn(value)) return false;
   if (secrecy === 'password') return true;
   if (LOCATION.test(text)) return false;
-  if (secrecy === 'possible') return looksRandom(text) || looksLikeAPassword(text);
+  if (secrecy === 'token' && OF_A_MODEL.test(text)) return false;
+  if (secrecy === 'token' && isSet && looksChosen(text)) return true;
+  if (!isSure(secrecy)) return looksRandom(text) || looksLikeAPassword(text);
   if (/^[\d.,e+-]+[a-z%/]{0,4}$/.test(text)) return /^\d{8,}$/.test(text);
   return isSet || value.isQuoted ? text.length >= 5 : looksChosen(text) || /^\S{16,}$/.test(text);
 }
