@@ -1,7 +1,13 @@
 /** `Map.groupBy`, which Node 20 lacks. */
 export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
   const groups = new Map<Key, Item[]>();
-  for (const item of items) remembered(groups, keyOf(item), () => []).push(item);
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    // An empty list takes room for 17 items at its first push, and most groups have one.
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
   return groups;
 }
 

@@ -7,13 +7,16 @@ import type { Call, Workflow } from '../workflow.js';
 const WORTH_OPENING = ['Failed', 'Running', 'Aborting', 'Aborted'];
 const DEEPEST = 32;
 
-/** Fills in the subworkflows that are wanted, by default those that may hold a failure, a level at a time and at most `limit` to a level. */
+/**
+ * Fills in the subworkflows that are wanted, by default those that may hold a failure, a level at a time and at most
+ * `limit` to a level. Gives the shards that the workflow then has, and why any subworkflow could not be read.
+ */
 export async function expandSubworkflows(
   workflow: Workflow,
   fetchById: (id: string) => Promise<Workflow>,
   limit: number,
   isWanted = ({ status }: Shard): boolean => WORTH_OPENING.includes(status),
-): Promise<Map<Call, MissingEvidence>> {
+): Promise<{ shards: Shard[]; problems: Map<Call, MissingEvidence> }> {
   const problems = new Map<Call, MissingEvidence>();
   const asked = new Set([workflow.id]);
   const open = async (call: Call): Promise<void> => {
@@ -27,16 +30,17 @@ export async function expandSubworkflows(
       problems.set(call, { what: error.message });
     }
   };
+  let shards = shardsOf(workflow);
   for (let depth = 0; depth < DEEPEST; depth++) {
-    const closed = shardsOf(workflow).filter((shard) => lastAttempt(shard).subWorkflowId !== undefined);
-    const fresh = closed
-      .filter(isWanted)
+    const fresh = shards
+      .filter((shard) => lastAttempt(shard).subWorkflowId !== undefined && isWanted(shard))
       .sort((a, b) => WORTH_OPENING.indexOf(a.status) - WORTH_OPENING.indexOf(b.status))
       .map(lastAttempt)
       .filter((call) => !asked.has(call.subWorkflowId));
     if (fresh.length === 0) break;
     await Promise.all(fresh.slice(0, limit).map(open));
     for (const call of fresh) asked.add(call.subWorkflowId);
+    shards = shardsOf(workflow);
   }
-  return problems;
+  return { shards, problems };
 }

@@ -6,7 +6,7 @@ import type { LogDigest } from '../../../model/event.js';
 import type { EvidenceFile } from '../../../model/evidence.js';
 import type { Citation, MissingEvidence } from '../../../model/report.js';
 import type { Driver } from '../../platform.js';
-import { chooseFailures, isFailed, lastAttempt, lineage, type Shard, shardsOf } from '../diagnosis/calls.js';
+import { chooseFailures, isFailed, lastAttempt, lineage, type Shard } from '../diagnosis/calls.js';
 import { submissionReport, terraMessages, type WorkflowResult, workflowReport } from '../diagnosis/report.js';
 import { setupOf } from '../diagnosis/setup.js';
 import { refuseArchived } from '../records/archived.js';
@@ -141,8 +141,7 @@ export class Survey {
   ): Promise<WorkflowResult> {
     const { context } = this;
     const { workflow, file } = opened;
-    const problems = await expandSubworkflows(workflow, (id) => this.inTurn(opened.subworkflow, id), limit);
-    const shards = shardsOf(workflow);
+    const { shards, problems } = await expandSubworkflows(workflow, (id) => this.inTurn(opened.subworkflow, id), limit);
     const chosen = chooseFailures(
       shards.filter((shard) => isFailed(shard) || shard.status === UNFINISHED),
       limit,

@@ -38,7 +38,7 @@ export async function loadTasks({ service, id, context, driver }: WorkflowAccess
     return service.subworkflow(workflowId ?? '');
   };
   const workflow = refuseArchived(await service.metadata(id));
-  const problems = await expandSubworkflows(workflow, fetchById, SUBWORKFLOWS_A_LEVEL);
+  const { problems } = await expandSubworkflows(workflow, fetchById, SUBWORKFLOWS_A_LEVEL);
   const closed = (): Task[] => tasksOf(workflow).filter(({ last }) => last.subWorkflowId && !problems.has(last));
   // A task that is asked for may lie in a subworkflow that succeeded, or past the limit.
   const isFound = (): boolean => !choice.task_name || matching(tasksOf(workflow), choice).length > 0;
