@@ -1,45 +1,44 @@
-import type { Machine } from '../../../io/machine.js';
+import type { Context } from '../../../gather/context.js';
 import type { Query, QueryResult } from '../../../io/programs/query.js';
 import { groupBy } from '../../../model/collections.js';
 import { FirstfaultError } from '../../../model/errors.js';
 import type { Period } from '../../../model/period.js';
 import type { AccountingFilter } from '../../../model/sweep.js';
-import { formatMoment, HOUR } from '../../../model/time.js';
+import { HOUR } from '../../../model/time.js';
 import type { Job } from '../job.js';
 import { parseJobs } from '../records/records.js';
-import { accountingFields, FIELDS_QUERY, relatedJobsQuery } from './queries.js';
-import { CLOCK_QUERY, endedJobsQuery, wholeJobsQuery } from './sweep-queries.js';
+import { parseTime } from '../records/values.js';
+import * as queries from './queries.js';
 
 const WINDOW_MS = { first: HOUR, shortest: 60_000, longest: 24 * HOUR };
 /** Windows are sized to hold about this many jobs, which is light on slurmdbd and on memory. */
 const JOBS_PER_WINDOW = 5000;
+const TIMEOUT_SECONDS = 120;
 const IDS_PER_QUERY = 500;
 /** What slurmdbd says when a query passes the site's MaxQueryTimeRange, or its answer is too long to send. */
 const ASKED_TOO_MUCH = /Too wide of a date range|result exceeds size limit/i;
 
-type Runner = Pick<Machine, 'run'>;
-
-export async function clusterTime(runner: Runner): Promise<number> {
-  const time = Date.parse(`${(await outputOf(runner, CLOCK_QUERY)).trim()}Z`);
-  if (Number.isNaN(time)) throw unanswered('date did not print a time');
+export async function clusterTime(context: Context): Promise<number> {
+  const time = parseTime(await outputOf(context, queries.CLOCK_QUERY));
+  if (time === undefined) throw unanswered('date did not print a time');
   return time;
 }
 
 /** The jobs that ended in a period, newest window first. One that ended on the edge of two windows is in both. */
 export async function* endedJobs(
-  runner: Runner,
+  context: Context,
   period: Period,
-  filter: AccountingFilter & { cluster?: string },
+  filter: AccountingFilter,
 ): AsyncGenerator<{ jobs: Job[]; share: number }> {
-  const fields = accountingFields(await outputOf(runner, FIELDS_QUERY));
+  const fields = queries.accountingFields(await outputOf(context, queries.FIELDS_QUERY));
   let longest = WINDOW_MS.longest;
   let length = WINDOW_MS.first;
   for (let to = period.to; to > period.from; ) {
     const from = Math.max(period.from, to - length);
-    const result = await runner.run(endedJobsQuery([formatMoment(from), formatMoment(to)], filter, fields));
+    const result = await ask(context, queries.endedJobsQuery({ from, to }, filter, fields));
     if (result.ok) {
-      const jobs = parseJobs(result.stdout, 'sacct', { isLive: true });
-      await addEarlySteps(jobs, from, (ids) => outputOf(runner, wholeJobsQuery(ids, fields, filter.cluster)));
+      const jobs = jobsIn(result.stdout);
+      await addEarlySteps(jobs, from, fields, context);
       yield { jobs, share: (period.to - from) / (period.to - period.from) };
       length = bounded(length * Math.min(4, JOBS_PER_WINDOW / jobs.length), longest);
       to = from;
@@ -51,14 +50,12 @@ export async function* endedJobs(
 }
 
 /** By family. Those that accounting cannot give are left out. */
-export async function jobsById(runner: Runner, ids: readonly string[], cluster?: string): Promise<Map<string, Job[]>> {
+export async function jobsById(context: Context, ids: readonly string[]): Promise<Map<string, Job[]>> {
   const distinct = [...new Set(ids)];
   const jobs: Job[][] = [];
   for (let at = 0; at < distinct.length; at += IDS_PER_QUERY) {
-    const { stdout } = await runner.run(
-      relatedJobsQuery([`--jobs=${distinct.slice(at, at + IDS_PER_QUERY).join(',')}`], cluster),
-    );
-    jobs.push(parseJobs(stdout, 'sacct', { isLive: true }));
+    const query = queries.briefJobsQuery([`--jobs=${distinct.slice(at, at + IDS_PER_QUERY).join(',')}`]);
+    jobs.push(jobsIn((await ask(context, query)).stdout));
   }
   return groupBy(jobs.flat(), ({ family }) => family);
 }
@@ -67,14 +64,16 @@ export async function jobsById(runner: Runner, ids: readonly string[], cluster?:
 async function addEarlySteps(
   jobs: readonly Job[],
   from: number,
-  ask: (ids: string[]) => Promise<string>,
+  fields: readonly string[],
+  context: Context,
 ): Promise<void> {
   const attemptsOf = (job: Job): Job[] => [job, ...job.earlier];
   const keyOf = ({ id, start }: Job): string => `${id} ${start}`;
   const early = jobs.flatMap(attemptsOf).filter(({ start }) => start !== undefined && start < from);
   for (let at = 0; at < early.length; at += IDS_PER_QUERY) {
     const batch = early.slice(at, at + IDS_PER_QUERY);
-    const whole = parseJobs(await ask(batch.map(({ id }) => id)), 'sacct', { isLive: true }).flatMap(attemptsOf);
+    const ids = batch.map(({ id }) => id);
+    const whole = jobsIn(await outputOf(context, queries.jobsQuery(ids, fields))).flatMap(attemptsOf);
     const steps = new Map(whole.map((job) => [keyOf(job), job.steps]));
     for (const job of batch) job.steps = steps.get(keyOf(job)) ?? job.steps;
   }
@@ -88,8 +87,14 @@ function wasTooMuch({ why, problem }: Extract<QueryResult, { ok: false }>): bool
   return why === 'timed-out' || why === 'too-large' || ASKED_TOO_MUCH.test(problem);
 }
 
-async function outputOf(runner: Runner, query: Query): Promise<string> {
-  const result = await runner.run(query);
+const jobsIn = (output: string): Job[] => parseJobs(output, 'sacct', { isLive: true });
+
+function ask(context: Context, query: Query): Promise<QueryResult> {
+  return context.run({ ...queries.onCluster(query, context.options.cluster), timeoutSeconds: TIMEOUT_SECONDS });
+}
+
+async function outputOf(context: Context, query: Query): Promise<string> {
+  const result = await ask(context, query);
   if (result.ok) return result.stdout;
   throw unanswered(result.problem);
 }

@@ -5,6 +5,8 @@ import { remembered } from '../../../model/collections.js';
 import type { MissingEvidence } from '../../../model/report.js';
 import { type BatchScript, hasEnded, type Job } from '../job.js';
 import type { Records } from '../records/records.js';
+import { parseTime } from '../records/values.js';
+import { zoneOf } from './file-times.js';
 import * as queries from './queries.js';
 import { readScriptFile, scriptFileOf } from './script-file.js';
 
@@ -12,7 +14,6 @@ import { readScriptFile, scriptFileOf } from './script-file.js';
 export class Cluster {
   /** Commands that were absent, refused or slow. */
   readonly missing: MissingEvidence[] = [];
-  readonly name: string | undefined;
   /** A program that hung or is absent is not tried again. */
   private readonly givenUp = new Map<string, QueryResult>();
   private readonly answers = new Map<string, Promise<QueryResult>>();
@@ -22,9 +23,7 @@ export class Cluster {
     readonly context: Context,
     readonly records: Records,
     private readonly mostSeconds = Number.POSITIVE_INFINITY,
-  ) {
-    this.name = context.options.cluster;
-  }
+  ) {}
 
   /** No question is put twice. */
   run(query: Query): Promise<QueryResult> {
@@ -37,7 +36,7 @@ export class Cluster {
     if (known) return known;
     this.context.progress({ message: `Asking ${query.program}` });
     const result = await this.context.run({
-      ...query,
+      ...queries.onCluster(query, this.context.options.cluster),
       timeoutSeconds: Math.min(query.timeoutSeconds, this.mostSeconds),
     });
     if (!result.ok && result.why !== 'failed') this.givenUp.set(query.program, result);
@@ -65,30 +64,25 @@ export class Cluster {
   /** Accounting and the controller, for a job or a whole array, in the same few calls. */
   async fetchJob(target: string): Promise<void> {
     const id = target.replace(/_\[.*|\..*/, '');
-    const accounting = async (): Promise<QueryResult> => {
-      // A heterogeneous job's log is known to its first component only.
-      const query = queries.accountingQuery([`--jobs=${id.replace(/\+.*/, '')}`], await this.fields(), this.name);
-      return this.ask(query, 'sacct.txt', "The job's steps and their memory use");
-    };
+    // A heterogeneous job's log is known to its first component only.
+    const whole = id.replace(/\+.*/, '');
     const [, controller] = await Promise.all([
-      accounting(),
-      this.ask(
-        queries.controllerQuery(id.replace(/\+.*/, ''), this.name),
-        'scontrol.txt',
-        "The controller's record of the job",
+      this.fields().then((fields) =>
+        this.ask(queries.jobsQuery([whole], fields), 'sacct.txt', "The job's steps and their memory use"),
       ),
+      this.ask(queries.controllerQuery(whole), 'scontrol.txt', "The controller's record of the job"),
     ]);
     const { jobs } = this.records;
     const isUnanswered =
       !controller.ok && controller.why !== 'timed-out' && !queries.FORGOTTEN.test(controller.problem);
     if (isUnanswered && (jobs.length === 0 || !jobs.every(hasEnded)))
-      await this.ask(queries.queueQuery(id, this.name), 'squeue.txt');
+      await this.ask(queries.queueQuery(id), 'squeue.txt');
   }
 
   /** The script as it was submitted, where the site stores it; else as it now is on disk. */
   async fetchScript(job: Job, keepAs: string): Promise<BatchScript | undefined> {
     const { context } = this;
-    const { stdout } = await this.run(queries.scriptQuery(job.rawId ?? job.family, this.name));
+    const { stdout } = await this.run(queries.scriptQuery(job.rawId ?? job.family));
     const text = /^-{20,}\n(#![\s\S]*?)(?:^Batch Script for |$(?![\s\S]))/m.exec(stdout)?.[1];
     const script: BatchScript | undefined = text
       ? { name: scriptFileOf(job) ?? 'sacct --batch-script', text }
@@ -109,7 +103,7 @@ export class Cluster {
   /** Minutes that a remote cluster's clock is ahead of UTC. */
   async fetchZone(): Promise<number | undefined> {
     if (this.context.options.ssh === undefined) return undefined;
-    const [, sign, hours, minutes] = /^([+-])(\d\d)(\d\d)/.exec((await this.run(queries.TIME_ZONE_QUERY)).stdout) ?? [];
-    return sign === undefined ? undefined : Number(`${sign}1`) * (Number(hours) * 60 + Number(minutes));
+    const now = parseTime((await this.run(queries.CLOCK_QUERY)).stdout);
+    return now === undefined ? undefined : zoneOf(now);
   }
 }

@@ -41,3 +41,8 @@ export function timingOf(job: Job, { time, slack }: { time: number; slack: numbe
   const ends = [job.end, ...job.steps.map((step) => step.end)].filter(isDefined);
   return hasEnded(job) && job.end !== undefined && ends.every((end) => time > end + slack) ? 'after' : 'during';
 }
+
+/** Minutes that a clock which now shows this time is ahead of UTC. Every zone is a whole number of quarter-hours. */
+export function zoneOf(now: number): number {
+  return 15 * Math.round((now - Date.now()) / 900_000);
+}

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { isInside } from '../../../io/files/roots.js';
 import { uniqueBy } from '../../../model/collections.js';
-import { DAY, formatMoment } from '../../../model/time.js';
+import { DAY } from '../../../model/time.js';
 import type { Category } from '../../../model/vocabulary.js';
 import { awaitedBy } from '../diagnosis/chain.js';
 import type { Case, JobEvidence } from '../diagnosis/findings.js';
@@ -49,7 +49,7 @@ export async function askAfter(examples: readonly Case[], cluster: Cluster): Pro
   const needsLimits = withCause('host-oom', 'time-limit') ?? examples.find(({ job }) => isWaiting(job));
   const paths = examples.flatMap(({ job, analysis }) => pathToLookAt(job, analysis) ?? []);
   await Promise.all([
-    needsLimits && cluster.ask(queries.partitionsQuery(cluster.name), 'sinfo-partitions.txt'),
+    needsLimits && cluster.ask(queries.partitionsQuery(), 'sinfo-partitions.txt'),
     askAboutNodes(withCause('node-failure'), cluster),
     lookAtPaths(paths, examples[0]?.job, 'paths.txt', cluster),
   ]);
@@ -58,16 +58,12 @@ export async function askAfter(examples: readonly Case[], cluster: Cluster): Pro
 async function askAboutNodes(job: Job | undefined, cluster: Cluster): Promise<void> {
   const { nodes, user, end } = job ?? {};
   if (nodes === undefined) return;
-  await cluster.ask(queries.nodeReasonsQuery(nodes, cluster.name), 'sinfo.txt', 'Why the node is out of service');
+  await cluster.ask(queries.nodeReasonsQuery(nodes), 'sinfo.txt', 'Why the node is out of service');
   if (user === undefined || end === undefined) return;
-  const query = queries.failuresOnNodesQuery(
-    user,
-    nodes,
-    formatMoment(end - 7 * DAY),
-    formatMoment(end + DAY),
-    cluster.name,
+  await cluster.ask(
+    queries.failuresOnNodesQuery(user, nodes, { from: end - 7 * DAY, to: end + DAY }),
+    'sacct-node.txt',
   );
-  await cluster.ask(query, 'sacct-node.txt');
 }
 
 /** Goes back through the jobs awaited, a generation to each query, as far as those that did start. */
@@ -79,7 +75,7 @@ async function askAboutChain(last: Pick<JobEvidence, 'job' | 'script'> | undefin
       .slice(0, MOST_AWAITED);
     if (ids.length === 0) return;
     for (const id of ids) asked.add(id);
-    const query = queries.accountingQuery([`--jobs=${ids.join(',')}`], await cluster.fields(), cluster.name);
+    const query = queries.jobsQuery(ids, await cluster.fields());
     await cluster.ask(query, `sacct-dependency${generation > 1 ? `-${generation}` : ''}.txt`);
     const awaited = (): Job[] =>
       cluster.records.jobs.filter(({ id, family }) => ids.includes(id) || ids.includes(family));
@@ -89,7 +85,7 @@ async function askAboutChain(last: Pick<JobEvidence, 'job' | 'script'> | undefin
       return !job || (isWaiting(job) && awaitedBy({ job }).length === 0);
     });
     for (const id of unexplained.slice(0, MOST_SHOWN))
-      await cluster.ask(queries.controllerQuery(id, cluster.name), `scontrol-dependency-${id}.txt`);
+      await cluster.ask(queries.controllerQuery(id), `scontrol-dependency-${id}.txt`);
     waiting = awaited().map((job) => ({ job }));
   }
 }

@@ -15,8 +15,8 @@ const NO_NAME = /^(?:wrap|sbatch|bash|sh|interactive|allocation)$/;
 export async function goodRunsBefore([job, ...rest]: readonly [Job, ...Job[]], cluster: Cluster): Promise<GoodRun[]> {
   const { name, user, submit, workDir } = job;
   if (!name || !user || submit === undefined || NO_NAME.test(name)) return [];
-  const window = [formatMoment(submit - DAYS_BACK * DAY), formatMoment(job.end ?? submit)] as const;
-  const { stdout } = await cluster.run(namesakesQuery(user, name, window, cluster.name));
+  const period = { from: submit - DAYS_BACK * DAY, to: job.end ?? submit };
+  const { stdout } = await cluster.run(namesakesQuery(user, name, period));
   const isEarlier = (other: Job): boolean =>
     other.name === name &&
     other.family !== job.family &&

@@ -102,7 +102,7 @@ export class Inquiry {
     const { id, job } = blockingChain(evidence)?.at(-1) ?? {};
     if (id === undefined || !job || job.state === 'COMPLETED' || blockingChain({ job, around: evidence.around }))
       return [];
-    await cluster?.ask(controllerQuery(id, cluster.name), `scontrol-dependency-${id}.txt`);
+    await cluster?.ask(controllerQuery(id), `scontrol-dependency-${id}.txt`);
     const [first, ...rest] = jobsNamed(id, saved.records.jobs);
     return first ? [await this.open([first, ...rest], true)] : [];
   }

@@ -1,5 +1,9 @@
 import type { Query } from '../../../io/programs/query.js';
+import type { Period } from '../../../model/period.js';
+import type { AccountingFilter } from '../../../model/sweep.js';
+import { formatMoment } from '../../../model/time.js';
 
+const SLURM_PROGRAMS = ['sacct', 'scontrol', 'sinfo', 'squeue'];
 const TIMEOUT_SECONDS = 20;
 export const FORGOTTEN = /Invalid job id/;
 
@@ -19,12 +23,18 @@ const FIELDS = [
 const NEWER_FIELDS = ['OriginalSLUID', 'FailedNode', 'Restarts', 'StdOut', 'StdErr', 'SubmitLine'];
 
 const FAILED_STATES = 'F,TO,OOM,NF,PR,BF,DL';
+/** With these states, sacct selects a job by when it ended. */
+const ENDED_STATES = 'BF,CA,CD,DL,F,NF,OOM,PR,RQ,TO';
 const QUEUE_FORMAT = '--format=%i|%T|%M|%l|%D|%u|%P|%R|%j|%Z';
 
-function slurm(program: Query['program'], args: string[], cluster?: string): Query {
-  const onCluster = cluster === undefined ? [] : [`--clusters=${cluster}`];
-  const settings = { env: ENV, unset: UNSET, timeoutSeconds: TIMEOUT_SECONDS, unknownIf: FORGOTTEN };
-  return { program, args: [...onCluster, ...args], ...settings };
+function slurm(program: Query['program'], args: string[]): Query {
+  return { program, args, env: ENV, unset: UNSET, timeoutSeconds: TIMEOUT_SECONDS, unknownIf: FORGOTTEN };
+}
+
+/** Puts a question about jobs or nodes to the cluster that the user named. */
+export function onCluster(query: Query, cluster: string | undefined): Query {
+  const isAboutCluster = SLURM_PROGRAMS.includes(query.program) && query !== FIELDS_QUERY;
+  return cluster !== undefined && isAboutCluster ? { ...query, args: [`--clusters=${cluster}`, ...query.args] } : query;
 }
 
 export const FIELDS_QUERY = slurm('sacct', ['--helpformat']);
@@ -36,62 +46,75 @@ export function accountingFields(help: string): string[] {
 }
 
 /** Every step and every attempt of the jobs that `selection` picks. */
-export function accountingQuery(selection: string[], fields: readonly string[], cluster?: string): Query {
-  return slurm('sacct', [...selection, '--parsable2', '--duplicates', `--format=${fields.join(',')}`], cluster);
+function accountingQuery(selection: string[], fields: readonly string[]): Query {
+  return slurm('sacct', [...selection, '--parsable2', '--duplicates', `--format=${fields.join(',')}`]);
 }
 
 /** The user's own jobs of the last days, with their steps. */
-export function recentJobsQuery(days: number, fields: readonly string[], cluster?: string): Query {
-  return accountingQuery([`--starttime=now-${days}days`, '--endtime=now'], fields, cluster);
+export function recentJobsQuery(days: number, fields: readonly string[]): Query {
+  return accountingQuery([`--starttime=now-${days}days`, '--endtime=now'], fields);
 }
 
-/** A user's jobs that failed on some nodes between two times. */
-export function failuresOnNodesQuery(user: string, nodes: string, from: string, to: string, cluster?: string): Query {
-  const window = [`--starttime=${from}`, `--endtime=${to}`, `--state=${FAILED_STATES},RQ`];
-  return relatedJobsQuery([`--user=${user}`, `--nodelist=${nodes}`, ...window], cluster);
+export function jobsQuery(ids: readonly string[], fields: readonly string[]): Query {
+  return accountingQuery([`--jobs=${ids.join(',')}`], fields);
+}
+
+const during = ({ from, to }: Period): string[] => [
+  `--starttime=${formatMoment(from)}`,
+  `--endtime=${formatMoment(to)}`,
+];
+
+/** The jobs that ended in a period, with only those of their steps that ran in it. */
+export function endedJobsQuery(period: Period, filter: AccountingFilter, fields: readonly string[]): Query {
+  const { user, account, partition, allUsers } = filter;
+  const selection = [...during(period), `--state=${ENDED_STATES}`];
+  if (user !== undefined) selection.push(`--user=${user}`);
+  else if (allUsers || account !== undefined || partition !== undefined) selection.push('--allusers');
+  if (account !== undefined) selection.push(`--accounts=${account}`);
+  if (partition !== undefined) selection.push(`--partition=${partition}`);
+  return accountingQuery(selection, fields);
+}
+
+export function failuresOnNodesQuery(user: string, nodes: string, period: Period): Query {
+  return briefJobsQuery([`--user=${user}`, `--nodelist=${nodes}`, ...during(period), `--state=${FAILED_STATES},RQ`]);
 }
 
 /** A user's jobs of one name. The report is whole without the answer, so it is not waited for long. */
-export function namesakesQuery(
-  user: string,
-  name: string,
-  [from, to]: readonly [string, string],
-  cluster?: string,
-): Query {
-  const selection = ['--allocations', `--user=${user}`, `--name=${name}`, `--starttime=${from}`, `--endtime=${to}`];
+export function namesakesQuery(user: string, name: string, period: Period): Query {
+  const selection = ['--allocations', `--user=${user}`, `--name=${name}`, ...during(period)];
   const fields = ['JobID', 'State', 'ExitCode', 'JobName', 'Submit', 'End', 'WorkDir'];
-  return { ...accountingQuery(selection, fields, cluster), timeoutSeconds: 5 };
+  return { ...accountingQuery(selection, fields), timeoutSeconds: 5 };
 }
 
-export function relatedJobsQuery(selection: string[], cluster?: string): Query {
+export function briefJobsQuery(selection: string[]): Query {
   const fields = ['JobID', 'State', 'ExitCode', 'JobName', 'Submit', 'End', 'User', 'NodeList'];
-  return accountingQuery(['--allocations', ...selection], fields, cluster);
+  return accountingQuery(['--allocations', ...selection], fields);
 }
 
 /** Prints the script only where the site stores scripts. */
-export function scriptQuery(jobId: string, cluster?: string): Query {
-  return slurm('sacct', [`--jobs=${jobId}`, '--batch-script'], cluster);
+export function scriptQuery(jobId: string): Query {
+  return slurm('sacct', [`--jobs=${jobId}`, '--batch-script']);
 }
 
-export function controllerQuery(jobId: string, cluster?: string): Query {
-  return slurm('scontrol', ['show', 'job', jobId], cluster);
+export function controllerQuery(jobId: string): Query {
+  return slurm('scontrol', ['show', 'job', jobId]);
 }
 
-export function queueQuery(jobId: string, cluster?: string): Query {
-  return slurm('squeue', [`--jobs=${jobId}`, '--states=all', QUEUE_FORMAT], cluster);
+export function queueQuery(jobId: string): Query {
+  return slurm('squeue', [`--jobs=${jobId}`, '--states=all', QUEUE_FORMAT]);
 }
 
 /** The user's failed jobs that the controller still holds, for a site with no accounting. */
-export function failedInQueueQuery(cluster?: string): Query {
-  return slurm('squeue', ['--me', `--states=${FAILED_STATES}`, QUEUE_FORMAT], cluster);
+export function failedInQueueQuery(): Query {
+  return slurm('squeue', ['--me', `--states=${FAILED_STATES}`, QUEUE_FORMAT]);
 }
 
-export function nodeReasonsQuery(nodes: string, cluster?: string): Query {
-  return slurm('sinfo', ['--list-reasons', `--nodes=${nodes}`, '--format=%E|%u|%H|%N'], cluster);
+export function nodeReasonsQuery(nodes: string): Query {
+  return slurm('sinfo', ['--list-reasons', `--nodes=${nodes}`, '--format=%E|%u|%H|%N']);
 }
 
-export function partitionsQuery(cluster?: string): Query {
-  return slurm('sinfo', ['--exact', '--format=%R|%l|%m'], cluster);
+export function partitionsQuery(): Query {
+  return slurm('sinfo', ['--exact', '--format=%R|%l|%m']);
 }
 
 /** A user's uid, name and groups. */
@@ -99,4 +122,5 @@ export function userQuery(user: string): Query {
   return { program: 'id', args: ['--', user], env: ENV, timeoutSeconds: 5 };
 }
 
-export const TIME_ZONE_QUERY: Query = { program: 'date', args: ['+%z'], timeoutSeconds: 5 };
+/** sacct reads and prints times on the cluster's clock, which need not be this machine's. */
+export const CLOCK_QUERY: Query = { program: 'date', args: ['+%Y-%m-%dT%H:%M:%S'], timeoutSeconds: TIMEOUT_SECONDS };

@@ -5,6 +5,7 @@ import { hasEnded, type Job } from '../job.js';
 import { noSurroundings } from '../records/records.js';
 import { recordRow } from '../records/sweep-row.js';
 import { clusterTime, endedJobs, jobsById } from './accounting.js';
+import { zoneOf } from './file-times.js';
 import { jobRun, quietRun } from './job-run.js';
 import { LogFinder } from './log-finder.js';
 
@@ -21,12 +22,10 @@ interface Attempt {
 export const accounting: Accounting<Attempt> = {
   now: clusterTime,
   async *jobs({ period, now, filter }, context) {
-    // Every zone is a whole number of quarter-hours from UTC.
-    const zoneMinutes = context.options.ssh === undefined ? undefined : 15 * Math.round((now - Date.now()) / 900_000);
-    const attempts = new Attempts(zoneMinutes);
+    const attempts = new Attempts(context.options.ssh === undefined ? undefined : zoneOf(now));
     for await (const { jobs, share } of endedJobs(context, period, filter)) {
       const awaitedIds = (job: Job): string[] => awaitedBy({ job }).map(({ id }) => id);
-      const related = await jobsById(context, jobs.flatMap(awaitedIds), context.options.cluster);
+      const related = await jobsById(context, jobs.flatMap(awaitedIds));
       const awaitedOf = (job: Job): Job[] => awaitedIds(job).flatMap((id) => related.get(familyOf(id)) ?? []);
       yield { tasks: jobs.flatMap((job) => attempts.tasksFor(job, awaitedOf(job))), share };
     }

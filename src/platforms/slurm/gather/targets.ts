@@ -25,7 +25,7 @@ const LATEST = 'Your latest job that failed';
 export async function latestFailedJob(cluster: Cluster, driver: Driver): Promise<{ id: string; chosen: string }> {
   let problem: string | undefined;
   for (const days of DAYS_BACK) {
-    const result = await cluster.run(queries.recentJobsQuery(days, await cluster.fields(), cluster.name));
+    const result = await cluster.run(queries.recentJobsQuery(days, await cluster.fields()));
     if (!result.ok) {
       problem = result.problem;
       break;
@@ -40,7 +40,7 @@ export async function latestFailedJob(cluster: Cluster, driver: Driver): Promise
         chosen: `${LATEST}${later.size > 0 ? `; ${plural(later.size, 'other job')} ended after it` : ''}.`,
       };
   }
-  const queued = problem && (await cluster.run(queries.failedInQueueQuery(cluster.name))).stdout;
+  const queued = problem && (await cluster.run(queries.failedInQueueQuery())).stdout;
   const job = latestFailure(parseJobs(queued ?? '', 'squeue'));
   if (job) return { id: job.family, chosen: `${LATEST}.` };
   const remedy = 'Give a log, a folder or a job id; `firstfault --help` has more.';
