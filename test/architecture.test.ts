@@ -95,7 +95,6 @@ const MAY_NAME_PLATFORMS = {
   patternsOfText: [
     'rules/',
     'logs/activity.ts',
-    'platforms/batch/saved/footer-fields.ts',
     'privacy/forms.ts',
     'privacy/name-patterns.ts',
     'privacy/ordinary-words.ts',

@@ -1,10 +1,16 @@
 import type { Analysis } from '../../diagnosis/analysis.js';
 import type { Observation } from '../../model/event.js';
-import { FACT } from '../../model/vocabulary.js';
+import { type Category, FACT } from '../../model/vocabulary.js';
 
 export interface MemoryRequest {
   bytes: number;
   per: 'job' | 'node' | 'cpu';
+}
+
+/** A scheduler's own decision to end a job. */
+export interface Ruling {
+  category: Category;
+  summary: string;
 }
 
 /** What a job, or one step of it, held and used. */

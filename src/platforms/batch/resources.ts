@@ -1,7 +1,8 @@
 import { sum } from '../../model/collections.js';
-import { costOf as weightOf } from '../../model/cost.js';
+import { costOf } from '../../model/cost.js';
 import { formatBytes, formatDuration, MEBIBYTE, plural, told } from '../../model/format.js';
 import type { Price } from '../../model/report.js';
+import type { Hours } from '../../model/sweep.js';
 import type { BatchJob } from './job.js';
 
 const COSTLY_CORE_HOURS = 24;
@@ -48,12 +49,15 @@ export function timeToFail({ elapsedSeconds, timeLimitSeconds }: BatchJob): numb
 }
 
 /** `4 core-hours and 1 GPU-hour`, rounded up. */
-export function describeUsage(job: BatchJob, { seconds = 0, nodes, count = 1 }: Sizing): string {
-  const hours = (seconds / 3600) * count * share(job, nodes);
+export function describeUsage(job: BatchJob, sizing: Sizing): string {
+  const { coreHours, gpuHours } = hoursOf(job, sizing);
   const amount = (value: number, unit: string): string => plural(Math.max(1, Math.ceil(value)), unit);
-  return told(amount(hours * (job.cpus ?? 1), 'core-hour'), !!job.gpus && amount(hours * job.gpus, 'GPU-hour')).join(
-    ' and ',
-  );
+  return told(amount(coreHours, 'core-hour'), !!job.gpus && amount(gpuHours, 'GPU-hour')).join(' and ');
+}
+
+function hoursOf(job: BatchJob, { seconds = job.timeLimitSeconds ?? 0, nodes, count = 1 }: Sizing): Hours {
+  const hours = (seconds / 3600) * count * share(job, nodes);
+  return { coreHours: hours * (job.cpus ?? 1), gpuHours: hours * (job.gpus ?? 0) };
 }
 
 function share({ nodeCount = 1 }: BatchJob, nodes = nodeCount): number {
@@ -75,28 +79,25 @@ export function describeShape(
 }
 
 /** A rerun's CPUs, memory, GPUs and wall time, and its storage where that is much. */
-export function costOf(job: BatchJob, sizing: Sizing = {}): string {
+export function describeCost(job: BatchJob, sizing: Sizing = {}): string {
   const { seconds = job.timeLimitSeconds, count = 1 } = sizing;
   const shape = describeShape(job, sizing) || "the job's own resources";
   const each = count > 1 ? `${plural(count, 'task')}, each with ${shape}` : shape;
   const written = sum((job.steps ?? []).map((step) => (step.writtenBytes ?? 0) * (step.tasks ?? 1)));
   const storage = written >= 1024 * MEBIBYTE ? ` It wrote up to ${formatBytes(written)} last time.` : '';
   if (seconds === undefined) return `One more run: ${each}, for up to its time limit.${storage}`;
-  const usage = job.cpus === undefined ? 'one run' : describeUsage(job, { ...sizing, seconds });
+  const usage = job.cpus === undefined ? 'one run' : describeUsage(job, sizing);
   return `At most ${usage}: ${each}, for ${formatDuration(seconds)}.${storage}`;
 }
 
 /** That cost, marked where it is large enough to weigh. */
 export function priceOf(job: BatchJob, sizing: Sizing = {}): Price {
-  const { seconds = job.timeLimitSeconds ?? 0, nodes, count = 1 } = sizing;
-  const hours = (seconds / 3600) * count * share(job, nodes);
-  const weight = weightOf({ coreHours: hours * (job.cpus ?? 1), gpuHours: hours * (job.gpus ?? 0) });
-  return { cost: costOf(job, sizing), costly: weight >= COSTLY_CORE_HOURS || undefined };
+  return { cost: describeCost(job, sizing), costly: costOf(hoursOf(job, sizing)) >= COSTLY_CORE_HOURS || undefined };
 }
 
 /** Whether a run to the time limit costs enough for a smaller trial to be worth the trouble. */
-export function isCostly({ timeLimitSeconds = 0, cpus = 1, gpus }: BatchJob, count = 1): boolean {
-  return !!gpus || (timeLimitSeconds / 3600) * cpus * count >= COSTLY_CORE_HOURS;
+export function isCostly(job: BatchJob, count = 1): boolean {
+  return !!job.gpus || hoursOf(job, { count }).coreHours >= COSTLY_CORE_HOURS;
 }
 
 /** `6G` or `250M`, to which a scheduler may add a `B`. */

@@ -1,12 +1,13 @@
 import type { NumberedLine } from '../../model/event.js';
 import { parseBytes, parseDuration } from '../../model/format.js';
+import type { Ruling } from '../batch/job.js';
 import { formatSize } from '../batch/resources.js';
-import { type Ending, formatClock, type Reading, type SavedJob, type Scheduler } from '../batch/saved/scheduler.js';
+import { formatClock, type Reading, type SavedJob, type Scheduler } from '../batch/saved/scheduler.js';
 import { isAtMemoryLimit } from '../batch/saved/verdict.js';
 
 const FIELD = /^([a-z_]+) +(\S.*)/;
 /** By `failed`. The other codes leave the exit status to tell. */
-const RULINGS: Record<number, Ending['ruling']> = {
+const RULINGS: Record<number, Ruling> = {
   26: {
     category: 'missing-file',
     summary: "Grid Engine could not open the job's input or output file (-i, -o or -e).",
@@ -17,7 +18,7 @@ const RULINGS: Record<number, Ending['ruling']> = {
 const ONE_OF_THREE = 37;
 
 /** Code 37 stands for any of three limits, so the job's numbers must tell which. */
-function limitReached(job: SavedJob): Ending['ruling'] {
+function limitReached(job: SavedJob): Ruling {
   const { elapsedSeconds = 0, timeLimitSeconds } = job;
   if (timeLimitSeconds && elapsedSeconds >= timeLimitSeconds)
     return { category: 'time-limit', summary: 'Grid Engine ended the job at its time limit.' };

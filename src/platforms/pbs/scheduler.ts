@@ -1,9 +1,12 @@
 import type { NumberedLine } from '../../model/event.js';
 import { parseBytes } from '../../model/format.js';
+import type { Ruling } from '../batch/job.js';
 import { formatSize } from '../batch/resources.js';
+import { fieldsIn } from '../batch/saved/footer-fields.js';
 import { type Footer, readFooters } from '../batch/saved/footers.js';
-import { type Ending, formatClock, type Reading, type SavedJob, type Scheduler } from '../batch/saved/scheduler.js';
+import { formatClock, type Reading, type SavedJob, type Scheduler } from '../batch/saved/scheduler.js';
 
+const OWN_KEYS = { id: /^pbs job ?(?:id|number)$/, other: /^pbs o \w+$/ };
 const KILL =
   /PBS: job killed: (?:(walltime|cput|p?v?mem|swap) (?:job total |rate )?(\w+)(?: kb)? exceeded limit (\w+))?/;
 /** A mail's reason for an abort. */
@@ -11,17 +14,17 @@ const REASON = /^(?:Job exceeded |Job deleted at request)/;
 /** Cray's launcher ends each program with its resources, and says first if it failed. */
 const ALPS = /^Application \d+ (resources|exit)/;
 
-const TIME: Ending['ruling'] = { category: 'time-limit', summary: 'PBS ended the job at its time limit.' };
-const MEMORY: Ending['ruling'] = {
+const TIME: Ruling = { category: 'time-limit', summary: 'PBS ended the job at its time limit.' };
+const MEMORY: Ruling = {
   category: 'host-oom',
   summary: 'PBS stopped the job for going over its memory limit.',
 };
-const CORES: Ending['ruling'] = {
+const CORES: Ruling = {
   category: 'resource-limit',
   summary: 'PBS ended the job for using more cores than it asked for.',
 };
 /** OpenPBS's JOB_EXEC_KILL codes. Torque's -10 to -12 mean other things there, so its mail's words decide. */
-const RULINGS: Record<string, Ending['ruling']> = {
+const RULINGS: Record<string, Ruling> = {
   '-24': CORES,
   '-25': CORES,
   '-26': MEMORY,
@@ -83,7 +86,8 @@ function jobOfKill(line: NumberedLine): SavedJob {
 }
 
 function read(lines: readonly NumberedLine[]): Reading {
-  const reading = readFooters(lines, (footer) => jobOfFooter(footer, lines));
+  const fields = lines.flatMap((line) => fieldsIn(line, OWN_KEYS));
+  const reading = readFooters(lines, fields, (footer) => jobOfFooter(footer, lines));
   const last = reading.jobs.at(-1);
   const kill = lines.findLast(({ line, text }) => line >= (last?.output?.[0] ?? 0) && KILL.test(text));
   if (!kill) return reading;

@@ -1,7 +1,7 @@
 import { mayBeFooter } from '../batch/saved/footer-marks.js';
 import { savedPlatform } from '../batch/saved/platform.js';
 import type { Platform } from '../platform.js';
-import { areArrayLogs, isJobId, isSlurmRecord, mayBelongToJob } from './records/recognise.js';
+import { areArrayLogs, isJobId, isSlurmRecord, jobIdInName } from './records/recognise.js';
 import { slurmRules } from './rules/index.js';
 
 export const slurm: Platform = {
@@ -14,7 +14,7 @@ export const slurm: Platform = {
   claimsId: isJobId,
   claims: ({ targets, files }, { offline }) =>
     targets.length === 0 ||
-    files.some((file) => file.kind === 'job-record' || (!offline && mayBelongToJob(file))) ||
+    files.some((file) => file.kind === 'job-record' || (!offline && jobIdInName(file.name) !== undefined)) ||
     areArrayLogs(files),
   loadAccounting: async () => (await import('./gather/sweep.js')).accounting,
   load: () => import('./gather/investigate.js'),

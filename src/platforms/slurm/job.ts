@@ -9,7 +9,7 @@ export interface ExitStatus {
 }
 
 /** What a job and a step have in common. Times are on the cluster's wall clock, read as if it were UTC. */
-export interface Run extends Allocation {
+export interface JobOrStep extends Allocation {
   /** As sacct prints it: `48213_4`, `48199+1`, `48229.batch`. */
   id: string;
   name?: string;
@@ -24,7 +24,7 @@ export interface Run extends Allocation {
   citation: Citation;
 }
 
-export interface Step extends Run {
+export interface Step extends JobOrStep {
   /** `batch`, `extern`, `0`. */
   step: string;
   peakTask?: number;
@@ -33,7 +33,7 @@ export interface Step extends Run {
 }
 
 /** The latest attempt at a job, an array task or a component of a heterogeneous job. */
-export interface Job extends Run, BatchJob {
+export interface Job extends JobOrStep, BatchJob {
   /** The id that log messages and `%j` use. */
   rawId?: string;
   /** The id that an array's tasks, or a heterogeneous job's components, share; else the job's own. */
@@ -138,6 +138,6 @@ export interface BatchScript {
 const WAITING = /^(PENDING|REQUEUE|RESV_DEL_HOLD|SPECIAL_EXIT|EXPEDITING)/;
 const ACTIVE = /^(RUNNING|SUSPENDED|COMPLETING|CONFIGURING|RESIZING|SIGNALING|STAGE_OUT|STOPPED)$/;
 
-export const isWaiting = ({ state }: Run): boolean => WAITING.test(state);
-export const isActive = ({ state }: Run): boolean => ACTIVE.test(state);
-export const hasEnded = (run: Run): boolean => !isWaiting(run) && !isActive(run) && run.state !== 'UNKNOWN';
+export const isWaiting = ({ state }: JobOrStep): boolean => WAITING.test(state);
+export const isActive = ({ state }: JobOrStep): boolean => ACTIVE.test(state);
+export const hasEnded = (run: JobOrStep): boolean => !isWaiting(run) && !isActive(run) && run.state !== 'UNKNOWN';

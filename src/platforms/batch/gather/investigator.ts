@@ -14,23 +14,23 @@ import { advise } from '../saved/advice.js';
 import type { SavedJob, Scheduler } from '../saved/scheduler.js';
 import { setupOf } from '../saved/setup.js';
 import { verdictOf } from '../saved/verdict.js';
-import { type FoundJob, findJobs } from './jobs.js';
+import { type FoundJob, type FoundJobs, findJobs } from './jobs.js';
 
 /** Each earlier job's output costs another reading of its file. */
 const OTHER_RUNS = { most: 20, largestFile: 4 << 20 };
 
 export function investigatorFor(scheduler: Scheduler): Investigator {
   return {
-    investigate: ({ logs, files }, driver) => new Inquiry(scheduler, driver).report(logs, files),
+    investigate: ({ logs, files }, driver) => new SavedJobs(scheduler, driver).report(logs, files),
     reconsider: (_, files, driver) =>
-      new Inquiry(scheduler, driver).report(
+      new SavedJobs(scheduler, driver).report(
         files.filter(({ kind }) => kind === 'log'),
         files,
       ),
   };
 }
 
-class Inquiry {
+class SavedJobs {
   private readonly context: Context;
 
   constructor(
@@ -58,7 +58,7 @@ class Inquiry {
   }
 
   /** Text below the last report is another job's only if it shows work or a fault. Otherwise it is a site's footer. */
-  private async withoutFooter(found: Awaited<ReturnType<typeof findJobs>>): Promise<typeof found> {
+  private async withoutFooter(found: FoundJobs): Promise<FoundJobs> {
     const {
       current: [last, ...more],
       earlier: [previous, ...earlier],

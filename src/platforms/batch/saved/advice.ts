@@ -1,7 +1,7 @@
 import type { Analysis } from '../../../diagnosis/analysis.js';
 import { formatBytes, formatDuration, shellQuote, told } from '../../../model/format.js';
 import type { NextStep } from '../../../model/report.js';
-import { costOf, expectedFinish, roundUpMemory, timeWanted } from '../resources.js';
+import { describeCost, expectedFinish, roundUpMemory, timeWanted } from '../resources.js';
 import type { SavedJob, Scheduler } from './scheduler.js';
 import { isAtMemoryLimit } from './verdict.js';
 
@@ -61,7 +61,7 @@ function moreTime({ pace: { remainingSeconds } }: Analysis, job: SavedJob, sched
     kind: 'fix',
     action: `Submit it again with ${scheduler.askTime(seconds, job)}, if the queue allows that; else resume from a checkpoint.`,
     expect: expectedFinish(ran, remainingSeconds),
-    cost: costOf(job, { seconds }),
+    cost: describeCost(job, { seconds }),
   };
 }
 
@@ -73,7 +73,7 @@ function moreMemory(job: SavedJob, scheduler: Scheduler): NextStep | undefined {
     kind: 'fix',
     action: `Submit it again with ${scheduler.askMemory(bytes, job)}.`,
     expect: 'Its peak stays below that. The figure is a guess, as the job was stopped before it showed its full need.',
-    cost: costOf(job, { bytesPerNode: bytes }),
+    cost: describeCost(job, { bytesPerNode: bytes }),
   };
 }
 

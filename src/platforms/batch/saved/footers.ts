@@ -1,6 +1,6 @@
 import type { NumberedLine } from '../../../model/event.js';
 import { parseDuration } from '../../../model/format.js';
-import { type Field, fieldsIn, type Key, sizeIn, tableAt } from './footer-fields.js';
+import { type Field, type Key, sizeIn } from './footer-fields.js';
 import type { Ending, Reading, SavedJob } from './scheduler.js';
 
 /** Titles, rulers and fields that are not known here lie between a footer's fields. */
@@ -56,28 +56,22 @@ export class Footer {
 }
 
 /** Each footer closes one job's output. `jobOf` gives nothing for another scheduler's. */
-export function readFooters(lines: readonly NumberedLine[], jobOf: (footer: Footer) => SavedJob | undefined): Reading {
-  const blocks: Field[][] = [];
-  for (const [at, line] of lines.entries()) {
-    for (const field of [...fieldsIn(line), ...tableAt(lines, at)]) {
-      const last = blocks.at(-1);
-      if (last && field.line.line - (last.at(-1) as Field).line.line <= WIDEST_GAP && !isOtherJob(field, last))
-        last.push(field);
-      else blocks.push([field]);
-    }
-  }
+export function readFooters(
+  lines: readonly NumberedLine[],
+  fields: readonly Field[],
+  jobOf: (footer: Footer) => SavedJob | undefined,
+): Reading {
   const jobs: SavedJob[] = [];
   const reportLines = new Set<number>();
   let from = 1;
-  for (const fields of blocks) {
-    const footer = new Footer(fields);
+  for (const footer of footersOf(fields)) {
     const job = footer.isComplete ? jobOf(footer) : undefined;
     if (!job) continue;
-    const to = Math.max(...fields.map(({ line }) => line.line));
+    const to = Math.max(...footer.fields.map(({ line }) => line.line));
     // Two accounts of one job, such as `sacct`'s and `seff`'s.
     const same = jobs.at(-1)?.id === job.id ? jobs.pop() : undefined;
     jobs.push({ ...job, ending: job.ending ?? same?.ending, output: [same?.output?.[0] ?? from, to] });
-    for (const { line } of fields) reportLines.add(line.line);
+    for (const { line } of footer.fields) reportLines.add(line.line);
     from = to + 1;
   }
   const output = jobs.at(-1)?.output;
@@ -91,6 +85,17 @@ export function readFooters(lines: readonly NumberedLine[], jobOf: (footer: Foot
       if (!/\w/.test(text)) reportLines.add(line);
   }
   return { jobs, reportLines };
+}
+
+function footersOf(fields: readonly Field[]): Footer[] {
+  const blocks: Field[][] = [];
+  for (const field of fields) {
+    const last = blocks.at(-1);
+    if (last && field.line.line - (last.at(-1) as Field).line.line <= WIDEST_GAP && !isOtherJob(field, last))
+      last.push(field);
+    else blocks.push([field]);
+  }
+  return blocks.map((block) => new Footer(block));
 }
 
 function isOtherJob({ key, value }: Field, block: readonly Field[]): boolean {

@@ -1,13 +1,12 @@
 import type { NumberedLine } from '../../../model/event.js';
 import type { Citation } from '../../../model/report.js';
-import type { Category } from '../../../model/vocabulary.js';
-import type { BatchJob } from '../job.js';
+import type { BatchJob, Ruling } from '../job.js';
 
 /** How a report says that a job ended. */
 export interface Ending {
   citation: Citation;
   /** The scheduler's own decision, where the report gives it as a code or a state. */
-  ruling?: { category: Category; summary: string };
+  ruling?: Ruling;
   /** The same in words, which the rules explain. */
   reason?: Citation;
   code?: number;

@@ -3,13 +3,13 @@ import { formatBytes, formatDuration } from '../../../model/format.js';
 import { exitNotice, recordEvent } from '../../../model/record-event.js';
 import type { Citation } from '../../../model/report.js';
 import { word } from '../../../model/rule.js';
+import { SIGKILL } from '../../../model/signals.js';
 import type { Verdict } from '../../../model/unit.js';
 import type { Rulebook } from '../../../rules/rulebook.js';
 import type { Ending, SavedJob } from './scheduler.js';
 
 /** Memory is sampled, so a job that was killed for it shows a little less than its limit. */
 const NEARLY_ALL = 0.95;
-const SIGKILL = 9;
 
 const trimmed = (citation: Citation): Citation => ({ ...citation, text: citation.text.trim() });
 
@@ -23,7 +23,7 @@ export function verdictOf(job: SavedJob, rulebook: Rulebook): Verdict {
   if (!ending) return { outcome: job.state ?? 'unknown', events: [] };
   const { code, signal, hasFailed, isInLog } = ending;
   const ruling = statedRuling(ending, rulebook);
-  if (!ruling && !code && !signal && !hasFailed && code === 0) return { outcome: 'succeeded', events: [] };
+  if (!ruling && code === 0 && !signal && !hasFailed) return { outcome: 'succeeded', events: [] };
   const exit =
     code || signal || hasFailed ? exitNotice('The job', ending, { citation: trimmed(ending.citation) }) : undefined;
   const event = ruling ?? rulingByNumbers(job, ending) ?? exit;

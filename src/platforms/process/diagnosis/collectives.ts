@@ -1,4 +1,4 @@
-import { groupBy, maxBy } from '../../../model/collections.js';
+import { groupBy, maxBy, remembered, uniqueBy } from '../../../model/collections.js';
 import { sortedSet } from '../../../model/format.js';
 import type { FlightDump, Operation } from '../flight.js';
 
@@ -69,22 +69,19 @@ export class Collectives {
     const found = culprits ?? this.findOutOfOrder(stuck, byOperation);
     return {
       waiters,
-      culprits: [...groupBy(found, ({ rank }) => rank).values()].map(([first]) => first as Culprit),
+      culprits: uniqueBy(found, ({ rank }) => rank),
       isSkewed: stuck.some((waiter) => this.isOutOfDate(waiter)),
     };
   }
 
   private members(group: string): number[] {
-    let members = this.membersByGroup.get(group);
-    if (!members) {
+    return remembered(this.membersByGroup, group, () => {
       const inGroup = [...this.dumps.values()].filter((dump) => dump.groups.has(group));
       const listed = inGroup.find((dump) => dump.groups.get(group)?.members)?.groups.get(group)?.members;
       const isWorld = inGroup[0]?.groups.get(group)?.description === 'default_pg';
       const seen = (isWorld ? [...this.dumps.values()] : inGroup).map(({ rank }) => rank);
-      members = listed?.match(/\d+/g)?.map(Number) ?? sortedSet(seen);
-      this.membersByGroup.set(group, members);
-    }
-    return members;
+      return listed?.match(/\d+/g)?.map(Number) ?? sortedSet(seen);
+    });
   }
 
   /** The number of the last collective that a rank issued in a group. */

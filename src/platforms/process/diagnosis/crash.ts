@@ -3,13 +3,12 @@ import { describeFrame, isUsers } from '../../../diagnosis/owner.js';
 import { groupBy, maxBy, uniqueBy } from '../../../model/collections.js';
 import type { Frame } from '../../../model/event.js';
 import { clip, factsFrom, plural } from '../../../model/format.js';
-import { recordEvent } from '../../../model/record-event.js';
 import type { Fact, NextStep } from '../../../model/report.js';
 import { type Category, FACT } from '../../../model/vocabulary.js';
 import { INTERPRETER, NATIVE_RUNTIME } from '../../../rules/waits.js';
 import type { Crash, StackFrame } from '../process.js';
 import { shows } from './activity.js';
-import { type Reading, reading } from './reading.js';
+import { type Reading, reading, symptom } from './reading.js';
 
 const SIGNAL_HANDLER = '<signal handler called>';
 const RECURSION_FRAMES = 25;
@@ -80,10 +79,8 @@ export function examineCrashes(crashes: readonly Crash[], callers: readonly Fram
   const where = frame ? ` in ${frame.name === '??' ? (library ?? 'unknown code') : frame.name}` : '';
   const inLibrary = library && frame.name !== '??' ? ` (${library})` : '';
   const summary = `${crash.signal}${where}${inLibrary}${manner ? `: ${manner.what}` : ''}`;
-  const event = recordEvent({
+  const event = symptom({
     category: manner?.category ?? 'native-crash',
-    force: 'symptom',
-    witness: 'application',
     summary,
     signature: `${crash.signal}${where}`,
     citation: frame?.citation ?? crash.citation,
@@ -95,7 +92,7 @@ export function examineCrashes(crashes: readonly Crash[], callers: readonly Fram
   const ranks = crashes.flatMap(({ rank }) => rank ?? []);
   return reading({
     outcome: 'failed',
-    fault: { event: { ...event, summary }, ranks, confidence: 'likely', frame: isNamed ? place : undefined },
+    fault: { event, ranks, confidence: 'likely', frame: isNamed ? place : undefined },
     facts: factsOf(crashes, callers.findLast(isUsers) ?? callers.at(-1)),
     missing: isNamed
       ? []

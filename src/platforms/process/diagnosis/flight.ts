@@ -1,11 +1,10 @@
 import { describeFrame, isUsers } from '../../../diagnosis/owner.js';
 import { groupBy, maxBy } from '../../../model/collections.js';
 import { capitalise, clip, plural } from '../../../model/format.js';
-import { recordEvent } from '../../../model/record-event.js';
 import type { Citation, Clue, NextStep } from '../../../model/report.js';
 import type { FlightDump, Operation } from '../flight.js';
 import { Collectives, type Culprit, type Waiter } from './collectives.js';
-import { nameRanks, type Reading, reading, verb } from './reading.js';
+import { nameRanks, type Reading, reading, symptom, verb } from './reading.js';
 import { NO_LONGER_TIME_OUT } from './stall-advice.js';
 
 const MOST_CLUES = 3;
@@ -31,10 +30,8 @@ export function examineFlight(all: readonly FlightDump[]): Reading {
   const summary = lead ? story.summarise(culprits) : `Every rank entered ${story.name(at)}, and none finished it`;
   const cited = [...culprits.slice(0, 2).flatMap((culprit) => story.citeCulprit(culprit)), story.cite(at)];
   const [citation, ...related] = cited as [Citation];
-  const event = recordEvent({
+  const event = symptom({
     category: 'hang',
-    force: 'symptom',
-    witness: 'application',
     summary,
     signature: `${lead?.reason ?? 'stalled'} at ${at.operation.name.split(' ')[0]}`,
     citation,
@@ -46,7 +43,7 @@ export function examineFlight(all: readonly FlightDump[]): Reading {
   const isSure = lead !== undefined && lead.reason !== 'silent' && victims.length > 0 && !at.operation.finished;
   return reading({
     outcome: 'hung',
-    fault: { event: { ...event, summary }, ranks, confidence: isSure ? 'likely' : 'possible' },
+    fault: { event, ranks, confidence: isSure ? 'likely' : 'possible' },
     fallout: story.clues(victims),
     facts: [...facts, ...story.lastCall(lead)],
     missing:
@@ -149,14 +146,13 @@ function placeOf({ frames }: Operation): string {
 }
 
 function advise(lead: Culprit | undefined, who: string): NextStep {
-  const rerun = 'One rerun, up to the stall.';
   switch (lead?.reason) {
     case 'absent':
       return {
         kind: 'check',
         action: `Find what held ${who} back: read the log, and give \`firstfault --pid\` its process id while the job hangs. ${NO_LONGER_TIME_OUT}`,
         expect: 'An error of its own, a lock or a read that never returns, or a branch that skips the collective.',
-        cost: `Nothing while the job is alive. Otherwise: ${rerun.toLowerCase()}`,
+        cost: 'Nothing while the job is alive. Otherwise: one rerun, up to the stall.',
       };
     case 'silent':
     case 'unfinished':
@@ -181,7 +177,7 @@ function advise(lead: Culprit | undefined, who: string): NextStep {
         action: "No rank is behind, so suspect the network or a GPU. Rerun with NCCL's own log on.",
         command: 'export NCCL_DEBUG=INFO',
         expect: 'The first `NCCL WARN` line names the link or the peer that failed.',
-        cost: rerun,
+        cost: 'One rerun, up to the stall.',
       };
   }
 }

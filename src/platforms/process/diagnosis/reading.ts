@@ -1,5 +1,6 @@
 import type { Observation } from '../../../model/event.js';
 import { clip, formatRanges } from '../../../model/format.js';
+import { recordEvent } from '../../../model/record-event.js';
 import type { Report } from '../../../model/report.js';
 import type { Confidence, Outcome } from '../../../model/vocabulary.js';
 
@@ -22,6 +23,13 @@ export interface Fault {
 
 export function reading(fields: Pick<Reading, 'outcome'> & Partial<Reading>): Reading {
   return { fallout: [], facts: [], hypotheses: [], missing: [], next: null, ...fields };
+}
+
+/** What the processes show: a sign from inside the application, where a record would give a ruling. */
+export function symptom(
+  fields: Pick<Fault['event'], 'category' | 'citation' | 'summary'> & Partial<Observation>,
+): Fault['event'] {
+  return { ...recordEvent({ force: 'symptom', witness: 'application', ...fields }), summary: fields.summary };
 }
 
 /** `rank 2`, `ranks 0-1,3`. */

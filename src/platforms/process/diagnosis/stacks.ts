@@ -2,13 +2,12 @@ import type { Pace } from '../../../diagnosis/analysis.js';
 import { describeFrame } from '../../../diagnosis/owner.js';
 import { uniqueBy } from '../../../model/collections.js';
 import { capitalise, formatDuration, plural } from '../../../model/format.js';
-import { recordEvent } from '../../../model/record-event.js';
 import type { Citation, Clue, Hypothesis } from '../../../model/report.js';
 import type { Confidence } from '../../../model/vocabulary.js';
 import type { Snapshot, StackDump } from '../process.js';
 import { frameToOpen, isPython } from './activity.js';
 import { FOR_PEERS, isBuilding, type Judgement, judge, stuckLoader } from './judge.js';
-import { type Fault, nameRanks, type Reading, reading, verb } from './reading.js';
+import { type Fault, nameRanks, type Reading, reading, symptom, verb } from './reading.js';
 import { adviseOnStall, lookAgain, takeStacks } from './stall-advice.js';
 import { describeState, groupWorkers, snapshotFacts, stackFacts, unseenBy } from './worker-facts.js';
 import { gatherWorkers, nameWorkers, ranksOf, skippedRanks, type Worker } from './workers.js';
@@ -85,10 +84,8 @@ function describeStall(judgement: Judgement, all: readonly Worker[], pace: Pace)
   const frame = frameToOpen(culprit.frames);
   const unseen = kind === 'all-wait' ? skippedRanks(all) : [];
   const summary = summarise(judgement, unseen);
-  const event = recordEvent({
+  const event = symptom({
     category: 'hang',
-    force: 'symptom',
-    witness: 'application',
     summary,
     signature: `stalled in ${frame?.name ?? kind}`,
     citation: citation as Citation,
@@ -97,7 +94,7 @@ function describeStall(judgement: Judgement, all: readonly Worker[], pace: Pace)
     host: isShared ? undefined : lead.host,
   });
   const fault: Fault = {
-    event: { ...event, summary },
+    event,
     ranks: kind === 'all-wait' || isShared ? unseen : ranksOf(suspects),
     confidence: confidenceIn(judgement, pace),
     frame: frame && describeFrame(frame),
@@ -122,7 +119,7 @@ function describeStall(judgement: Judgement, all: readonly Worker[], pace: Pace)
 function summarise({ kind, suspects, waiters }: Judgement, unseen: readonly number[]): string {
   const groups = groupWorkers(suspects);
   const who = `${capitalise(nameWorkers(suspects))} ${verb(suspects, 'is', 'are')}`;
-  const state = describeState(suspects[0] as Worker).replace(/^working/, 'spinning');
+  const state = describeState(suspects[0] as Worker, 'spinning');
   const stuck = `${who} ${groups.length > 1 ? 'stuck at different places' : state}`;
   if (unseen.length > 0) return `${stuck}, and ${nameRanks(unseen)} left no dump`;
   if (kind === 'all-wait' && suspects.length > 1) return `${stuck}, and none of them is the odd one out`;

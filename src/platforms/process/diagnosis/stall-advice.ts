@@ -1,5 +1,5 @@
 import { describeFrame } from '../../../diagnosis/owner.js';
-import { plural } from '../../../model/format.js';
+import { capitalise, plural } from '../../../model/format.js';
 import type { NextStep } from '../../../model/report.js';
 import type { Activity } from '../../../rules/waits.js';
 import { frameToOpen } from './activity.js';
@@ -45,10 +45,10 @@ export function adviseOnStall({ kind, suspects, waiters }: Judgement): NextStep 
   const frame = frameToOpen(lead.frames);
   const where = frame ? describeFrame(frame) : nameWorkers(suspects);
   const size = Math.min(2, suspects.length + waiters.length);
-  const cost = `A rerun on ${plural(size, 'process', 'processes')}, up to the stall.`;
+  const rerun = `a rerun on ${plural(size, 'process', 'processes')}, up to the stall.`;
   if (kind === 'diverged') {
     const action = `Open ${where} and find the branch on rank or data that leads only ${nameWorkers(suspects)} there. Every rank must call the same collectives in the same order. ${NO_LONGER_TIME_OUT}`;
-    return { kind: 'fix', action, expect: 'All ranks pass this step together.', cost };
+    return { kind: 'fix', action, expect: 'All ranks pass this step together.', cost: capitalise(rerun) };
   }
   if (lead.activity === 'build-lock') {
     const action =
@@ -65,7 +65,7 @@ export function adviseOnStall({ kind, suspects, waiters }: Judgement): NextStep 
     action,
     command: hasPid ? `py-spy dump --native --locals --pid ${lead.pid}` : undefined,
     expect: 'While the job is alive, the native frames and variables name the lock, file or address that it waits on.',
-    cost: `Nothing while the job is alive. Otherwise: ${cost.replace('A', 'a')}`,
+    cost: `Nothing while the job is alive. Otherwise: ${rerun}`,
   };
 }
 

@@ -28,19 +28,19 @@ const DOING: Record<Exclude<Activity, 'code'>, string> = {
   lock: 'waiting for a lock',
 };
 
-/** `blocked at train.py:53 in score`. */
-export function describeState(worker: Worker): string {
+/** `blocked at train.py:53 in score`. `onCpu` is the word for one that runs. */
+export function describeState(worker: Worker, onCpu?: string): string {
   const frame = frameToOpen(worker.frames);
   const place = frame ? ` at ${describeFrame(frame)}` : '';
-  return `${describeDoing(worker)}${place}`;
+  return `${describeDoing(worker, onCpu)}${place}`;
 }
 
-function describeDoing({ activity, moved, busy, facts, looks }: Worker): string {
+function describeDoing({ activity, moved, busy, facts, looks }: Worker, onCpu = 'working'): string {
   if (facts?.states.endsWith('T')) return 'stopped by a signal';
   if (facts?.states.endsWith('Z')) return 'dead';
   if (activity !== 'code' && !(activity === 'backward' && (moved || busy))) return DOING[activity];
   if (/^D+$/.test(facts?.states ?? '')) return 'waiting on I/O (in the kernel)';
-  if (moved || busy) return 'working';
+  if (moved || busy) return onCpu;
   if (facts?.sleepsIn?.includes('nanosleep')) return 'asleep';
   if (KERNEL_IO.test(facts?.sleepsIn ?? '')) return 'waiting on I/O (a pipe or a socket)';
   if (facts?.sleepsIn?.includes('futex') && looks > 0) return 'waiting for a lock';

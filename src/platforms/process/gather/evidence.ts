@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import type { Context } from '../../../gather/context.js';
 import { memorySource, readBytes } from '../../../io/bytes.js';
 import { HEAD_BYTES } from '../../../io/files/kinds.js';
@@ -13,7 +14,7 @@ import { processNamedBy } from '../records/file-names.js';
 import { asJson, readFlightDump } from '../records/flight-dump.js';
 import { parseGdb, parseMappings } from '../records/gdb.js';
 import { parsePySpy, parsePySpyJson } from '../records/py-spy.js';
-import { stackFormat, withoutColours } from '../records/recognise.js';
+import { stackFormat } from '../records/recognise.js';
 import { parseSnapshot } from '../records/snapshot.js';
 import { backtraceQuery, mappingsQuery } from './queries.js';
 
@@ -66,7 +67,7 @@ async function readFlight(file: EvidenceFile, evidence: ProcessEvidence, context
 }
 
 async function readStacks(file: EvidenceFile, evidence: ProcessEvidence, context: Context): Promise<void> {
-  const text = withoutColours(await readText(file));
+  const text = stripVTControlCharacters(await readText(file));
   const format = stackFormat(text.slice(0, HEAD_BYTES));
   context.keepLog(file, keptPath(file));
   if (format === 'snapshot') evidence.snapshot = parseSnapshot(text);

@@ -14,18 +14,13 @@ import { Watch } from './watch.js';
 const PAUSES_IN_SECONDS = [0, 1.3, 1.9, 2.9, 3.7];
 const FEWEST_LOOKS = 2;
 
-interface Watched {
-  dumps: StackDump[];
-  snapshot: Snapshot;
-  /** The files that its output goes to. */
-  outputs: EvidenceFile[];
-}
-
-/** Looks at a process and its workers until they show progress, or for about ten seconds. */
-export async function watchProcess(pid: number, context: Context): Promise<Watched> {
-  const { machine, options } = context;
+/** Looks at a process and its workers until they show progress, or for about ten seconds. `outputs` are its logs. */
+export async function watchProcess(
+  pid: number,
+  context: Context,
+): Promise<{ dumps: StackDump[]; snapshot: Snapshot; outputs: EvidenceFile[] }> {
   if (!Number.isSafeInteger(pid) || pid <= 0) throw new FirstfaultError('usage', `${pid} is not a process id.`);
-  const watch = new Watch(pid, { machine, run: (query) => context.run(query), signal: options.signal });
+  const watch = new Watch(pid, context);
   for (const [done, pause] of PAUSES_IN_SECONDS.entries()) {
     if (done >= FEWEST_LOOKS && showsProgress({ dumps: dumpsOf(watch), snapshot: await watch.snapshot() })) break;
     context.progress({ message: `Watching process ${pid}`, done, total: PAUSES_IN_SECONDS.length });

@@ -11,7 +11,7 @@ const LONGEST_COMMAND = 1000;
 const TASK_VARIABLES = ['OMPI_COMM_WORLD_RANK', 'PMIX_RANK', 'PMI_RANK', 'SLURM_PROCID'];
 
 /** One process at one moment. */
-export interface Reading {
+export interface Stat {
   pid: number;
   parent: number;
   state: string;
@@ -26,16 +26,16 @@ export class Proc {
   constructor(private readonly machine: Machine) {}
 
   /** A process and all below it, each after its parent. Empty when there is no such process. */
-  async tree(root: number): Promise<Reading[]> {
+  async tree(root: number): Promise<Stat[]> {
     const entries = await this.machine.list('/proc').catch(() => []);
     const pids = entries.map(({ name }) => numberOf(name)).filter(isDefined);
-    const all = (await Promise.all(pids.map((pid) => this.reading(pid)))).filter(isDefined);
+    const all = (await Promise.all(pids.map((pid) => this.stat(pid)))).filter(isDefined);
     const tree = all.filter(({ pid }) => pid === root);
     for (const { pid } of tree) tree.push(...all.filter(({ parent }) => parent === pid));
     return tree;
   }
 
-  private async reading(pid: number): Promise<Reading | undefined> {
+  private async stat(pid: number): Promise<Stat | undefined> {
     const stat = await this.read(`${pid}/stat`);
     // The name, in brackets, may itself hold spaces and brackets.
     const [state, ...fields] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');

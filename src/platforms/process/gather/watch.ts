@@ -1,25 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import type { Machine } from '../../../io/machine.js';
-import type { Query, QueryResult } from '../../../io/programs/query.js';
+import type { Context } from '../../../gather/context.js';
 import { FirstfaultError } from '../../../model/errors.js';
+import { MEBIBYTE } from '../../../model/format.js';
 import type { GpuFacts, ProcessFacts, Snapshot } from '../process.js';
 import { numberOf } from '../records/loose-data.js';
 import { parsePySpy } from '../records/py-spy.js';
-import { Proc, type Reading } from './proc.js';
+import { Proc, type Stat } from './proc.js';
 import { GPU_QUERY, stackQuery } from './queries.js';
 
 const DUMPS_AT_ONCE = 4;
 /** Data loaders can fork hundreds of workers. Those nearest the root come first, and the ranks are among them. */
 const MOST_DUMPED = 64;
 const SETTLING_MS = 400;
-const MEBIBYTE = 1 << 20;
-
-interface Watcher {
-  machine: Machine;
-  run(query: Query): Promise<QueryResult>;
-  signal?: AbortSignal;
-}
 
 interface TakenStack {
   pid: number;
@@ -51,9 +44,9 @@ export class Watch {
 
   constructor(
     private readonly pid: number,
-    private readonly watcher: Watcher,
+    private readonly context: Context,
   ) {
-    this.proc = new Proc(watcher.machine);
+    this.proc = new Proc(context.machine);
   }
 
   async look(afterSeconds: number): Promise<void> {
@@ -67,7 +60,7 @@ export class Watch {
         `There is no process ${this.pid} in /proc; run this on the job's own Linux node, or give its log if it has ended.`,
       );
     }
-    for (const reading of tree) await this.update(reading);
+    for (const stat of tree) await this.update(stat);
     const seen = tree.flatMap(({ pid }) => this.watched.get(pid) ?? []);
     const dumped = seen.filter(({ wantsStacks, facts }) => wantsStacks && !facts.states.endsWith('Z'));
     await pLimit(DUMPS_AT_ONCE).map(dumped.slice(0, MOST_DUMPED), (each) => this.takeStacks(each));
@@ -95,7 +88,7 @@ export class Watch {
     const files = new Set<string>();
     for (const descriptor of ['fd/1', 'fd/2']) {
       const file = await this.proc.link(this.pid, descriptor);
-      const facts = file === undefined ? undefined : await this.watcher.machine.stat(file).catch(() => undefined);
+      const facts = file === undefined ? undefined : await this.context.machine.stat(file).catch(() => undefined);
       if (file !== undefined && facts?.type === 'file' && facts.size > 0) files.add(file);
     }
     return [...files];
@@ -104,7 +97,7 @@ export class Watch {
   /** Wakeups are counted only here, once the processes have settled, because a dump wakes them too. */
   private async pause(seconds: number): Promise<void> {
     if (seconds === 0) return;
-    const { signal } = this.watcher;
+    const { signal } = this.context.options;
     const all = [...this.watched.values()].map(({ facts }) => facts);
     const countSleeps = (): Promise<number[]> => Promise.all(all.map(({ pid }) => this.proc.sleeps(pid)));
     await sleep(SETTLING_MS, undefined, { signal });
@@ -114,23 +107,23 @@ export class Watch {
     for (const [at, facts] of all.entries()) facts.wakeups += Math.max(0, (after[at] ?? 0) - (before[at] ?? 0));
   }
 
-  private async update(reading: Reading): Promise<void> {
-    const { pid } = reading;
+  private async update(stat: Stat): Promise<void> {
+    const { pid } = stat;
     const ioBytes = await this.proc.ioBytes(pid);
-    const watched = this.watched.get(pid) ?? (await this.meet(reading, ioBytes));
+    const watched = this.watched.get(pid) ?? (await this.meet(stat, ioBytes));
     this.watched.set(pid, watched);
     Object.assign(watched.facts, {
-      states: watched.facts.states + reading.state,
+      states: watched.facts.states + stat.state,
       sleepsIn: await this.proc.sleepsIn(pid),
-      threads: reading.threads,
+      threads: stat.threads,
       residentBytes: await this.proc.residentBytes(pid),
-      ageSeconds: round(this.lastUptime - reading.startSeconds),
-      cpuSeconds: round(reading.cpuSeconds - watched.first.cpuSeconds),
+      ageSeconds: round(this.lastUptime - stat.startSeconds),
+      cpuSeconds: round(stat.cpuSeconds - watched.first.cpuSeconds),
       ioBytes: Math.max(0, ioBytes - watched.first.ioBytes),
     });
   }
 
-  private async meet({ pid, parent, cpuSeconds }: Reading, ioBytes: number): Promise<Watched> {
+  private async meet({ pid, parent, cpuSeconds }: Stat, ioBytes: number): Promise<Watched> {
     const { rank, task } = await this.proc.ranks(pid);
     const [command, directory] = [await this.proc.command(pid), await this.proc.link(pid, 'cwd')];
     const measures = { states: '', threads: 0, residentBytes: 0, ageSeconds: 0, cpuSeconds: 0, ioBytes: 0 };
@@ -146,7 +139,7 @@ export class Watch {
   private async takeStacks(watched: Watched): Promise<void> {
     const { pid, states } = watched.facts;
     const pause = /[RS]$/.test(states);
-    const result = await this.watcher.run(stackQuery(pid, { pause }));
+    const result = await this.context.run(stackQuery(pid, { pause }));
     if (!result.ok) {
       // A read can fail by chance while a process starts or ends. Anything else would fail again.
       const isLasting = result.why !== 'failed' || /permi/i.test(result.problem);
@@ -158,12 +151,12 @@ export class Watch {
     if (!watched.seeksRank) return;
     watched.seeksRank = false;
     // Variables may hold secrets, so this dump is not kept.
-    const { stdout } = await this.watcher.run(stackQuery(pid, { pause, locals: true }));
+    const { stdout } = await this.context.run(stackQuery(pid, { pause, locals: true }));
     watched.facts.rank = parsePySpy(stdout, '')[0]?.rank;
   }
 
   private async readGpus(): Promise<Pick<Snapshot, 'gpus' | 'gpuProblem'>> {
-    const result = await this.watcher.run(GPU_QUERY);
+    const result = await this.context.run(GPU_QUERY);
     if (result.ok) return { gpus: result.stdout.split('\n').flatMap(parseGpu) };
     const isExpected = result.why === 'absent' || result.why === 'offline';
     // nvidia-smi prints its errors on stdout.

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import type { FileKind } from '../../../model/evidence.js';
 
 type StackFormat = 'py-spy' | 'py-spy-json' | 'gdb' | 'snapshot';
@@ -7,8 +8,6 @@ const ELF_CORE = 4;
 /** A script may put a date or a host name above a dump. Further down, the dump is part of a log. */
 const LINES_OF_HEADING = 8;
 
-// biome-ignore lint/suspicious/noControlCharactersInRegex: an escape sequence begins with one
-const COLOUR = /\x1b\[[\d;?]{0,32}[mhlK]/g;
 const PY_SPY = /^(?: *\d+: )?(?:Python v\d+\.\d+\S* \(|Thread (?:0x)?[\dA-F]+ \((?:idle|active)(?:\+gil)?\))/m;
 const PY_SPY_JSON = /^\s*\[\s*\{(?=[\s\S]*"owns_gil")(?=[\s\S]*"thread_id")/;
 const GDB_START =
@@ -23,12 +22,8 @@ export function processEvidenceKind(head: Buffer): FileKind | undefined {
   const text = head.toString('latin1');
   if (text.startsWith('\x7fELF')) return head[16] === ELF_CORE || head[17] === ELF_CORE ? 'core' : undefined;
   if (head[0] === PICKLE || FLIGHT_JSON.test(text)) return FLIGHT_KEY.test(text) ? 'flight-recorder' : undefined;
-  return stackFormat(withoutColours(text)) && 'stack-dump';
-}
-
-/** py-spy and gdb colour what they print to a terminal, which `script` and `ssh -t` pass on. */
-export function withoutColours(text: string): string {
-  return text.includes('\x1b') ? text.replace(COLOUR, '') : text;
+  // py-spy and gdb colour what they print to a terminal, which `script` and `ssh -t` pass on.
+  return stackFormat(stripVTControlCharacters(text)) && 'stack-dump';
 }
 
 export function stackFormat(text: string): StackFormat | undefined {

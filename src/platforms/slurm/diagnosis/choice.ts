@@ -1,4 +1,4 @@
-import { groupBy, maxBy } from '../../../model/collections.js';
+import { maxBy } from '../../../model/collections.js';
 import { isWaiting, type Job } from '../job.js';
 import { deadSteps, hasFailed, ranOutOfMemory } from './steps.js';
 
@@ -51,7 +51,7 @@ export function likeliestJob(jobs: readonly Job[], hasLog: (job: Job) => boolean
   const asked = jobs.filter(({ citation }) => !/(?:sacct|scontrol)-dependency[-\d_]*\.txt$/.test(citation.file));
   const chosen = maxBy(byRecency(asked.length > 0 ? asked : jobs), weight);
   if (!chosen) return undefined;
-  const isAlone = groupBy(jobs, ({ family }) => family).get(chosen.family)?.length === 1;
+  const isAlone = jobs.filter(({ family }) => family === chosen.family).length === 1;
   return isAlone && chosen.unstartedTasks === undefined ? chosen.id : chosen.family;
 }
 

@@ -4,7 +4,7 @@ import type { Fact, Hypothesis, MemoryUse, NextStep } from '../../../model/repor
 import { formatMoment } from '../../../model/time.js';
 import { FACT } from '../../../model/vocabulary.js';
 import { describeUsage, isCostly, memoryPerNode, roundUpMemory, timeToFail } from '../../batch/resources.js';
-import type { Job, Run, Step } from '../job.js';
+import type { Job, JobOrStep, Step } from '../job.js';
 import { type Case, completedSiblings, type Findings, fact } from './findings.js';
 import { formatLimit, limitsOf, memoryChange } from './limits.js';
 import { describeChanges, rerun } from './rerun.js';
@@ -40,7 +40,7 @@ function hungriest(job: Job): Job | Step {
   return deadSteps(job).find(ranOutOfMemory) ?? maxBy(measured(job), (run) => run.peakBytes ?? 0) ?? job;
 }
 
-function tasksPerNode({ tasks = 1, nodeCount = 1 }: Run): number {
+function tasksPerNode({ tasks = 1, nodeCount = 1 }: JobOrStep): number {
   return Math.ceil(tasks / nodeCount);
 }
 

@@ -1,7 +1,8 @@
+import { most } from '../../../model/collections.js';
 import type { Fact, Hypothesis, NextStep } from '../../../model/report.js';
 import { signalNumbered } from '../../../model/signals.js';
 import type { Category } from '../../../model/vocabulary.js';
-import { costOf, isCostly, priceOf, type Sizing, timeToFail } from '../../batch/resources.js';
+import { describeCost, isCostly, priceOf, type Sizing, timeToFail } from '../../batch/resources.js';
 import { type Case, type Findings, fact } from './findings.js';
 import { formatLimit } from './limits.js';
 import { arrayList, type Changes, describeChanges, rerun } from './rerun.js';
@@ -101,7 +102,7 @@ function smallestRun({ job, alike, analysis }: Case): { changes: Changes; sizing
     return undefined;
   const seconds = timeToFail(job);
   const fitsOneNode = (job.nodeCount ?? 1) > 1 && AT_ANY_SIZE.includes(cause.category) && cause.rank === null;
-  const tasks = job.steps.reduce((most, step) => Math.max(most, step.tasks ?? 1), job.tasks ?? 1);
+  const tasks = most([job, ...job.steps].map((each) => each.tasks)) ?? 1;
   const changes: Changes = {
     ...(alike.length > 1 && job.task !== undefined && { '--array': String(job.task) }),
     ...(fitsOneNode && { '--nodes': '1', '--ntasks': String(Math.ceil(tasks / (job.nodeCount ?? 1))) }),
@@ -119,7 +120,8 @@ export function rerunFindings(found: Case): Findings {
   if (!next || !cause) return {};
   const small = smallestRun(found);
   const test =
-    small && `${describeChanges(small.changes)} should be enough to reach the fault. ${costOf(job, small.sizing)}`;
+    small &&
+    `${describeChanges(small.changes)} should be enough to reach the fault. ${describeCost(job, small.sizing)}`;
   const list = arrayList(found);
   if (list !== undefined) {
     const { command, ...price } = rerun(found);

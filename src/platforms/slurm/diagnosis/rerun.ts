@@ -2,7 +2,7 @@ import { formatRanges, shellQuote } from '../../../model/format.js';
 import type { NextStep } from '../../../model/report.js';
 import { priceOf, type Sizing } from '../../batch/resources.js';
 import type { Job } from '../job.js';
-import { optionOf, type SbatchOption, scriptPathOf, submissionOf } from '../records/script.js';
+import { optionOf, type SbatchOption, sbatchCallOf, scriptPathOf } from '../records/script.js';
 import type { Case } from './findings.js';
 
 /** These tied the first submission to its moment. */
@@ -46,7 +46,7 @@ export function rerun(
 
 /** Undefined where the records cannot give back the submission: `--wrap`, srun, a heterogeneous job. */
 function sbatchCommand({ job, script }: Case, changes: Changes): string | undefined {
-  const submission = submissionOf(job);
+  const submission = sbatchCallOf(job);
   const path = scriptPathOf(job) ?? (job.submitLine === undefined && script?.name.match(/[^/]+$/)?.[0]);
   if (!path || job.id.includes('+') || (job.submitLine !== undefined && !submission?.script.length)) return undefined;
   const [named, ...args] = submission?.script ?? [];

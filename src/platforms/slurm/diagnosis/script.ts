@@ -20,7 +20,7 @@ const OPTIONS_BEHIND: Partial<Record<Category, RegExp>> = {
 };
 const LONGEST_QUOTE = 160;
 
-interface Reading extends Case {
+interface ScriptCase extends Case {
   name: string;
   shell: ShellScript;
   commands: ShellCommand[];
@@ -43,7 +43,7 @@ export function scriptFindings(found: Case): Findings[] {
 const quote = ({ lines }: ShellScript, line: number): string => clip(lines[line - 1]?.trim() ?? '', LONGEST_QUOTE);
 
 /** By the shell's own notice, or by the command that wrote the file in which the fault lies. */
-function failedLine(reading: Reading): Fact | undefined {
+function failedLine(reading: ScriptCase): Fact | undefined {
   const { job, shell, commands, analysis } = reading;
   const { fault, report } = analysis;
   const quoted = [...(report.cause?.evidence ?? []), ...report.fallout.flatMap(({ evidence }) => evidence ?? [])];
@@ -58,7 +58,7 @@ function failedLine(reading: Reading): Fact | undefined {
   return fact('Script', !!line && quote(shell, line) && `Line ${line}: ${quote(shell, line)}`);
 }
 
-function lateDirectives(reading: Reading): Findings {
+function lateDirectives(reading: ScriptCase): Findings {
   const { shell, name, analysis } = reading;
   const late = shell.lateComments().filter((line) => /^#SBATCH\s+-/.test(shell.lines[line - 1] ?? ''));
   const options = OPTIONS_BEHIND[analysis.report.cause?.category ?? 'unknown'];
@@ -85,7 +85,7 @@ function lateDirectives(reading: Reading): Findings {
   };
 }
 
-function unsetVariable(reading: Reading): Findings {
+function unsetVariable(reading: ScriptCase): Findings {
   const { analysis, commands, name } = reading;
   const file = analysis.fault?.captures.path;
   const unset = file === undefined ? undefined : unsetIn(file, commands);
@@ -104,7 +104,7 @@ function unsetVariable(reading: Reading): Findings {
 }
 
 /** Only where the log shows that the shell took the rest for a command. */
-function brokenLine(reading: Reading): Findings {
+function brokenLine(reading: ScriptCase): Findings {
   const { shell, commands, logs, name } = reading;
   const lost = lostBackslash(shell, commands);
   const isSeen =

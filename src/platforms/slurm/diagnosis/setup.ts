@@ -1,7 +1,7 @@
 import type { Setup } from '../../../model/comparison.js';
 import { resourceSettings, settingsOf } from '../../batch/setup.js';
 import type { BatchScript, Job } from '../job.js';
-import { scriptPathOf, submissionOf } from '../records/script.js';
+import { sbatchCallOf, scriptPathOf } from '../records/script.js';
 
 /** Options that only say how sbatch answers, or whose effect is among the records' own fields. */
 const TOLD_ELSEWHERE =
@@ -10,7 +10,7 @@ const TOLD_ELSEWHERE =
 /** What a job was given. An array's tasks share all but their nodes. */
 export function setupOf([job, ...rest]: readonly [Job, ...Job[]], script: BatchScript | undefined): Setup {
   const { partition, qos, account, workDir, nodes, family, rawId = family } = job;
-  const submission = submissionOf(job);
+  const submission = sbatchCallOf(job);
   const options = (submission?.options ?? []).filter(({ name }) => !TOLD_ELSEWHERE.test(name));
   const submitted = {
     "the script's arguments": submission && (submission.script.slice(1).join(' ') || '(none)'),

@@ -1,5 +1,5 @@
 import { SIGINT, SIGKILL, SIGTERM } from '../../../model/signals.js';
-import { isActive, isWaiting, type Job, type Run, type Step } from '../job.js';
+import { isActive, isWaiting, type Job, type JobOrStep, type Step } from '../job.js';
 
 /** Slurm's marks in the place of a signal. */
 const LAUNCH_FAILED = 53;
@@ -10,11 +10,11 @@ const LAUNCHER = /^(?:orted|prted|hydra_|pmi_proxy)/;
 /** A step that ends within this of its job was ended with it. */
 const CLEANUP_MILLISECONDS = 2000;
 
-export function ranOutOfMemory({ state, exit }: Run): boolean {
+export function ranOutOfMemory({ state, exit }: JobOrStep): boolean {
   return state === 'OUT_OF_MEMORY' || (state === 'UNKNOWN' && exit?.signal === OUT_OF_MEMORY);
 }
 
-export function hasBadExit({ exit }: Run): boolean {
+export function hasBadExit({ exit }: JobOrStep): boolean {
   return exit !== undefined && (exit.code !== 0 || exit.signal !== 0);
 }
 
@@ -62,6 +62,6 @@ export function failedToLaunch(job: Job): boolean {
 }
 
 /** `FAILED 1:0` */
-export function describeEnd({ state, exit }: Run): string {
+export function describeEnd({ state, exit }: JobOrStep): string {
   return exit ? `${state} ${exit.code}:${exit.signal}` : state;
 }

@@ -1,8 +1,9 @@
 import type { Observation } from '../../../model/event.js';
 import { exitNotice, failureNotice, recordEvent } from '../../../model/record-event.js';
 import type { Verdict } from '../../../model/unit.js';
-import type { Category, Outcome } from '../../../model/vocabulary.js';
+import type { Outcome } from '../../../model/vocabulary.js';
 import { earlyReader } from '../../../shell/mistakes.js';
+import type { Ruling } from '../../batch/job.js';
 import { isActive, isWaiting, type Job, type Step } from '../job.js';
 import { commandsOf } from '../records/commands.js';
 import { clockShift, endOf } from './clock.js';
@@ -21,20 +22,29 @@ import {
 import { obstacleEvent } from './waiting.js';
 import { diedOfTimeWarning } from './warning-signal.js';
 
-export const RULINGS: Record<string, [Category, string]> = {
-  TIMEOUT: ['time-limit', 'Slurm ended the job at its time limit.'],
-  DEADLINE: ['time-limit', 'Slurm ended the job because it could not finish before its --deadline.'],
-  NODE_FAIL: ['node-failure', 'Slurm ended the job because one of its nodes failed.'],
-  BOOT_FAIL: ['node-failure', 'A node of the job did not boot.'],
-  PREEMPTED: ['preempted', 'Slurm took the nodes for a job of higher priority.'],
-  REQUEUED: ['preempted', 'Slurm stopped this attempt and put the job back in the queue.'],
-  CANCELLED: ['cancelled', 'The job was cancelled.'],
+const memoryRuling = (subject: string): Ruling => ({
+  category: 'host-oom',
+  summary: `${subject} went over its memory limit, and the kernel killed a process in it.`,
+});
+
+export const RULINGS: Record<string, Ruling> = {
+  OUT_OF_MEMORY: memoryRuling('The job'),
+  TIMEOUT: { category: 'time-limit', summary: 'Slurm ended the job at its time limit.' },
+  DEADLINE: {
+    category: 'time-limit',
+    summary: 'Slurm ended the job because it could not finish before its --deadline.',
+  },
+  NODE_FAIL: { category: 'node-failure', summary: 'Slurm ended the job because one of its nodes failed.' },
+  BOOT_FAIL: { category: 'node-failure', summary: 'A node of the job did not boot.' },
+  PREEMPTED: { category: 'preempted', summary: 'Slurm took the nodes for a job of higher priority.' },
+  REQUEUED: { category: 'preempted', summary: 'Slurm stopped this attempt and put the job back in the queue.' },
+  CANCELLED: { category: 'cancelled', summary: 'The job was cancelled.' },
 };
 
-const TIME_WARNING: [Category, string] = [
-  'time-limit',
-  'The job died of the signal that --signal sends ahead of the time limit, which it does not handle.',
-];
+const TIME_WARNING: Ruling = {
+  category: 'time-limit',
+  summary: 'The job died of the signal that --signal sends ahead of the time limit, which it does not handle.',
+};
 
 /** What Slurm's records say became of a job, on the clock of its logs. */
 export function verdictOf(evidence: JobEvidence): Verdict {
@@ -70,21 +80,23 @@ function eventsOf(evidence: JobEvidence, dead: readonly Step[]): Observation[] {
 
 function stepEvent(step: Step): Observation {
   const place = { unit: `step ${step.id}`, time: step.end, citation: step.citation };
-  if (ranOutOfMemory(step)) return memoryEvent(`Step ${step.id}`, place);
+  if (ranOutOfMemory(step)) return recordEvent({ ...place, ...memoryRuling(`Step ${step.id}`) });
   if (step.state === 'TIMEOUT') {
     return recordEvent({ ...place, category: 'time-limit', summary: `Step ${step.id} reached its time limit.` });
   }
-  const [category, summary] = (step.state === 'NODE_FAIL' && RULINGS.NODE_FAIL) || [];
-  return category ? recordEvent({ ...place, category, summary }) : exitNotice(`Step ${step.id}`, step.exit, place);
+  const ruling = step.state === 'NODE_FAIL' && RULINGS.NODE_FAIL;
+  return ruling ? recordEvent({ ...place, ...ruling }) : exitNotice(`Step ${step.id}`, step.exit, place);
 }
 
 function jobEvent(evidence: JobEvidence): Observation | undefined {
   const { job, logs } = evidence;
   const place = { time: job.end, citation: job.citation };
-  if (ranOutOfMemory(job)) return memoryEvent('The job', place);
-  const [category, summary] = (diedOfTimeWarning(evidence) ? TIME_WARNING : RULINGS[job.state]) ?? [];
-  if (!category || !summary)
+  const ruling = diedOfTimeWarning(evidence)
+    ? TIME_WARNING
+    : RULINGS[ranOutOfMemory(job) ? 'OUT_OF_MEMORY' : job.state];
+  if (!ruling)
     return job.state === 'FAILED' || hasBadExit(job) ? exitNotice('The job', unfolded(evidence), place) : undefined;
+  const { category, summary } = ruling;
   // Slurm also cancels and requeues for reasons of its own, which only the log names.
   const isExplained =
     (job.state === 'REQUEUED' || (job.state === 'CANCELLED' && !Number(job.cancelledBy))) &&
@@ -92,7 +104,7 @@ function jobEvent(evidence: JobEvidence): Observation | undefined {
   if (isExplained) return failureNotice(summary, place);
   const own =
     category === 'node-failure' ? nodeRuling(evidence) : { summary: describeCancellation(evidence) ?? summary };
-  return { ...recordEvent({ ...place, category, summary }), ...own };
+  return { ...recordEvent({ ...place, ...ruling }), ...own };
 }
 
 /** sacct's 13 is a shell's 141, for SIGPIPE, if the script has a pipeline that brings that about. */
@@ -100,11 +112,4 @@ function unfolded({ job, script }: JobEvidence): Job['exit'] {
   const { exit } = job;
   const isPipe = exit?.code === 13 && !exit.isExact && earlyReader(commandsOf(job, script));
   return isPipe ? { ...exit, code: 141 } : exit;
-}
-
-type Place = Pick<Observation, 'citation' | 'time' | 'unit'>;
-
-function memoryEvent(subject: string, place: Place): Observation {
-  const summary = `${subject} went over its memory limit, and the kernel killed a process in it.`;
-  return recordEvent({ ...place, category: 'host-oom', summary });
 }

@@ -4,7 +4,7 @@ import { recordEvent } from '../../../model/record-event.js';
 import type { Fact, NextStep } from '../../../model/report.js';
 import { formatMoment } from '../../../model/time.js';
 import { FACT } from '../../../model/vocabulary.js';
-import { costOf } from '../../batch/resources.js';
+import { describeCost } from '../../batch/resources.js';
 import { isWaiting } from '../job.js';
 import { dependencyOf } from '../records/dependencies.js';
 import { type WaitReason, waitReason } from '../rules/wait-reasons.js';
@@ -14,6 +14,7 @@ import { formatLimit, limitsOf } from './limits.js';
 import { describeEnd } from './steps.js';
 
 const MOST_FATES = 3;
+const NO_COST = 'No compute time.';
 const PROSPECTS = {
   never: 'It can never start as it is.',
   held: 'It will not start until something is changed.',
@@ -134,7 +135,7 @@ function nextStep(found: Case, reason: WaitReason | undefined): NextStep {
       action: `Lower its time limit to the ${formatDuration(maxSeconds)} that ${job.partition} allows, and resume from a checkpoint if that is too short.`,
       command: `scontrol update JobId=${id} TimeLimit=${formatLimit(maxSeconds)}`,
       expect: 'Its reason changes to Priority or Resources, or it starts.',
-      cost: costOf(job, { seconds: maxSeconds }),
+      cost: describeCost(job, { seconds: maxSeconds }),
     };
   }
   if (!reason) {
@@ -170,5 +171,3 @@ function nextStep(found: Case, reason: WaitReason | undefined): NextStep {
     cost: NO_COST,
   };
 }
-
-const NO_COST = 'No compute time.';

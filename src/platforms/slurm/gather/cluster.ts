@@ -8,7 +8,7 @@ import type { Records } from '../records/records.js';
 import { parseTime } from '../records/values.js';
 import { zoneOf } from './file-times.js';
 import * as queries from './queries.js';
-import { readScriptFile, scriptFileOf } from './script-file.js';
+import { keepScript, readScriptFile, scriptFileOf } from './script-file.js';
 
 /** A live Slurm. What it answers goes into the records, and is kept for an evidence folder. */
 export class Cluster {
@@ -87,12 +87,7 @@ export class Cluster {
     const script: BatchScript | undefined = text
       ? { name: scriptFileOf(job) ?? 'sacct --batch-script', text }
       : await readScriptFile(job, context, { zoneMinutes: await this.fetchZone() });
-    if (script)
-      context.keep({
-        path: `${keepAs}${script.isEdited ? '.edited' : ''}.sh`,
-        source: memorySource(script.name, script.text),
-      });
-    return script;
+    return script && keepScript(script, keepAs, context);
   }
 
   /** The fields that this Slurm's accounting has. */

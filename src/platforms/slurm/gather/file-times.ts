@@ -3,7 +3,7 @@ import { isDefined } from '../../../model/collections.js';
 import { hasEnded, type Job } from '../job.js';
 
 /** How a job's files are read. */
-export interface Reading {
+export interface ReadOptions {
   brief?: boolean;
   /** Checks who owns the files of the reader's own jobs too. */
   ownersOnly?: boolean;
@@ -19,7 +19,7 @@ const ZONE_SLACK = 26 * 3_600_000;
 const SEASON = { after: 86_400_000, slack: 3_600_000 };
 
 /** Its owner chooses a log's path, and could point it at a file that only the reader may see. */
-export function requiredOwner(job: Job, { options }: Context, { ownersOnly }: Reading = {}): number | undefined {
+export function requiredOwner(job: Job, { options }: Context, { ownersOnly }: ReadOptions = {}): number | undefined {
   return !ownersOnly && options.ssh === undefined && job.uid === process.getuid?.() ? undefined : job.uid;
 }
 
@@ -27,7 +27,7 @@ export function requiredOwner(job: Job, { options }: Context, { ownersOnly }: Re
 export function writtenAt(
   { modified }: { modified: number },
   { options }: Context,
-  { zoneMinutes }: Reading,
+  { zoneMinutes }: ReadOptions,
 ): { time: number; slack: number } {
   const time = modified + 60_000 * (zoneMinutes ?? -new Date(modified).getTimezoneOffset());
   if (options.ssh === undefined) return { time, slack: SKEW };

@@ -20,7 +20,7 @@ import type { Cluster } from './cluster.js';
 import { timingOf, writtenAt } from './file-times.js';
 import { askAfter, askBefore } from './follow-up.js';
 import { goodRunsBefore } from './good-runs.js';
-import { JobLogReader, type JobLogs, placeOf } from './job-logs.js';
+import { emptyLog, JobLogReader, placeOf } from './job-logs.js';
 import { jobRun } from './job-run.js';
 import { LogFinder } from './log-finder.js';
 import { controllerQuery } from './queries.js';
@@ -166,7 +166,7 @@ export class Inquiry {
       const given = await readLogs(files, context);
       const skip = files.filter(isLog);
       const reader = cluster && new JobLogReader(job, finder, context, { brief, script, zoneMinutes, skip });
-      const { logs, missing, followed, lastWritten } = (await reader?.read()) ?? noSavedLog(job, skip);
+      const { logs = [], missing = noSavedLog(job, skip), followed, lastWritten } = (await reader?.read()) ?? {};
       if (isActive(job) && lastWritten) quiet.push(`${job.id}|${Math.round((Date.now() - lastWritten) / 1000)}\n`);
       gathered.push({
         job,
@@ -200,13 +200,12 @@ export class Inquiry {
   }
 }
 
-function noSavedLog(job: Job, files: readonly EvidenceFile[]): JobLogs {
+function noSavedLog(job: Job, files: readonly EvidenceFile[]): MissingEvidence[] {
   if (files.some(({ kind }) => kind === 'log') || !hasFailed(job) || neverStarted(job) || failedToLaunch(job))
-    return { logs: [], followed: [], missing: [] };
-  const what = files[0]
-    ? `${files[0].name} is empty: the job printed nothing, or its output was still in a buffer.`
-    : "The job's log: give it beside the records.";
-  return { logs: [], followed: [], missing: files[0] && files[0].folder === undefined ? [] : [{ what }] };
+    return [];
+  const [empty] = files;
+  if (!empty) return [{ what: "The job's log: give it beside the records." }];
+  return empty.folder === undefined ? [] : [emptyLog(empty.name)];
 }
 
 function unreadTasks(tasks: readonly JobEvidence[], unexamined: number): MissingEvidence[] {

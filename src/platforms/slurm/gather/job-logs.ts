@@ -9,7 +9,7 @@ import { failedToLaunch, neverStarted } from '../diagnosis/steps.js';
 import { type BatchScript, hasEnded, type Job, type OwnLog } from '../job.js';
 import { scriptOutputsOf } from '../records/commands.js';
 import { expectedLogs, relativeTo } from '../records/log-names.js';
-import { type Reading, requiredOwner, timingOf, writtenAt } from './file-times.js';
+import { type ReadOptions, requiredOwner, timingOf, writtenAt } from './file-times.js';
 import type { FoundLog, LogFinder } from './log-finder.js';
 import { OwnLogSearch, type OwnLogs } from './own-logs.js';
 
@@ -24,7 +24,7 @@ export interface JobLogs {
   lastWritten?: number;
 }
 
-interface Options extends Reading {
+interface Options extends ReadOptions {
   script?: BatchScript;
   /** Logs that have been read already. */
   skip?: readonly EvidenceFile[];
@@ -152,9 +152,12 @@ export async function isAmong(
   return false;
 }
 
+export function emptyLog(name: string): MissingEvidence {
+  return { what: `${name} is empty: the job printed nothing, or its output was still in a buffer.` };
+}
+
 function noLog(job: Job, found: readonly FoundLog[], script: BatchScript | undefined): MissingEvidence {
-  if (found[0])
-    return { what: `${found[0].path} is empty: the job printed nothing, or its output was still in a buffer.` };
+  if (found[0]) return emptyLog(found[0].path);
   const isInteractive = /^\S*(?:srun|salloc)\s/.test(job.submitLine ?? '');
   const where = isInteractive
     ? 'it ran without sbatch, so its output went to a terminal'

@@ -6,7 +6,7 @@ import type { Case, JobEvidence } from '../diagnosis/findings.js';
 import { unitOf } from '../diagnosis/unit.js';
 import { hasEnded, type Job } from '../job.js';
 import { noSurroundings } from '../records/records.js';
-import type { Reading } from './file-times.js';
+import type { ReadOptions } from './file-times.js';
 import { JobLogReader } from './job-logs.js';
 import type { LogFinder } from './log-finder.js';
 import { readScriptFile } from './script-file.js';
@@ -50,7 +50,7 @@ export async function quietRun(
   job: Job,
   finder: LogFinder,
   context: Context,
-  reading: Reading,
+  reading: ReadOptions,
   awaited: Job[] = [],
 ): Promise<Run> {
   const script = await readScriptFile(job, context, reading);

@@ -10,7 +10,7 @@ import { hasFailed } from '../diagnosis/steps.js';
 import type { Job } from '../job.js';
 import { inWorkDir, UNKNOWN_PART } from '../records/log-names.js';
 import { isAnothersName } from '../records/log-owners.js';
-import { type Reading, timingOf, writtenAt } from './file-times.js';
+import { type ReadOptions, timingOf, writtenAt } from './file-times.js';
 import type { FoundLog, LogFinder } from './log-finder.js';
 
 /** The files besides Slurm's own in which a job's programs wrote. */
@@ -31,7 +31,7 @@ export class OwnLogSearch {
     private readonly job: Job,
     private readonly finder: LogFinder,
     private readonly context: Context,
-    private readonly reading: Reading,
+    private readonly reading: ReadOptions,
   ) {}
 
   async byScript(outputs: readonly ScriptOutput[]): Promise<OwnLogs> {

@@ -12,7 +12,7 @@ import { Records } from '../records/records.js';
 import type { Row } from '../records/row.js';
 import { scriptPathOf } from '../records/script.js';
 import { parseTime } from '../records/values.js';
-import { LONGEST_SCRIPT } from './script-file.js';
+import { keepScript, LONGEST_SCRIPT } from './script-file.js';
 
 /** A prompt and a remark or two may stand among pasted records. More than this is a job's output. */
 const MOST_STRAY_LINES = 6;
@@ -90,9 +90,7 @@ export async function savedScript(
   for (const file of [...named, ...guesses].slice(0, MOST_SCRIPTS)) {
     const text = await readText(file, LONGEST_SCRIPT).catch(() => '');
     if (!text.startsWith('#!') || (!named.includes(file) && !text.includes('\n#SBATCH'))) continue;
-    const isEdited = file.name.endsWith('.edited.sh');
-    context.keep({ path: `${keepAs}${isEdited ? '.edited' : ''}.sh`, source: memorySource(file.name, text) });
-    return { name: file.name, text, isEdited };
+    return keepScript({ name: file.name, text, isEdited: file.name.endsWith('.edited.sh') }, keepAs, context);
   }
   return undefined;
 }

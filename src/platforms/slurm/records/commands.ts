@@ -4,7 +4,7 @@ import { pathFrom, type ShellCommand, ShellScript } from '../../../shell/script.
 import { isKnown, UNKNOWN, UNKNOWN_PARTS } from '../../../shell/words.js';
 import type { BatchScript, Job } from '../job.js';
 import { UNKNOWN_PART } from './log-names.js';
-import { optionOf, submissionOf } from './script.js';
+import { optionOf, sbatchCallOf } from './script.js';
 import { NO_TASK } from './values.js';
 
 /** What these print is a record, not a log. */
@@ -24,7 +24,7 @@ export function commandsOf(job: Job, script: BatchScript | undefined): ShellComm
   const hasMoved = optionOf(job, script, '-D', '--chdir') !== undefined;
   const isTask = job.task !== undefined;
   return shellOf(script).commands({
-    ...Object.fromEntries((submissionOf(job)?.script ?? []).entries()),
+    ...Object.fromEntries((sbatchCallOf(job)?.script ?? []).entries()),
     ...Object.fromEntries([...exported].map(([, name, value]) => [name, value])),
     USER: job.user ?? UNKNOWN,
     PWD: job.workDir,

@@ -1,5 +1,5 @@
 import { parseBytes, parseDuration, parseRanges } from '../../../model/format.js';
-import { hasEnded, isWaiting, type Job, type RecordSource, type Run, type Step } from '../job.js';
+import { hasEnded, isWaiting, type Job, type JobOrStep, type RecordSource, type Step } from '../job.js';
 import type { Row } from './row.js';
 import {
   parseCount,
@@ -19,9 +19,9 @@ function whole(cell: string | undefined): string | undefined {
   return cell?.endsWith('+') ? undefined : cell;
 }
 
-function runOf(row: Row, id: string): Run {
+function runOf(row: Row, id: string): JobOrStep {
   const tres = row.get('alloctres') ?? row.get('reqtres');
-  const run: Run = {
+  const run: JobOrStep = {
     id,
     name: row.get('jobname'),
     state: parseState(row.get('state')) ?? 'UNKNOWN',
@@ -64,7 +64,7 @@ export function jobOf(row: Row, id: string): Job {
   const [, bracketed, queueNodes] = /^(?:\((.*)\)|(.*))$/.exec(row.get('nodelist(reason)') ?? '') ?? [];
   const minutes = parseCount(row.get('timelimitraw'));
   run.nodes ??= queueNodes || undefined;
-  const own: Omit<Job, keyof Run> = {
+  const own: Omit<Job, keyof JobOrStep> = {
     rawId: whole(row.get('jobidraw')) ?? (id === family ? id : undefined),
     family,
     task: parseCount(task),

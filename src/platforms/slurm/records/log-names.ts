@@ -28,22 +28,21 @@ export function fillPattern(pattern: string, job: Job, { anyStep = false } = {})
 }
 
 function partOf(letter: string, job: Job): string | number | undefined {
-  const values: Record<string, () => string | number | undefined> = {
-    '%': () => '%',
-    A: () => job.family,
-    a: () => job.task ?? NO_TASK,
-    b: () => (job.task ?? NO_TASK) % 10,
-    J: () => job.rawId,
-    j: () => job.rawId,
-    N: () => undefined,
-    n: () => 0,
-    r: () => job.restarts ?? job.earlier.length,
-    s: () => undefined,
-    t: () => 0,
-    u: () => job.user,
-    x: () => (job.name?.endsWith('+') ? undefined : job.name),
+  const task = job.task ?? NO_TASK;
+  const values: Record<string, string | number | undefined> = {
+    '%': '%',
+    A: job.family,
+    a: task,
+    b: task % 10,
+    J: job.rawId,
+    j: job.rawId,
+    n: 0,
+    r: job.restarts ?? job.earlier.length,
+    t: 0,
+    u: job.user,
+    x: job.name?.endsWith('+') ? undefined : job.name,
   };
-  return values[letter]?.();
+  return values[letter];
 }
 
 /** Relative paths start at the job's working directory. Undefined when that is unknown. */

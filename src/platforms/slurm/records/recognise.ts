@@ -1,3 +1,5 @@
+import { stripVTControlCharacters } from 'node:util';
+
 /** A shell prompt or a title may stand above a pasted record. */
 const MOST_PREAMBLE_LINES = 4;
 
@@ -14,12 +16,9 @@ const HEADERLESS_ROW = /^\d+[\d_+]*\|(?:[^|]*\|)*(?:[A-Z_]{6,13}|CANCELLED by \d
 const RECORD_MARKS = ['Job', 'JOB', 'jobid', 'TIMESTAMP', 'TIMELIMIT', '|'];
 const SACCT_JSON = /^\s*\{[\s\S]*"(?:derived_exit_code|allocation_nodes|Slurm OpenAPI[^"]*|data_parser)"/;
 
-// biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code starts with ESC
-const COLOUR = /\x1b\[[\d;]*[mK]/g;
-
 /** Without what a terminal or a web page adds to a paste. */
 export function plainText(text: string): string {
-  return text.replace(COLOUR, '').replaceAll('\u00a0', ' ');
+  return stripVTControlCharacters(text).replaceAll('\u00a0', ' ');
 }
 
 /** Whether a line names the columns of a table that Slurm printed. */
@@ -68,11 +67,6 @@ export function jobIdInName(name: string): string | undefined {
   return ID_IN_NAME.exec(name.slice(name.lastIndexOf('/') + 1))
     ?.slice(1)
     .find(Boolean);
-}
-
-/** Whether a log's name gives a reason to ask Slurm about it. */
-export function mayBelongToJob(file: { name: string }): boolean {
-  return jobIdInName(file.name) !== undefined;
 }
 
 /** Whether some files are the logs of several tasks of one array, under Slurm's default names. */

@@ -3,7 +3,7 @@ import { parseDuration } from '../../../model/format.js';
 import type { RawRecord } from '../../../model/report.js';
 import type { Job, PathLook, Surroundings } from '../job.js';
 import { assembleJobs } from './job-book.js';
-import type { Reading, Row } from './row.js';
+import type { ParsedRows, Row } from './row.js';
 import { readRows } from './rows.js';
 import { parseRequestedBytes, parseTime } from './values.js';
 
@@ -20,7 +20,7 @@ export class Records {
   private rows: Row[] = [];
   private assembled: Job[] | undefined;
 
-  add(text: string, file: string, { isLive = false } = {}): Reading {
+  add(text: string, file: string, { isLive = false } = {}): ParsedRows {
     const reading = read(text, file, isLive);
     this.raw.push({ name: file, text });
     this.rows = this.rows.concat(reading.rows);
@@ -59,7 +59,7 @@ export function noSurroundings(): Surroundings {
   };
 }
 
-function read(text: string, file: string, isLive: boolean): Reading {
+function read(text: string, file: string, isLive: boolean): ParsedRows {
   const reading = readRows(text, file);
   for (const row of reading.rows) {
     row.citation = isLive ? { file, line: null, text: essenceOf(row) } : { ...row.citation, text: startOf(row) };

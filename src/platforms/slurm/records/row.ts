@@ -12,7 +12,7 @@ export interface Row {
 }
 
 /** The rows in a text, and how many of its lines are part of no record. */
-export interface Reading {
+export interface ParsedRows {
   rows: Row[];
   strayLines: number;
 }

@@ -1,7 +1,7 @@
 import { errorMessage, FirstfaultError } from '../../../model/errors.js';
 import type { Citation } from '../../../model/report.js';
 import { isHeaderlessRow, isTableHeader, plainText } from './recognise.js';
-import type { Reading, Row } from './row.js';
+import type { ParsedRows, Row } from './row.js';
 import { readSacctJson } from './sacct-json.js';
 import { continuesScontrolBlock, opensScontrolBlock, readScontrolBlock } from './scontrol.js';
 import { continuesSeffBlock, opensSeffBlock, readSeffBlock } from './seff.js';
@@ -13,7 +13,7 @@ const BLOCKS = [
 ];
 
 /** The records in one command's output, or in a paste of several. */
-export function readRows(text: string, file: string): Reading {
+export function readRows(text: string, file: string): ParsedRows {
   if (/^\s*\{/.test(text)) return { rows: readSacctJson(parseJson(text, file), file), strayLines: 0 };
   const lines = plainText(text).split(text.includes('\n') ? /\r*\n/ : '\r');
   const cite = (at: number): Citation => ({ file, line: at + 1, text: lines[at]?.trim() ?? '' });

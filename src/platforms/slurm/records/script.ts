@@ -1,3 +1,4 @@
+import { remembered } from '../../../model/collections.js';
 import type { BatchScript, Job } from '../job.js';
 
 /** sbatch's options that take no value. Any other, written without `=`, takes the next word. */
@@ -10,14 +11,14 @@ export interface SbatchOption {
   value?: string;
 }
 
-export interface Submission {
+interface SbatchCall {
   options: SbatchOption[];
   /** The script and its arguments; empty for `--wrap` and for a script on stdin. */
   script: string[];
 }
 
 /** Reads the words after `sbatch` or `#SBATCH`. */
-function readWords(words: readonly string[]): Submission {
+function readWords(words: readonly string[]): SbatchCall {
   const options: SbatchOption[] = [];
   let at = 0;
   for (; words[at]?.startsWith('-'); at++) {
@@ -30,7 +31,7 @@ function readWords(words: readonly string[]): Submission {
 }
 
 /** Accounting has dropped the quotes, so a value with a space in it reads as the script: check before trusting that. */
-export function submissionOf({ submitLine = '', name, workDir }: Job): Submission | undefined {
+export function sbatchCallOf({ submitLine = '', name, workDir }: Job): SbatchCall | undefined {
   // Where the records show that a value is whole, its spaces are hidden from the split.
   const whole = [workDir, name].filter((value): value is string => value?.includes(' ') === true);
   const guarded = whole.reduce((line, value) => line.replaceAll(value, () => value.replaceAll(' ', '\0')), submitLine);
@@ -44,28 +45,25 @@ export function submissionOf({ submitLine = '', name, workDir }: Job): Submissio
 const directivesByScript = new WeakMap<BatchScript, SbatchOption[]>();
 
 /** The options in a script's head. sbatch stops reading them at the first command. */
-function directivesOf(script: BatchScript): SbatchOption[] {
-  const known = directivesByScript.get(script);
-  if (known) return known;
-  const lines = script.text.split('\n');
+function directivesIn(text: string): SbatchOption[] {
+  const lines = text.split('\n');
   const firstCommand = lines.findIndex((line) => /^\s*[^#\s]/.test(line));
-  const directives = lines.slice(0, firstCommand < 0 ? undefined : firstCommand).flatMap((line) => {
+  return lines.slice(0, firstCommand < 0 ? undefined : firstCommand).flatMap((line) => {
     const words = /^#SBATCH\s(.*)/.exec(line)?.[1]?.match(/(?:"[^"]*"|'[^']*'|[^\s"'])+/g) ?? [];
     return readWords(words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'))).options;
   });
-  directivesByScript.set(script, directives);
-  return directives;
 }
 
 /** The value that an option had: the command line beats the script. */
 export function optionOf(job: Job, script: BatchScript | undefined, ...names: string[]): string | undefined {
-  const options = [...(script ? directivesOf(script) : []), ...(submissionOf(job)?.options ?? [])];
+  const directives = script ? remembered(directivesByScript, script, () => directivesIn(script.text)) : [];
+  const options = [...directives, ...(sbatchCallOf(job)?.options ?? [])];
   return options.findLast((option) => names.includes(option.name))?.value;
 }
 
 /** The script's path as Slurm or the command line gave it. */
 export function scriptPathOf(job: Job): string | undefined {
-  const named = submissionOf(job)?.script[0];
+  const named = sbatchCallOf(job)?.script[0];
   if (job.command?.startsWith('/') && named && job.command.includes(`${named.replace(/^\.\//, '')} `)) {
     return job.command.split(' ')[0];
   }

@@ -1,4 +1,5 @@
 import { BLANK_JOB, roundHours, type SweepJob } from '../../../model/sweep.js';
+import { formatMoment } from '../../../model/time.js';
 import type { Job } from '../job.js';
 
 /** What Slurm's record says of a job. */
@@ -14,7 +15,7 @@ export function recordRow(job: Job): SweepJob {
     account: job.account ?? null,
     partition: job.partition ?? null,
     state: job.state,
-    ended: end === undefined ? null : new Date(end).toISOString().slice(0, 19),
+    ended: end === undefined ? null : formatMoment(end),
     nodes: job.nodes ?? null,
     coreHours: held(job.cpus),
     gpuHours: held(job.gpus),
