@@ -1,11 +1,11 @@
 import { analyse } from '../diagnosis/analyse.js';
 import { splitRuns } from '../engine/runs.js';
+import { readOpening } from '../io/log-parts.js';
 import { LineSplitter } from '../logs/lines/splitter.js';
 import type { LogDigest } from '../model/event.js';
 import { signatureOf } from '../model/signature.js';
 import type { Unit } from '../model/unit.js';
 import type { Context } from './context.js';
-import { readOpening } from './opening.js';
 
 const VOCABULARY_BYTES = 2 << 20;
 /** Of a run's many ranks, a few logs tell what it prints. */
@@ -25,7 +25,7 @@ async function vocabularyOf(log: LogDigest, { logSources, options }: Context): P
   const splitter = new LineSplitter(log.file, {}, ({ text }) => signatures.add(signatureOf(text)));
   const source = log.tail.length >= log.lines ? undefined : logSources.get(log.file);
   const opening = source && (await readOpening(source, { bytes: VOCABULARY_BYTES, signal: options.signal }));
-  for (const text of [...(opening?.lines ?? []), ...log.tail.map((line) => line.text)]) splitter.split(text, null);
+  for (const { text } of [...(opening?.lines ?? []), ...log.tail]) splitter.split(text, null);
   const isWhole = opening?.isWhole ?? log.tail.length >= log.lines;
   return { signatures: [...signatures], lines: isWhole ? log.lines : (opening?.lines.length ?? 0) };
 }

@@ -1,12 +1,39 @@
+// The one reader of lines: a source of any size, in constant memory.
+import { StringDecoder } from 'node:string_decoder';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { ByteSource } from '../model/evidence.js';
-import { clip } from '../model/format.js';
 import { chunksOf } from './bytes.js';
 import { openText } from './text.js';
 
 const NEWLINE = 0x0a;
-/** Of a line longer than twice this, only the two ends are kept. */
 const LINE_END_BYTES = 128 << 10;
-const LONGEST_SHOWN = 2000;
+const GAP = Buffer.from(' [… the middle of this line is not read …] ');
+/** Where a line may be split, the best place first: between two JSON values if it has any. */
+const BREAKS = ['\r', '",', ' '];
+
+interface Blocking {
+  blockBytes: number;
+  longestLine: number;
+  /** Makes room in a longer line: gives what to hand on now, and what to hold. */
+  relieve(line: Buffer): [Buffer, Buffer];
+}
+
+const parted = (bytes: Buffer, at: number): [Buffer, Buffer] => [bytes.subarray(0, at), bytes.subarray(at)];
+
+const SPLITTING: Blocking = {
+  blockBytes: 1 << 20,
+  longestLine: 8 << 20,
+  relieve(line) {
+    const found = BREAKS.find((each) => line.includes(each));
+    return parted(line, found ? line.lastIndexOf(found) + found.length : line.length);
+  },
+};
+
+const SHORTENING: Blocking = {
+  blockBytes: LINE_END_BYTES,
+  longestLine: 2 * LINE_END_BYTES + GAP.length,
+  relieve: (line) => parted(Buffer.concat([line.subarray(0, LINE_END_BYTES), GAP, line.subarray(-LINE_END_BYTES)]), 0),
+};
 
 /** Whole lines, still undecoded so that skipping them is cheap. */
 export interface LineBlock {
@@ -15,78 +42,51 @@ export interface LineBlock {
   lineCount: number;
   /** With no final newline. */
   bytes: Buffer;
-  /** Set when the block is one overlong line: `bytes` is then its start, and this is its end. */
-  end?: Buffer;
 }
 
-/**
- * A text source of any size, in constant memory, for whoever cites lines by number. It drops the middle of an overlong
- * line, so whoever copies or parses a file takes `textBlocks`, which loses nothing.
- */
+/** For whoever cites lines by number. Of an overlong line, it keeps the two ends. */
 export async function* lineBlocks(source: ByteSource, signal?: AbortSignal): AsyncGenerator<LineBlock> {
   let firstLine = 1;
-  let open: Pick<LineBlock, 'bytes' | 'end'> = { bytes: Buffer.alloc(0) };
-  for await (const bytes of chunksOf(await openText(source))) {
-    // Local reads are synchronous, so a cancellation needs this turn of the event loop to arrive.
-    await new Promise(setImmediate);
-    signal?.throwIfAborted();
-    const chunk = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-    const first = chunk.indexOf(NEWLINE);
-    open = extend(open, first < 0 ? chunk : chunk.subarray(0, first));
-    if (first < 0) continue;
-    const last = chunk.lastIndexOf(NEWLINE);
-    if (open.end) yield { firstLine: firstLine++, lineCount: 1, ...open };
-    if (!open.end || last > first) {
-      const lines = open.end
-        ? chunk.subarray(first + 1, last)
-        : Buffer.concat([open.bytes, chunk.subarray(first, last)]);
-      const lineCount = countNewlines(lines) + 1;
-      yield { firstLine, lineCount, bytes: lines };
-      firstLine += lineCount;
-    }
-    open = { bytes: chunk.subarray(last + 1) };
+  for await (const block of blocksOf(source, SHORTENING, signal)) {
+    const bytes = block.at(-1) === NEWLINE ? block.subarray(0, -1) : block;
+    let lineCount = 1;
+    for (let at = bytes.indexOf(NEWLINE); at >= 0; at = bytes.indexOf(NEWLINE, at + 1)) lineCount++;
+    yield { firstLine, lineCount, bytes };
+    firstLine += lineCount;
   }
-  if (open.bytes.length > 0) yield { firstLine, lineCount: 1, ...open };
 }
 
-/** Some lines of a log by their numbers, as a terminal would have left them. It reads no further than the last. */
-export async function readLines(
-  source: ByteSource,
-  wanted: ReadonlySet<number>,
-  signal?: AbortSignal,
-): Promise<Map<number, string>> {
-  const lines = new Map<number, string>();
-  const numbers = [...wanted].sort((a, b) => a - b);
+/** For whoever copies or parses a file: the blocks add up to its text, and only an overlong line spans two. */
+export async function* textBlocks(source: ByteSource, signal?: AbortSignal): AsyncGenerator<string> {
+  const decoder = new StringDecoder();
+  for await (const block of blocksOf(source, SPLITTING, signal)) yield decoder.write(block);
+  const rest = decoder.end();
+  if (rest) yield rest;
+}
+
+/** If reading fails, the bytes up to there come first and then the error. */
+async function* blocksOf(source: ByteSource, blocking: Blocking, signal?: AbortSignal): AsyncGenerator<Buffer> {
+  let held: Uint8Array[] = [];
+  let fresh = 0;
+  const rest = (): Buffer[] => [Buffer.concat(held)].filter(({ length }) => length > 0);
   try {
-    for await (const { firstLine, lineCount, bytes, end } of lineBlocks(source, signal)) {
-      let texts: string[] | undefined;
-      while (numbers[0] !== undefined && numbers[0] < firstLine + lineCount) {
-        const number = numbers.shift() as number;
-        texts ??= (end?.includes('\r') ? end : bytes).toString().split('\n');
-        lines.set(number, clip(lastState((texts[number - firstLine] ?? '').replaceAll('\0', '')), LONGEST_SHOWN));
-      }
-      if (numbers.length === 0) break;
+    for await (const chunk of chunksOf(await openText(source))) {
+      held.push(chunk);
+      fresh += chunk.length;
+      if (fresh < blocking.blockBytes) continue;
+      const bytes = Buffer.concat(held);
+      const end = bytes.lastIndexOf(NEWLINE) + 1;
+      const isOverlong = end === 0 && bytes.length > blocking.longestLine;
+      const [block, open] = isOverlong ? blocking.relieve(bytes) : parted(bytes, end);
+      [held, fresh] = [[open], 0];
+      if (block.length > 0) yield block;
+      // Local reads never wait, so nothing else would let Ctrl-C in.
+      await nextTurn();
+      signal?.throwIfAborted();
     }
-  } catch {
-    // A cut-off archive, or a pipe too long to read twice: the report stands without these lines.
-    signal?.throwIfAborted();
+  } catch (error) {
+    if (!signal?.aborted) yield* rest();
+    throw error;
   }
-  return lines;
-}
-
-/** A progress bar redraws one line for hours, and only its last state is shown. */
-export function lastState(line: string): string {
-  return line.split('\r').findLast((state) => state.trim() !== '') ?? '';
-}
-
-function extend({ bytes, end }: Pick<LineBlock, 'bytes' | 'end'>, more: Buffer): Pick<LineBlock, 'bytes' | 'end'> {
-  const joined = Buffer.concat([end ?? bytes, more]);
-  if (!end && joined.length <= 2 * LINE_END_BYTES) return { bytes: joined };
-  return { bytes: end ? bytes : joined.subarray(0, LINE_END_BYTES), end: joined.subarray(-LINE_END_BYTES) };
-}
-
-function countNewlines(bytes: Buffer): number {
-  let count = 0;
-  for (let at = bytes.indexOf(NEWLINE); at >= 0; at = bytes.indexOf(NEWLINE, at + 1)) count++;
-  return count;
+  yield* rest();
 }

@@ -5,8 +5,8 @@ import { describe, expect, it } from 'vitest';
 import { writeFolder } from '../../src/features/collect/evidence-folder.js';
 import { collect, diagnose } from '../../src/index.js';
 import { memorySource } from '../../src/io/bytes.js';
-import { readLines } from '../../src/io/line-blocks.js';
-import { textBlocks } from '../../src/io/text-blocks.js';
+import { textBlocks } from '../../src/io/line-blocks.js';
+import { readLines } from '../../src/io/log-parts.js';
 import { firstfault, scratchFolder } from '../support/cli.js';
 
 const FAILURE = "FileNotFoundError: [Errno 2] No such file or directory: '/home/okafor/atlas/counts.csv'";
@@ -179,7 +179,7 @@ describe('reading a log again', () => {
 
   it('gives lines by number, as a terminal would have left them', async () => {
     const source = memorySource('log', `one\r\n${'10%\r'.repeat(200_000)}100%\n\0\0three\n\nfive`);
-    expect([...(await readLines(source, new Set([1, 2, 3, 4, 5, 6])))]).toEqual([
+    expect([...(await readLines(source, [1, 2, 3, 4, 5, 6]))]).toEqual([
       [1, 'one'],
       [2, '100%'],
       [3, 'three'],

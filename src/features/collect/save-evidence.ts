@@ -1,7 +1,7 @@
 import type { Context } from '../../gather/context.js';
 import { chunksOf } from '../../io/bytes.js';
+import { textBlocks } from '../../io/line-blocks.js';
 import { PACKED_SUFFIX } from '../../io/text.js';
-import { textBlocks } from '../../io/text-blocks.js';
 import { uniqueBy } from '../../model/collections.js';
 import { errorMessage, FirstfaultError } from '../../model/errors.js';
 import type { Artifact } from '../../model/evidence.js';

@@ -1,5 +1,5 @@
 import type { Context } from '../../gather/context.js';
-import { readLines } from '../../io/line-blocks.js';
+import { readLines } from '../../io/log-parts.js';
 import { groupBy, isDefined } from '../../model/collections.js';
 import { sortedSet } from '../../model/format.js';
 import type { Citation, Excerpt, Report } from '../../model/report.js';
@@ -21,7 +21,7 @@ export async function gatherExcerpts(report: Report, { logSources, options }: Co
   )) {
     const source = logSources.get(file);
     const wanted = sortedSet(citations.flatMap(({ line }) => around(line ?? 0)));
-    if (source) excerpts.push(...runsOf(file, await readLines(source, new Set(wanted), options.signal)));
+    if (source) excerpts.push(...runsOf(file, await readLines(source, wanted, options.signal)));
   }
   return excerpts;
 }
@@ -44,7 +44,7 @@ function runsOf(file: string, lines: ReadonlyMap<number, string>): Excerpt[] {
   const excerpts: Excerpt[] = [];
   for (const [number, text] of lines) {
     if (!lines.has(number - 1)) excerpts.push({ file, firstLine: number, lines: [] });
-    // Colour codes go before masking, so that none can stand between a secret and its name.
+    // Controls go before masking, so that none can stand between a secret and its name.
     excerpts.at(-1)?.lines.push(printable(text));
   }
   return excerpts;

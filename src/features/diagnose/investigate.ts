@@ -1,10 +1,10 @@
 import type { Analysis } from '../../diagnosis/analysis.js';
 import type { Context } from '../../gather/context.js';
-import { readEnds } from '../../gather/ends.js';
 import { boundsOf } from '../../gather/follow.js';
 import { unitOfLogs } from '../../gather/logs.js';
 import { addMissing } from '../../gather/unread.js';
 import type { Inventory } from '../../io/files/inventory.js';
+import { readEnds } from '../../io/log-parts.js';
 import type { EvidenceFile } from '../../model/evidence.js';
 import type { Driver, Platform } from '../../platforms/platform.js';
 import { LeadDriver } from './driver.js';

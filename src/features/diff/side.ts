@@ -3,8 +3,8 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Analysis } from '../../diagnosis/analysis.js';
 import { firstLineOfLastRun } from '../../engine/runs.js';
 import type { Context } from '../../gather/context.js';
-import { readOpening } from '../../gather/opening.js';
 import { readLogName } from '../../gather/runs/names.js';
+import { readOpening } from '../../io/log-parts.js';
 import { LineSplitter } from '../../logs/lines/splitter.js';
 import { isDefined, uniqueBy } from '../../model/collections.js';
 import type { Setup } from '../../model/comparison.js';
@@ -72,8 +72,9 @@ export async function sideOf(run: Diagnosed, veil: Veil): Promise<Side> {
 async function transcriptOf(source: ByteSource, { analysis, context }: Diagnosed, veil: Veil): Promise<Transcript> {
   const file = source.name;
   const log = analysis.logs.find((each) => each.file === file);
-  const { firstLine, lines, isWhole } = await readOpening(source.own ?? source, {
-    firstLine: log && firstLineOfLastRun(log),
+  const firstLine = log ? firstLineOfLastRun(log) : 1;
+  const { lines, isWhole } = await readOpening(source.own ?? source, {
+    firstLine,
     bytes: OPENING_BYTES,
     signal: context.options.signal,
   });
@@ -83,7 +84,7 @@ async function transcriptOf(source: ByteSource, { analysis, context }: Diagnosed
     .concat(log?.tail ?? [])
     .filter(({ line }) => gapAt !== undefined && (line ?? 0) >= gapAt)
     .sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
-  const read = [...lines.map((text, at) => ({ text, line: firstLine + at })), ...uniqueBy(later, ({ line }) => line)];
+  const read = [...lines, ...uniqueBy(later, ({ line }) => line)];
   // As one text, since a secret may be named on the line before it. Colour could stand between the two.
   const hidden = veil.hide(stripVTControlCharacters(read.map(({ text }) => text).join('\n'))).split('\n');
   const said: Citation[] = [];

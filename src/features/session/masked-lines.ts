@@ -1,5 +1,5 @@
 import type { DiagnoseOptions } from '../../gather/options.js';
-import { type LineBlock, lineBlocks } from '../../io/line-blocks.js';
+import { lineBlocks } from '../../io/line-blocks.js';
 import type { ByteSource } from '../../model/evidence.js';
 import { printable } from '../../render/printable.js';
 
@@ -41,10 +41,10 @@ export async function* maskedBlocks(source: ByteSource, reading: LineReading): A
       firstLine: block.firstLine,
       lastLine: block.firstLine + block.lineCount - 1,
       bytes: block.bytes.length + 1,
-      unmasked: () => textOf(block),
-      text: () => (text ??= maskAfter(plain(behind), textOf(block), scrub)),
+      unmasked: () => plain(block.bytes),
+      text: () => (text ??= maskAfter(plain(behind), plain(block.bytes), scrub)),
     };
-    previous = Buffer.concat([previous, Buffer.from('\n'), (block.end ?? block.bytes).subarray(-LOOK_BEHIND_BYTES)]);
+    previous = Buffer.concat([previous, Buffer.from('\n'), block.bytes.subarray(-LOOK_BEHIND_BYTES)]);
     previous = previous.subarray(-LOOK_BEHIND_BYTES);
     done += block.bytes.length;
     onProgress?.({ message: `Reading ${source.name}`, done, total: source.size });
@@ -56,10 +56,6 @@ function maskAfter(behind: string, text: string, scrub: LineReading['scrub']): s
   let start = 0;
   for (let left = behind.split('\n').length; left > 0; left--) start = masked.indexOf('\n', start) + 1;
   return masked.slice(start);
-}
-
-function textOf({ bytes, end }: LineBlock): string {
-  return end ? `${plain(bytes)} [… the middle of this line is not read …] ${plain(end)}` : plain(bytes);
 }
 
 /** Colours go before masking, since one may sit between a secret and its name. A progress bar's returns become spaces. */

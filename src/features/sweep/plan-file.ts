@@ -1,5 +1,5 @@
+import { textBlocks } from '../../io/line-blocks.js';
 import { readText } from '../../io/text.js';
-import { textBlocks } from '../../io/text-blocks.js';
 import { FirstfaultError } from '../../model/errors.js';
 import type { ByteSource } from '../../model/evidence.js';
 import type { SweepPlan, SweepTask } from '../../model/sweep.js';

@@ -1,6 +1,6 @@
 import type { Analysis } from '../../diagnosis/analysis.js';
 import type { Context } from '../../gather/context.js';
-import { textBlocks } from '../../io/text-blocks.js';
+import { lineBlocks } from '../../io/line-blocks.js';
 import type { ByteSource } from '../../model/evidence.js';
 import type { Citation } from '../../model/report.js';
 import type { Category } from '../../model/vocabulary.js';
@@ -36,15 +36,13 @@ export async function findHiddenFault(before: Analysis, after: Analysis, context
 }
 
 async function search(source: ByteSource, trouble: RegExp, signal?: AbortSignal): Promise<Citation | null> {
-  let linesBefore = 0;
-  for await (const block of textBlocks(source, signal)) {
-    const lines = block.split('\n');
-    const isHidden = (text: string): boolean =>
-      text.length <= LONGEST_LINE && STEPS_OVER.test(text) && trouble.test(text) && !ROUTINE.test(text);
-    const at = lines.findIndex((line) => line.split('\r').some(isHidden));
-    const text = lines[at]?.split('\r').find(isHidden);
-    if (text) return { file: source.name, line: linesBefore + at + 1, text };
-    linesBefore += lines.length - 1;
+  const isHidden = (text: string): boolean =>
+    text.length <= LONGEST_LINE && STEPS_OVER.test(text) && trouble.test(text) && !ROUTINE.test(text);
+  for await (const { firstLine, bytes } of lineBlocks(source, signal)) {
+    for (const [at, line] of bytes.toString().split('\n').entries()) {
+      const text = line.split('\r').find(isHidden);
+      if (text) return { file: source.name, line: firstLine + at, text };
+    }
   }
   return null;
 }

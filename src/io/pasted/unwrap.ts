@@ -2,8 +2,8 @@ import { type EvidenceFile, type FileKind, isRecord } from '../../model/evidence
 import { chunkReader, memorySource, readBytes } from '../bytes.js';
 import type { Inventory } from '../files/inventory.js';
 import { HEAD_BYTES, kindOf, type Recogniser } from '../files/kinds.js';
+import { textBlocks } from '../line-blocks.js';
 import { openText } from '../text.js';
-import { textBlocks } from '../text-blocks.js';
 import { partsOf } from './markdown.js';
 import { outputsOf } from './notebook.js';
 import { FENCE, isNotebook, marginOf } from './recognise.js';

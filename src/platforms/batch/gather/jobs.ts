@@ -1,8 +1,10 @@
 import path from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import type { Context } from '../../../gather/context.js';
+import { linesNear } from '../../../io/log-parts.js';
 import type { EvidenceFile } from '../../../model/evidence.js';
 import type { SavedJob, Scheduler } from '../saved/scheduler.js';
-import { linesNear, outputIn } from './files.js';
+import { outputIn } from './files.js';
 
 /** A job, and the parts of the files that are its own. */
 export interface FoundJob {
@@ -32,8 +34,11 @@ export async function findJobs(
   const found: FoundJobs = { current: [], earlier: [], reports: [] };
   const byId = new Map<string | undefined, FoundJob>();
   for (const file of claimed) {
-    // A damaged file is left to be read as a log, which says so.
-    const lines = await linesNear(file, scheduler.mark, options.signal).catch(() => []);
+    const near = await linesNear(file, scheduler.mark, options.signal);
+    const lines = near.map((each) => ({
+      ...each,
+      text: stripVTControlCharacters(each.text).replaceAll('\u00a0', ' ').trimEnd(),
+    }));
     const { jobs, reportLines } = scheduler.read(lines);
     const last = jobs.at(-1);
     if (!last) continue;

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Context } from '../../../gather/context.js';
-import { readEnds } from '../../../gather/ends.js';
+import { readEnds } from '../../../io/log-parts.js';
 import { maxBy } from '../../../model/collections.js';
 import type { EvidenceFile } from '../../../model/evidence.js';
 import type { Fact } from '../../../model/report.js';
