@@ -1,6 +1,4 @@
-import type { Analysis } from '../../diagnosis/analysis.js';
-import type { Observation } from '../../model/event.js';
-import { type Category, FACT } from '../../model/vocabulary.js';
+import type { Category } from '../../model/vocabulary.js';
 
 export interface MemoryRequest {
   bytes: number;
@@ -35,12 +33,4 @@ export interface BatchJob extends Allocation {
   gpus?: number;
   /** The parts that were measured on their own. */
   steps?: readonly Allocation[];
-}
-
-/** A job's facts that are about its work, rather than about how to submit it again. */
-export const JOB_FACTS: readonly string[] = [FACT.memory, FACT.time, FACT.node];
-
-/** The scheduler's ruling on the job that a workflow's task ran as. */
-export function rulingsOn(job: Analysis | undefined): Observation[] {
-  return job?.fault?.force === 'verdict' && job.fault.witness === 'scheduler' ? [job.fault] : [];
 }

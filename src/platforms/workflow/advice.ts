@@ -1,7 +1,7 @@
 import { adviceInMessage } from '../../diagnosis/advice/next-step.js';
 import type { Analysis } from '../../diagnosis/analysis.js';
-import type { Frame } from '../../model/event.js';
-import type { NextStep } from '../../model/report.js';
+import type { Frame, Observation } from '../../model/event.js';
+import type { Cause, NextStep } from '../../model/report.js';
 import { TRANSIENT } from '../../model/vocabulary.js';
 import type { Advisee, Manager, Step } from './manager.js';
 import type { ManagerError } from './run.js';
@@ -58,26 +58,21 @@ export function adviseOnTask(analysis: Analysis, advisee: Advisee, { name, words
     return hasOutput ? step('check', words.reproduce(task), shows) : step('fetch', words.findOutput(task), shows);
   }
   const where = task.task ? `${nouns.definition} ${task.task}` : `the ${nouns.definition}`;
-  if (
-    !next ||
-    !fault ||
-    !(
-      fault.rule ||
-      cause.guessed ||
-      fault.frames.length > 0 ||
-      category === 'missing-file' ||
-      adviceInMessage(fault, cause)
-    )
-  ) {
+  if (!next || !fault || !hasOwnAdvice(fault, cause)) {
     const frame = cause.owner?.frame ?? (task.frame && describeFrame(task.frame));
     const what = frame ? `${frame}, or what ${where} gives it` : `${where}, or its input`;
     return step('fix', { action: `Correct ${what}, as the message says. Then ${words.resume}.` });
   }
   const lacking = LACKS_A_PROGRAM.includes(fault.rule ?? '') && fault.captures.name;
   if (lacking) return step('fix', { action: `Add ${lacking} to ${words.software(task)}. Then ${words.resume}.` });
-  const resume = next.action.includes(words.resume) ? '' : ` Then ${words.resume}.`;
   const software = category === 'environment' && !fault.remedy ? ` Make the change in ${words.software(task)}.` : '';
-  return { ...next, action: `${next.action}${software}${resume}`, cost: COST };
+  return { ...next, action: `${next.action}${software} Then ${words.resume}.`, cost: COST };
+}
+
+/** Whether the engine has more to say of a fault than to look its message up. */
+function hasOwnAdvice(fault: Observation, cause: Cause): boolean {
+  const isPlaced = fault.frames.length > 0 || cause.category === 'missing-file';
+  return Boolean(fault.rule || cause.guessed || isPlaced || adviceInMessage(fault, cause));
 }
 
 /** For an error of the manager's that no rule has a remedy for, the message is the remedy. */

@@ -3,7 +3,7 @@ import type { Analysis } from '../../diagnosis/analysis.js';
 import { splitRuns } from '../../engine/runs.js';
 import type { LogDigest } from '../../model/event.js';
 import { capitalise } from '../../model/format.js';
-import type { Citation, Clue } from '../../model/report.js';
+import type { Citation, Clue, NextStep } from '../../model/report.js';
 import type { Category } from '../../model/vocabulary.js';
 import type { Rulebook } from '../../rules/rulebook.js';
 import type { RunLog } from './gather/read-runs.js';
@@ -38,13 +38,12 @@ export function joinWithHost(hosted: Hosted, rulebook: Rulebook): Analysis {
   if (!(ruling ? isEndedByHost(hosted) : isSetUpByHost(hosted))) return asHostsFault(hosted, ruling);
   const { report } = withRunsSubject(host, hosted);
   const { cause, next } = report;
-  const resume = ruling && next && { ...next, action: `${next.action} ${capitalise(manager.words.resumeStopped)}.` };
   return {
     ...host,
     report: {
       ...report,
       cause: cause && { ...cause, unit: workflow.report.cause.unit ?? cause.unit },
-      next: resume || next,
+      next: ruling ? withResume(next, manager) : next,
     },
   };
 }
@@ -141,9 +140,12 @@ function afterHealthyRun(hosted: Hosted, host: Analysis): Analysis {
   const { report } = analysis;
   // A task's "Done" is not the workflow's.
   if (!report.cause && !host.submission && isLast) report.outcome = hosted.workflow.report.outcome;
-  if (report.cause && report.next && host.fault?.force === 'verdict')
-    report.next = { ...report.next, action: `${report.next.action} ${capitalise(manager.words.resumeStopped)}.` };
+  if (report.cause && host.fault?.force === 'verdict') report.next = withResume(report.next, manager);
   return analysis;
+}
+
+function withResume(next: NextStep | null, { words }: Manager): NextStep | null {
+  return next && { ...next, action: `${next.action} ${capitalise(words.resumeStopped)}.` };
 }
 
 /** A batch job keeps its name, and gains the count of the run's tasks. */

@@ -2,6 +2,7 @@ import type { Context } from '../../gather/context.js';
 import type { LogDigest } from '../../model/event.js';
 import type { NextStep } from '../../model/report.js';
 import type { Submission } from '../../model/unit.js';
+import type { Exit } from './attempt.js';
 import type { RunReader, TaskFailure, WorkflowRun } from './run.js';
 
 /** What is particular to one workflow manager. All else is shared. */
@@ -36,7 +37,7 @@ export interface LogPlaces {
   /** A folder of the manager's own outside the project, which they may lie in. */
   folder?: string;
   /** The exit status that the task left behind. */
-  exit?: TaskFailure['exit'];
+  exit?: Exit;
 }
 
 /** A task, and what the scheduler gave it. */

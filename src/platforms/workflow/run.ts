@@ -1,6 +1,7 @@
 import type { Frame, NumberedLine } from '../../model/event.js';
 import type { Citation } from '../../model/report.js';
 import type { Category } from '../../model/vocabulary.js';
+import type { Exit } from './attempt.js';
 
 /** One start of a workflow manager, as its log tells it. */
 export interface WorkflowRun {
@@ -46,7 +47,7 @@ export interface TaskFailure {
   notice: Citation;
   /** Milliseconds on the manager's wall clock, read as if it were UTC. */
   time?: number;
-  exit?: { code: number; citation: Citation };
+  exit?: Exit;
   /** The manager's own reason, where it has more to say than an exit status. */
   error?: ManagerError;
   /** What its executor said of it. */
@@ -89,10 +90,10 @@ export interface ManagerError {
 }
 
 /** Takes a log's lines in order, and keeps only what its runs' reports need. */
-export interface RunReader {
+export interface RunReader<Run = WorkflowRun> {
   read(line: NumberedLine): void;
-  /** Oldest first. Of all but the last, only `name` and `ending` need be right. */
-  finish(): WorkflowRun[];
+  /** Oldest first. Of all but the last, only the name and the ending need be right. */
+  finish(): Run[];
 }
 
 export function blankRun(firstLine: number): WorkflowRun {

@@ -7,26 +7,18 @@ import type { Unit } from '../../model/unit.js';
 import type { Category } from '../../model/vocabulary.js';
 import type { Rulebook } from '../../rules/rulebook.js';
 import { maskedSlice } from '../../secrets/find.js';
+import { type Attempt, LONGEST_QUOTE, rulingsOn } from './attempt.js';
 import type { ManagerError, TaskFailure } from './run.js';
 
 /** Everyday words can show that the trouble lies outside the workflow's script. */
 const SURROUNDINGS: readonly Category[] = ['missing-file', 'permission', 'environment', 'network', 'disk-full'];
 const LONGEST_SUMMARY = 240;
-const LONGEST_QUOTE = 1000;
-
-/** What has been found of a task outside the manager's log. */
-export interface TaskEvidence {
-  logs: LogDigest[];
-  /** A scheduler's rulings on the job that it ran as. */
-  rulings: Observation[];
-}
 
 /** A failed task as one piece of work. Its own log files come before the manager's quotation of them. */
-export function taskUnit(failure: TaskFailure, label: string, found: TaskEvidence, rulebook: Rulebook): Unit {
+export function taskUnit(failure: TaskFailure, label: string, found: Attempt, rulebook: Rulebook): Unit {
   const { error, exit, notice, sharesOutput } = failure;
-  const hasOwnError = found.logs.some(({ events }) =>
-    events.some(({ role, tentative }) => role === 'start' && !tentative),
-  );
+  const { logs = [] } = found;
+  const hasOwnError = logs.some(({ events }) => events.some(({ role, tentative }) => role === 'start' && !tentative));
   const quoted = [...(sharesOutput && hasOwnError ? [] : failure.quoted), failure.remarks ?? []];
   const quotes = quoted.flatMap((lines) => (lines[0] ? digestLines(lines[0].file, lines, rulebook) : []));
   const told = error ? [errorEvent(error, rulebook)] : [];
@@ -37,8 +29,8 @@ export function taskUnit(failure: TaskFailure, label: string, found: TaskEvidenc
   });
   return {
     subject: { kind: 'workflow', label },
-    logs: withoutEchoes([...found.logs, ...quotes]),
-    verdict: { outcome: 'failed', events: [...found.rulings, ...told, ...(error && !exit ? [] : [ending])] },
+    logs: withoutEchoes([...logs, ...quotes]),
+    verdict: { outcome: 'failed', events: [...rulingsOn(found), ...told, ...(error && !exit ? [] : [ending])] },
   };
 }
 
@@ -83,7 +75,7 @@ function isKnownStart({ role, rule, vague }: Observation): boolean {
   return role === 'start' && rule !== undefined && !vague;
 }
 
-function quotable(citation: Citation): Citation {
+export function quotable(citation: Citation): Citation {
   return { ...citation, text: maskedSlice(citation.text, 0, LONGEST_QUOTE) };
 }
 

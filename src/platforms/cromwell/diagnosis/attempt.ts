@@ -6,11 +6,11 @@ import { uniqueBy } from '../../../model/collections.js';
 import type { LogDigest, Observation } from '../../../model/event.js';
 import { clip } from '../../../model/format.js';
 import { failureNotice } from '../../../model/record-event.js';
-import type { Citation, MissingEvidence } from '../../../model/report.js';
+import type { MissingEvidence } from '../../../model/report.js';
 import { signatureOf } from '../../../model/signature.js';
 import type { Verdict } from '../../../model/unit.js';
 import type { Rulebook } from '../../../rules/rulebook.js';
-import { JOB_FACTS, rulingsOn } from '../../batch/job.js';
+import { type Attempt, type Exit, LONGEST_QUOTE, rulingsOn, tellOfJob } from '../../workflow/attempt.js';
 import type { Reading } from '../records/monitoring.js';
 import { type Call, isAborted, UNFINISHED } from '../workflow.js';
 import { type BatchRecord, batchDelays, batchRulings } from './batch-events.js';
@@ -22,10 +22,9 @@ const QUOTED_STDERR = /\s*\[First \d+ bytes\]:/;
 const EXIT_CODE = /(?:exited with return code|Job exit code|without an error, exit code) (-?\d+)/;
 const UNREADABLE_OUTPUT = /Bad output '|Could not process output/;
 const MOST_CITATIONS = 4;
-const LONGEST_QUOTE = 1000;
 
 /** All that has been read about one failed attempt. */
-export interface AttemptEvidence {
+export interface AttemptEvidence extends Attempt {
   /** The name that citations of the metadata use. */
   file: string;
   /** Cromwell's own words, and what it quotes of stderr. */
@@ -34,12 +33,8 @@ export interface AttemptEvidence {
   /** Cromwell failed the workflow before it made any call. */
   ranNothing: boolean;
   /** The command's exit status, where it ran to an end. */
-  exit?: { code: number; citation: Citation };
-  /** Absent until the first is looked for. */
-  logs?: LogDigest[];
+  exit?: Exit;
   batch?: BatchRecord;
-  /** The diagnosis of the cluster job that it ran as. */
-  job?: Analysis;
   /** The last of its monitoring log. */
   readings?: Reading[];
   isMonitored: boolean;
@@ -78,27 +73,25 @@ export function verdictOf(evidence: AttemptEvidence, rulebook: Rulebook): Verdic
   const { file, exit, batch, job } = evidence;
   if (evidence.isUnfinished) return job?.submission?.verdict;
   const events = [
-    ...rulingsOn(job),
+    ...rulingsOn(evidence),
     ...(batch ? batchRulings(batch, rulebook) : []),
     ...messageEvents(evidence, rulebook),
   ];
   if (exit?.code && !events.some((event) => event.captures.code === String(exit.code))) {
     const summary = `The task's command exited with status ${exit.code}.`;
-    events.push(followEvent(exit.citation, summary, { code: String(exit.code) }));
+    events.push(failureNotice(summary, { citation: exit.citation, captures: { code: String(exit.code) } }));
   }
   const inferred = inferFault(events, evidence);
   if (events.length === 0)
-    events.push(followEvent({ file, line: null, text: 'Failed' }, 'The records say that it failed, but not why.'));
+    events.push(
+      failureNotice('The records say that it failed, but not why.', { citation: { file, line: null, text: 'Failed' } }),
+    );
   if (!inferred) return { outcome: 'failed', events };
   // The signal or the lost VM that it accounts for is then only a notice.
   return {
     outcome: 'failed',
-    events: [inferred, ...events.map(({ citation }) => followEvent(citation, 'Cromwell failed the call.'))],
+    events: [inferred, ...events.map(({ citation }) => failureNotice('Cromwell failed the call.', { citation }))],
   };
-}
-
-function followEvent(citation: Citation, summary: string, captures = {}): Observation {
-  return failureNotice(summary, { citation, captures });
 }
 
 /** Whatever a record gives as a failure was fatal. In words that no rule knows, it yields to what the logs say. */
@@ -106,7 +99,8 @@ function messageEvents({ file, messages, logs }: AttemptEvidence, rulebook: Rule
   const { events } = digestMessages(file, messages, rulebook);
   // A shell runs on past an error, and Cromwell then finds the output wanting.
   const output = logs?.some(hasPlainError) && events.find(({ message }) => UNREADABLE_OUTPUT.test(message));
-  if (output) return [followEvent(output.citation, 'Cromwell could not read an output of the command.')];
+  if (output)
+    return [failureNotice('Cromwell could not read an output of the command.', { citation: output.citation })];
   const known = events.filter((event) => isKnown(event) && event.role !== 'noise');
   const [innermost] = messages;
   if (known.length > 0 || innermost === undefined) {
@@ -115,7 +109,7 @@ function messageEvents({ file, messages, logs }: AttemptEvidence, rulebook: Rule
   const classified = events.find(({ role, category }) => role === 'start' && category !== 'application');
   if (classified) return [asRuling(classified, 'symptom')];
   const [text = ''] = innermost.split('\n');
-  return [followEvent({ file, line: null, text: clip(text, LONGEST_QUOTE) }, clip(text, 200))];
+  return [failureNotice(clip(text, 200), { citation: { file, line: null, text: clip(text, LONGEST_QUOTE) } })];
 }
 
 function asRuling(event: Observation, force: Observation['force']): Observation {
@@ -162,13 +156,8 @@ export function describeAttempt(analysis: Analysis, evidence: AttemptEvidence, r
     cause.signature = `${exit ? `status ${exit.code} ` : ''}${said || cause.signature}`;
   }
   if (batch) report.ruledOut.push(...batchDelays(batch, rulebook));
-  if (job) {
-    report.facts.push(
-      { label: 'Job', value: job.report.subject.label },
-      ...job.report.facts.filter(({ label }) => JOB_FACTS.includes(label)),
-    );
-    report.details.memory = job.report.details.memory;
-  }
+  if (job) report.facts.push({ label: 'Job', value: job.report.subject.label });
+  tellOfJob(evidence, report);
   // Every failure comes with Cromwell's and Batch's notices of it.
   report.fallout = report.fallout.filter(
     (clue) => !events.some(({ citation }) => citation.text === clue.evidence?.text),

@@ -1,8 +1,8 @@
 import type { Analysis } from '../../../diagnosis/analysis.js';
 import { FirstfaultError } from '../../../model/errors.js';
-import type { EvidenceFile } from '../../../model/evidence.js';
 import { plural } from '../../../model/format.js';
 import type { Driver, Investigator, Request } from '../../platform.js';
+import { filesOf } from '../../workflow/gather/read-runs.js';
 import { asCall } from '../diagnosis/failure.js';
 import { baseName } from '../diagnosis/inputs.js';
 import { callOf } from '../records/recognise.js';
@@ -26,10 +26,7 @@ export const investigator: Investigator = {
   async reconsider(host, files, driver) {
     const call = host.submission && callOf(host.submission);
     if (call) return asCall(host, call);
-    const logs = host.logs.flatMap(({ file }): EvidenceFile[] => {
-      const source = driver.context.logSources.get(file);
-      return source ? [{ path: file, kind: 'log', ...source }] : [];
-    });
+    const logs = filesOf(host.logs, [], driver.context);
     return (await import('./unrecorded.js')).investigateUnrecorded(
       { folders: [], files: [...logs, ...files.filter(({ kind }) => kind !== 'log')] },
       driver,

@@ -4,8 +4,10 @@ import { remembered } from '../../../model/collections.js';
 import type { LogDigest } from '../../../model/event.js';
 import type { EvidenceFile } from '../../../model/evidence.js';
 import type { Citation, MissingEvidence } from '../../../model/report.js';
-import type { Unit } from '../../../model/unit.js';
+import type { Submission, Unit } from '../../../model/unit.js';
 import type { Driver, Lead, Run } from '../../platform.js';
+import { jobsOwnLogs } from '../../workflow/attempt.js';
+import { BatchJobs } from '../../workflow/gather/batch-jobs.js';
 import {
   type AttemptEvidence,
   describeAttempt,
@@ -14,15 +16,15 @@ import {
   verdictOf,
   verdictOfDone,
 } from '../diagnosis/attempt.js';
-import { lastAttempt, logPlaces, type Shard, shardName } from '../diagnosis/calls.js';
+import { lastAttempt, logPlaces, type Shard, shardName, shortName } from '../diagnosis/calls.js';
 import { blameUpstream, maySufferFromUpstream, type ShardFailure, sharpen } from '../diagnosis/failure.js';
 import { logsOf } from '../diagnosis/inferences.js';
 import { Producers } from '../diagnosis/producers.js';
+import { callOf, jobIdIn } from '../records/recognise.js';
 import type { Call, Workflow } from '../workflow.js';
 import { AttemptReader } from './attempt-reader.js';
 import type { Origin } from './origin.js';
 import { type Depth, readingOrder } from './reading-order.js';
-import { schedulerOf } from './scheduler.js';
 
 /** How many earlier attempts at a shard have their stderr read. */
 const EARLIER_LOGS = 2;
@@ -57,7 +59,7 @@ export class ShardRuns {
   /** The finished calls that were searched for a hidden fault. */
   readonly consulted = new Set<Shard>();
   private readonly reader: AttemptReader;
-  private readonly scheduler: ReturnType<typeof schedulerOf>;
+  private readonly jobs: BatchJobs;
   private producers: Producers | undefined;
   /** Many shards share the calls before them. */
   private readonly finishedLogs = new Map<string | undefined, Promise<LogDigest | undefined>>();
@@ -68,7 +70,7 @@ export class ShardRuns {
     private readonly options: ShardRunsOptions,
   ) {
     this.reader = new AttemptReader(driver.context, options.origin, options.workflow, options.brief);
-    this.scheduler = schedulerOf(options.given ?? [], driver);
+    this.jobs = new BatchJobs(options.given ?? [], taskOf, driver);
   }
 
   async diagnose(shard: Shard, missing: MissingEvidence[] = []): Promise<ShardFailure> {
@@ -133,14 +135,11 @@ export class ShardRuns {
   }
 
   /** A scheduler's ruling explains even an error that the task printed. */
-  private async askScheduler(shard: Shard, call: Call, evidence: AttemptEvidence): Promise<void> {
+  private async askScheduler({ scope, task = '' }: Shard, call: Call, evidence: AttemptEvidence): Promise<void> {
     const submitted = await this.reader.note(logPlaces(call).submitted);
-    const job = submitted && (await this.scheduler(shard, submitted.text));
-    if (!job) return;
-    const { logs = [] } = evidence;
-    evidence.job = job;
-    // They are often the same files, by other names.
-    evidence.logs = [...logs, ...job.logs.filter(({ bytes }) => !logs.some((log) => log.bytes === bytes))];
+    const name = scope.workflow.id?.slice(0, 8) + shortName(task);
+    evidence.job = await this.jobs.diagnose({ jobId: jobIdIn(submitted?.text), task: name });
+    if (evidence.job) evidence.logs = [...(evidence.logs ?? []), ...jobsOwnLogs(evidence)];
   }
 
   /** The shards of a scatter that passed show what its task prints when all is well. */
@@ -190,6 +189,12 @@ export class ShardRuns {
       queue.push(...this.producers.of(producer, evidence));
     }
   }
+}
+
+/** A job is believed to be a call's only if it names the workflow too. */
+function taskOf(job: Submission) {
+  const named = callOf(job);
+  return named && { task: named.workflow + named.call };
 }
 
 function subjectOf(shard: Shard) {

@@ -31,6 +31,11 @@ export function mayHoldRuns({ path, names }: { path: string; names: readonly str
   );
 }
 
+/** The batch job's id in what `sbatch` printed, plainly or with --parsable. */
+export function jobIdIn(submitOutput = ''): string | undefined {
+  return /^(?:Submitted batch job )?(\d+)(?:$|;| on cluster)/m.exec(submitOutput)?.[1];
+}
+
 /** The call that a batch job ran, by its folder or by the name that Cromwell gives to jobs. */
 export function callOf({ name = '', workDir, paths }: Submission) {
   const places = [workDir, ...paths]

@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Context } from '../../../gather/context.js';
 import { followPath } from '../../../gather/follow.js';
 import { readText } from '../../../io/text.js';
+import type { Exit } from '../../workflow/attempt.js';
 import type { LogPlaces } from '../../workflow/manager.js';
 import type { TaskFailure, WorkflowRun } from '../../workflow/run.js';
 import { hashOf, splitName } from '../errors.js';
@@ -67,7 +68,7 @@ async function findByHash(hash: string, root: string, { machine }: Context): Pro
   return name && path.join('work', outer, name);
 }
 
-async function readExit(folder: string, root: string, context: Context): Promise<TaskFailure['exit']> {
+async function readExit(folder: string, root: string, context: Context): Promise<Exit | undefined> {
   const name = path.join(folder, '.exitcode');
   const { file } = await followPath(name, { folders: [root], named: [name], owner: undefined }, context);
   const text = file && (await readText(file, 16)).trim();

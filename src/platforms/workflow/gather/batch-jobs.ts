@@ -17,7 +17,7 @@ export class BatchJobs {
 
   constructor(
     private readonly given: readonly EvidenceFile[],
-    private readonly manager: Pick<Manager, 'taskOf'>,
+    private readonly taskOf: Manager['taskOf'],
     private readonly driver: Driver,
   ) {
     const { options, walls } = driver.context;
@@ -54,7 +54,7 @@ export class BatchJobs {
 
   /** A log from another cluster, or from before the ids wrapped round, names somebody else's job. */
   private isTheTask(job: Submission, { task, time }: Pick<TaskFailure, 'task' | 'time'>): boolean {
-    const named = this.manager.taskOf(job)?.task;
+    const named = this.taskOf(job)?.task;
     const end = job.verdict?.endTime;
     // A manager may notice late that a job has ended, and its clock may be in another zone.
     const isThen = time !== undefined && end !== undefined ? Math.abs(end - time) < DAY : undefined;

@@ -4,23 +4,13 @@ import { uniqueBy } from '../../../model/collections.js';
 import { factsFrom } from '../../../model/format.js';
 import type { Cause } from '../../../model/report.js';
 import { signatureOf } from '../../../model/signature.js';
-import { maskedSlice } from '../../../secrets/find.js';
-import { JOB_FACTS, rulingsOn } from '../../batch/job.js';
-import type { Driver } from '../../platform.js';
 import { adviseOnTask, describeFrame } from '../advice.js';
+import { jobsOwnLogs, tellOfJob } from '../attempt.js';
 import type { Manager } from '../manager.js';
 import type { TaskFailure } from '../run.js';
-import { taskUnit } from '../task-unit.js';
-import type { BatchJobs } from './batch-jobs.js';
+import { quotable, taskUnit } from '../task-unit.js';
 import { readInnerRuns } from './inner-run.js';
 import type { Project, TaskFiles } from './project.js';
-
-export interface Sources {
-  manager: Manager;
-  project: Project;
-  jobs: BatchJobs;
-  driver: Driver;
-}
 
 /** `rule align (sample=s1)`. */
 export function describeTask({ task, sample }: Pick<TaskFailure, 'task' | 'sample'>, { nouns }: Manager): string {
@@ -28,17 +18,17 @@ export function describeTask({ task, sample }: Pick<TaskFailure, 'task' | 'sampl
 }
 
 /** One failed task's cause and remedy, from the manager's log, the task's own logs and its batch job. */
-export async function diagnoseTask(told: TaskFailure, { manager, project, jobs, driver }: Sources): Promise<Part> {
+export async function diagnoseTask(told: TaskFailure, project: Project): Promise<Part> {
+  const { manager, jobs, driver } = project;
   const files = await project.filesOf(told);
   const job = await jobs.diagnose(told);
-  const jobLogs = job?.logs.filter(({ bytes }) => !files.logs.some((log) => log.bytes === bytes)) ?? [];
+  const jobLogs = jobsOwnLogs({ logs: files.logs, job });
   for (const { file } of jobLogs) project.taskLogs.add(file);
   const withExit = { ...told, exit: told.exit ?? files.exit };
   const { failure, logs } = await readInnerRuns(withExit, [...files.logs, ...jobLogs], manager, driver.context);
   const hasOutput = logs.some(({ tail }) => tail.length > 0) || failure.quoted.some((lines) => lines.length > 0);
   const label = describeTask(failure, manager);
-  const evidence = { logs, rulings: rulingsOn(job) };
-  const analysis = await driver.diagnose({ unit: taskUnit(failure, label, evidence, driver.context.rulebook) });
+  const analysis = await driver.diagnose({ unit: taskUnit(failure, label, { logs, job }, driver.context.rulebook) });
 
   const { report } = analysis;
   const { cause } = report;
@@ -56,11 +46,9 @@ export async function diagnoseTask(told: TaskFailure, { manager, project, jobs, 
   report.fallout = report.fallout.filter(
     ({ evidence }) => !notices.some((each) => each?.line === evidence?.line && each?.file === evidence?.file),
   );
-  report.facts = [
-    ...(job?.report.facts.filter(({ label }) => JOB_FACTS.includes(label)) ?? []),
-    ...factsFrom({ 'Work dir': failure.workFolder }),
-  ];
-  if (job) report.details.memory = job.report.details.memory;
+  report.facts = [];
+  tellOfJob({ job }, report);
+  report.facts.push(...factsFrom({ 'Work dir': failure.workFolder }));
   const { id, sample, task, isIgnored } = failure;
   return { id, sample, task: task || undefined, status: isIgnored ? 'ignored' : 'failed', analysis };
 }
@@ -86,7 +74,7 @@ function describeSilence(
   const evidence = uniqueBy([notice, ...(exit ? [exit.citation] : [])], ({ file, line }) => `${file}:${line}`);
   return {
     summary: `The ${manager.nouns.task} ${ending}, and ${why}.`,
-    evidence: evidence.map((each) => ({ ...each, text: maskedSlice(each.text, 0, 1000) })),
+    evidence: evidence.map(quotable),
     signature: `${ending} ${signatureOf(report.lastWords?.at(-1)?.text ?? '')}`,
   };
 }

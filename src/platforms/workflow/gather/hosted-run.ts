@@ -5,7 +5,6 @@ import type { Fact, OtherRun } from '../../../model/report.js';
 import type { Driver } from '../../platform.js';
 import { joinWithHost } from '../host.js';
 import type { Manager } from '../manager.js';
-import { BatchJobs } from './batch-jobs.js';
 import { RunFinder } from './newest-run.js';
 import { Project, type Site } from './project.js';
 import type { RunLog } from './read-runs.js';
@@ -28,9 +27,8 @@ export async function diagnoseHosted(
   if (own && !context.logSources.has(own.file.name))
     context.keepLog(own.file, path.relative(place.root, own.file.path));
   const { run, file } = own ?? log;
-  const project = new Project({ ...place, log: file }, run, manager, context);
-  const jobs = new BatchJobs(place.given, manager, driver);
-  const workflow = await diagnoseRun(run, { manager, project, jobs, driver });
+  const project = new Project({ ...place, log: file }, run, manager, driver);
+  const workflow = await diagnoseRun(run, project);
   const followed = [...(own ? [file.name] : []), ...project.taskLogs];
   const analysis = joinWithHost({ manager, run, log, followed: new Set(followed), workflow, host }, context.rulebook);
 

@@ -2,7 +2,7 @@ import type { Context } from '../../../gather/context.js';
 import type { LogDigest } from '../../../model/event.js';
 import type { Manager } from '../manager.js';
 import type { TaskFailure } from '../run.js';
-import { readRunLog } from './read-runs.js';
+import { filesOf, readRunLog } from './read-runs.js';
 
 /**
  * Snakemake starts itself again in each batch job, so that job's log has a run of one task in it. That run tells more
@@ -17,8 +17,8 @@ export async function readInnerRuns(
   let failure = told;
   const logs: LogDigest[] = [];
   for (const log of all) {
-    const source = manager.isMarked(log) ? context.logSources.get(log.file) : undefined;
-    const run = source && (await readRunLog({ ...source, path: log.file, kind: 'log' }, manager, context))?.run;
+    const [file] = manager.isMarked(log) ? filesOf([log], [], context) : [];
+    const run = file && (await readRunLog(file, manager, context))?.run;
     const inner = run?.isTask && run.failures[0];
     if (!run || !inner) {
       logs.push(log);

@@ -7,12 +7,11 @@ import type { Driver, Investigator, Request } from '../../platform.js';
 import { adviseOnTask } from '../advice.js';
 import type { Manager } from '../manager.js';
 import { blankRun, type TaskFailure } from '../run.js';
-import { BatchJobs } from './batch-jobs.js';
 import { describeTask, diagnoseTask } from './failed-tasks.js';
 import { diagnoseHosted } from './hosted-run.js';
 import { RunFinder } from './newest-run.js';
 import { Project } from './project.js';
-import { type RunLog, readRunLog } from './read-runs.js';
+import { filesOf, type RunLog, readRunLog } from './read-runs.js';
 
 const MOST_LOGS = 256;
 /** A console log is often kept in a folder of the project: `logs/slurm/run.out`. */
@@ -49,11 +48,7 @@ export class WorkflowInvestigator implements Investigator {
   async reconsider(host: Analysis, files: readonly EvidenceFile[], driver: Driver): Promise<Analysis | undefined> {
     const { manager } = this;
     const { context } = driver;
-    const marked = host.logs.filter(manager.isMarked).flatMap(({ file: name }) => {
-      const source = files.find((file) => file.name === name) ?? context.logSources.get(name);
-      return source ? [{ path: name, kind: 'log' as const, ...source }] : [];
-    });
-    const log = await this.lastRunIn(marked, context);
+    const log = await this.lastRunIn(filesOf(host.logs.filter(manager.isMarked), files, context), context);
     const submitted = host.submission && manager.taskOf(host.submission);
     if (!log || (submitted && !log.run.isTask)) return submitted && this.asTask(host, host, submitted);
     const root = await this.findRoot(log.file, host.submission?.workDir, context);
@@ -90,17 +85,11 @@ export class WorkflowInvestigator implements Investigator {
 
   private async diagnoseTaskFolder(root: string, driver: Driver): Promise<Analysis | undefined> {
     const { manager } = this;
-    const { context } = driver;
-    const failure = await manager.failureIn?.(root, context);
+    const failure = await manager.failureIn?.(root, driver.context);
     if (!failure) return undefined;
     const site = { root, log: { name: '' }, isFolderGiven: true, given: [] };
-    const project = new Project(site, { ...blankRun(1), failures: [failure] }, manager, context);
-    const { analysis } = await diagnoseTask(failure, {
-      manager,
-      project,
-      driver,
-      jobs: new BatchJobs([], manager, driver),
-    });
+    const run = { ...blankRun(1), failures: [failure] };
+    const { analysis } = await diagnoseTask(failure, new Project(site, run, manager, driver));
     if (analysis) analysis.report.subject.label = `The ${manager.name} ${manager.nouns.task} in ${root}`;
     return analysis;
   }

@@ -4,8 +4,11 @@ import { type Followed, followPath } from '../../../gather/follow.js';
 import type { LogDigest } from '../../../model/event.js';
 import type { EvidenceFile } from '../../../model/evidence.js';
 import type { MissingEvidence } from '../../../model/report.js';
+import type { Driver } from '../../platform.js';
+import type { Exit } from '../attempt.js';
 import type { Manager } from '../manager.js';
 import type { TaskFailure, WorkflowRun } from '../run.js';
+import { BatchJobs } from './batch-jobs.js';
 
 const LOG_FOLDER = /log|slurm|cluster|^(?:std)?(?:out|err)/i;
 const DEEPEST_LOG_FOLDER = 3;
@@ -26,21 +29,26 @@ export interface Site {
 export interface TaskFiles {
   logs: LogDigest[];
   missing: MissingEvidence[];
-  exit?: TaskFailure['exit'];
+  exit?: Exit;
 }
 
-/** Finds and reads the logs of a run's failed tasks. No other task's are opened. */
+/** Finds and reads the logs and the batch jobs of a run's failed tasks. No other task's are opened. */
 export class Project {
   /** The names of the files that were read as a task's. */
   readonly taskLogs = new Set<string>();
+  readonly jobs: BatchJobs;
+  private readonly context: Context;
   private listing?: Promise<string[]>;
 
   constructor(
     private readonly site: Site,
     private readonly run: WorkflowRun,
-    private readonly manager: Manager,
-    private readonly context: Context,
-  ) {}
+    readonly manager: Manager,
+    readonly driver: Driver,
+  ) {
+    this.context = driver.context;
+    this.jobs = new BatchJobs(site.given, manager.taskOf, driver);
+  }
 
   async filesOf(failure: TaskFailure): Promise<TaskFiles> {
     const { site, run, manager, context } = this;

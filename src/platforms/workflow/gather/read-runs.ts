@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Context } from '../../../gather/context.js';
 import { lineBlocks } from '../../../io/line-blocks.js';
+import type { LogDigest } from '../../../model/event.js';
 import type { EvidenceFile } from '../../../model/evidence.js';
 import { maskedSlice } from '../../../secrets/find.js';
 import type { Manager } from '../manager.js';
@@ -15,6 +16,14 @@ export interface RunLog {
   earlier: WorkflowRun[];
 }
 
+/** The files that some digests were made of. */
+export function filesOf(logs: readonly LogDigest[], given: readonly EvidenceFile[], context: Context): EvidenceFile[] {
+  return logs.flatMap(({ file: name }) => {
+    const source = given.find((file) => file.name === name) ?? context.logSources.get(name);
+    return source ? [{ path: name, kind: 'log', ...source }] : [];
+  });
+}
+
 export async function readRunLog(
   source: EvidenceFile,
   manager: Manager,
@@ -26,20 +35,19 @@ export async function readRunLog(
 }
 
 /** Streams a log through a manager's reader, with each redrawn state of a line. One that breaks off is read as far as it goes. */
-export async function readThrough<Result>(
+export async function readThrough<Run>(
   source: EvidenceFile,
-  reader: Pick<RunReader, 'read'> & { finish(): Result },
+  reader: RunReader<Run>,
   { options: { signal } }: Context,
-): Promise<Result> {
+): Promise<Run[]> {
   const file = source.name;
   try {
     for await (const { firstLine, bytes } of lineBlocks(source, signal)) {
       let line = firstLine;
       for (const raw of bytes.toString().split('\n')) {
         const text = (raw.includes('\x1b') ? stripVTControlCharacters(raw) : raw).trimEnd();
-        if (text.includes('\r'))
-          for (const part of text.split('\r')) reader.read({ file, line, text: shortened(part) });
-        else reader.read({ file, line, text: shortened(text) });
+        for (const part of text.includes('\r') ? text.split('\r') : [text])
+          reader.read({ file, line, text: maskedSlice(part, 0, LONGEST_LINE) });
         line++;
       }
     }
@@ -47,8 +55,4 @@ export async function readThrough<Result>(
     signal?.throwIfAborted();
   }
   return reader.finish();
-}
-
-function shortened(text: string): string {
-  return maskedSlice(text, 0, LONGEST_LINE);
 }

@@ -9,18 +9,19 @@ import { adviseOnError, adviseOnStop, describeFrame } from '../advice.js';
 import type { Manager } from '../manager.js';
 import type { ManagerError, WorkflowRun } from '../run.js';
 import { errorUnit } from '../task-unit.js';
-import { diagnoseTask, type Sources } from './failed-tasks.js';
+import { diagnoseTask } from './failed-tasks.js';
+import type { Project } from './project.js';
 
 const MOST_NAMED = 4;
 
 /** The report of one run, from its manager's point of view. */
-export async function diagnoseRun(run: WorkflowRun, sources: Sources): Promise<Analysis> {
-  const { manager, driver } = sources;
+export async function diagnoseRun(run: WorkflowRun, project: Project): Promise<Analysis> {
+  const { manager, driver } = project;
   const { context } = driver;
   const subject = subjectOf(run, manager);
   const fatal = run.failures.filter(({ isIgnored }) => !isIgnored);
-  if (fatal.length === 0 && run.error) return diagnoseError(run.error, subject, sources);
-  if (fatal.length === 0 && run.ending === 'stopped' && run.end) return diagnoseStop(run.end, subject, sources);
+  if (fatal.length === 0 && run.error) return diagnoseError(run.error, subject, project);
+  if (fatal.length === 0 && run.ending === 'stopped' && run.end) return diagnoseStop(run.end, subject, project);
   if (fatal.length === 0 && (run.ending === 'unseen' || run.failures.length === 0))
     return blankAnalysis(subject, run.ending === 'finished' ? 'succeeded' : 'unknown');
 
@@ -38,7 +39,7 @@ export async function diagnoseRun(run: WorkflowRun, sources: Sources): Promise<A
       // A value with no letter is too like any number to be replaced by itself.
       context.identify('sample', /[a-z]/i.test(value) ? value : part);
     }
-    parts.push(await diagnoseTask(failure, sources));
+    parts.push(await diagnoseTask(failure, project));
   }
   // What ended the run comes before what it went on past, and a known cause before tasks of which nothing was seen.
   const rank = ({ group, parts: [first], example }: GroupedParts): number =>
@@ -74,14 +75,14 @@ function subjectOf({ name, elapsedSeconds, counts, failures }: WorkflowRun, mana
   };
 }
 
-async function diagnoseError(error: ManagerError, subject: Subject, { manager, driver }: Sources): Promise<Analysis> {
+async function diagnoseError(error: ManagerError, subject: Subject, { manager, driver }: Project): Promise<Analysis> {
   const analysis = await driver.diagnose({ unit: errorUnit(error, subject.label, driver.context.rulebook) });
   const { report } = analysis;
   if (report.cause && error.frame) report.cause.owner = { layer: 'config', frame: describeFrame(error.frame) };
   return { ...analysis, report: { ...report, subject, next: adviseOnError(analysis, error, manager) } };
 }
 
-async function diagnoseStop(citation: Citation, subject: Subject, { manager, driver }: Sources): Promise<Analysis> {
+async function diagnoseStop(citation: Citation, subject: Subject, { manager, driver }: Project): Promise<Analysis> {
   const signal = /\bSIG[A-Z]+/.exec(citation.text)?.[0];
   const sender = { SIGINT: ', as Ctrl-C sends', SIGHUP: ', as a closed terminal sends' }[signal ?? ''] ?? '';
   const summary = `${manager.name} was stopped from outside${signal ? `, by ${signal}${sender}` : ''}.`;
