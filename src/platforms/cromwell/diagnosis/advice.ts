@@ -1,5 +1,5 @@
 import { formatBytes, parseBytes, shellQuote } from '../../../model/format.js';
-import type { Cause, Fact, NextStep } from '../../../model/report.js';
+import type { Cause, NextStep } from '../../../model/report.js';
 import type { Category } from '../../../model/vocabulary.js';
 import type { Call } from '../workflow.js';
 import { lastAttempt, logPlaces, type Shard, shortName } from './calls.js';
@@ -47,11 +47,10 @@ export function stepFor(shard: Shard, cause: Cause): NextStep | undefined {
   return step && { ...step, cost: RERUN_COST };
 }
 
-export function runtimeFact({ runtimeAttributes: runtime = {} }: Call): Fact | undefined {
+/** The runtime attributes that a report shows. */
+export function describeRuntime({ runtimeAttributes: runtime = {} }: Call): string {
   const shown = ['memory', 'cpu', 'disks', 'gpuType', 'preemptible', 'docker'].filter((key) => runtime[key]);
-  return shown.length > 0
-    ? { label: 'Runtime', value: shown.map((key) => `${key} ${runtime[key]}`).join(', ') }
-    : undefined;
+  return shown.map((key) => `${key} ${runtime[key]}`).join(', ');
 }
 
 export function memoryOf(call: Call): number | undefined {

@@ -12,7 +12,7 @@ import type { Verdict } from '../../../model/unit.js';
 import type { Rulebook } from '../../../rules/rulebook.js';
 import { type Attempt, type Exit, LONGEST_QUOTE, rulingsOn, tellOfJob } from '../../workflow/attempt.js';
 import type { Reading } from '../records/monitoring.js';
-import { type Call, isAborted, UNFINISHED } from '../workflow.js';
+import { type Call, UNFINISHED, type Workflow } from '../workflow.js';
 import { type BatchRecord, batchDelays, batchRulings } from './batch-events.js';
 import { messagesAbout, type Shard } from './calls.js';
 import { hasPlainError, inferFault } from './inferences.js';
@@ -25,53 +25,45 @@ const MOST_CITATIONS = 4;
 
 /** All that has been read about one failed attempt. */
 export interface AttemptEvidence extends Attempt {
+  call: Call;
+  /** The workflow or subworkflow that it belongs to. */
+  workflow: Workflow;
   /** The name that citations of the metadata use. */
   file: string;
   /** Cromwell's own words, and what it quotes of stderr. */
   messages: string[];
   quoted: string[];
-  /** Cromwell failed the workflow before it made any call. */
-  ranNothing: boolean;
   /** The command's exit status, where it ran to an end. */
   exit?: Exit;
   batch?: BatchRecord;
   /** The last of its monitoring log. */
   readings?: Reading[];
-  isMonitored: boolean;
-  isAborted: boolean;
-  /** Nothing records how it ended. */
-  isUnfinished: boolean;
   /** The line of Cromwell's log that holds a text, where that log stands in for the metadata. */
   lineOf?: (text: string) => number | null;
-  lacks?: string;
   missing: MissingEvidence[];
   /** Its stderr, if that does not exist. */
   unwritten?: string;
 }
 
 export function recordsOf(shard: Shard, call: Call, file: string): AttemptEvidence {
-  const { calls, status } = shard.scope.workflow;
   const parts = messagesAbout(shard, call).map((text) => text.split(QUOTED_STDERR));
   const messages = parts.flatMap(([own]) => own || []);
   const code = call.returnCode ?? Number(EXIT_CODE.exec(messages.join('\n'))?.[1]);
   return {
+    call,
+    workflow: shard.scope.workflow,
     file,
     messages,
     quoted: parts.flatMap(([, quote]) => quote || []),
-    ranNothing: shard.attempts.length === 0 && calls !== undefined && Object.keys(calls).length === 0,
     exit: Number.isNaN(code) ? undefined : { code, citation: { file, line: null, text: `"returnCode": ${code}` } },
-    isAborted: isAborted(status),
-    isMonitored: call.monitoringLog !== undefined,
-    isUnfinished: call.executionStatus === UNFINISHED,
-    lacks: call.lacks,
     missing: [],
   };
 }
 
 /** What Cromwell and Batch have to say, for the engine to weigh against the logs. */
 export function verdictOf(evidence: AttemptEvidence, rulebook: Rulebook): Verdict | undefined {
-  const { file, exit, batch, job } = evidence;
-  if (evidence.isUnfinished) return job?.submission?.verdict;
+  const { call, file, exit, batch, job } = evidence;
+  if (call.executionStatus === UNFINISHED) return job?.submission?.verdict;
   const events = [
     ...rulingsOn(evidence),
     ...(batch ? batchRulings(batch, rulebook) : []),
@@ -126,14 +118,14 @@ export function verdictOfDone(stderr: LogDigest, command = ''): Verdict {
 }
 
 /** Whether the search can stop. */
-export function isExplained({ fault }: Analysis, { exit, logs, isMonitored, readings }: AttemptEvidence): boolean {
+export function isExplained({ fault }: Analysis, { call, exit, logs, readings }: AttemptEvidence): boolean {
   if (!fault) return false;
   if (!logs) {
     // A task that ran out of time may have crashed or hung.
     if (!isKnown(fault) || fault.category === 'time-limit') return false;
     return fault.force === 'verdict' || (fault.force === 'fatal' && fault.witness === 'scheduler' && !exit?.code);
   }
-  if (isMonitored && !readings && !logs.some(hasPlainError)) return false;
+  if (call.monitoringLog !== undefined && !readings && !logs.some(hasPlainError)) return false;
   if (exit?.code) return fault.witness !== 'scheduler' || (fault.category !== 'killed' && fault.force !== 'symptom');
   // When the command did not itself fail, a stray error in its output proves little.
   return fault.role === 'start' && fault.force !== 'symptom' && fault.category !== 'application';

@@ -22,8 +22,6 @@ export interface Shard {
   /** Oldest first. The last decides. */
   attempts: Call[];
   scope: Scope;
-  /** The last attempt's, once it has been looked for. Metadata often lacks it. */
-  exitCode?: number;
 }
 
 /** Every task shard of a workflow and of the subworkflows that have been expanded. */

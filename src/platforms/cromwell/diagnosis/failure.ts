@@ -1,9 +1,8 @@
 import type { Analysis } from '../../../diagnosis/analysis.js';
-import { isDefined } from '../../../model/collections.js';
-import { formatRanges } from '../../../model/format.js';
+import { factsFrom, formatRanges } from '../../../model/format.js';
 import type { Cause, Clue } from '../../../model/report.js';
 import { CATEGORY_LABELS, type Category, TRANSIENT } from '../../../model/vocabulary.js';
-import { runtimeFact } from './advice.js';
+import { describeRuntime } from './advice.js';
 import { lastAttempt, type Shard, shardName, shortName } from './calls.js';
 import { inputFiles, isIntermediate, isNamedIn } from './inputs.js';
 import { type EarlierAttempt, nextStep } from './next-step.js';
@@ -20,13 +19,15 @@ export interface ShardFailure {
   /** Where the fault lies: the shard itself, or a call before it that Cromwell marked Done. */
   culprit: Shard;
   analysis: Analysis;
+  /** The shard's own, where it was found. Metadata often lacks it. */
+  exitCode?: number;
 }
 
 /** Whether the calls that made a shard's inputs are worth a look. */
 export function maySufferFromUpstream(shard: Shard, { report: { cause }, fault }: Analysis): boolean {
   if (!cause || !FROM_BAD_INPUT.includes(cause.category)) return false;
   const [lead] = cause.evidence;
-  if (!lead || (fault ? MISTAKE_IN_CODE.test(lead.text) : shard.exitCode === undefined)) return false;
+  if (!lead || (fault && MISTAKE_IN_CODE.test(lead.text))) return false;
   const named = inputFiles(lastAttempt(shard)).filter((file) => isNamedIn([lead], file));
   if (named.length > 0) return named.some(isIntermediate);
   return cause.category !== 'missing-file' || !fault?.captures.path;
@@ -50,7 +51,7 @@ export function blameUpstream(own: ShardFailure, culprit: Shard, hidden: Analysi
     fallout: [fallout, ...hidden.report.fallout],
     missing: own.analysis.report.missing,
   };
-  return { shard: own.shard, culprit, analysis: { ...hidden, report } };
+  return { ...own, culprit, analysis: { ...hidden, report } };
 }
 
 /** Words a failure in the task's own terms, and sets its earlier attempts beside the last. */
@@ -66,16 +67,16 @@ export function sharpen(failure: ShardFailure, attempts: readonly Analysis[]): A
   const different = earlier.filter((each) => each.cause.category !== cause.category);
   const real = different.filter((each) => ![...TRANSIENT, 'unknown'].includes(each.cause.category));
   const alike = earlier.filter((each) => !different.includes(each)).map((each) => each.attempt);
-  const repeats =
-    alike.length > 0
-      ? { label: 'Attempts', value: `${formatRanges([...alike, attempt])} all ended this way` }
-      : undefined;
+  const facts = factsFrom({
+    Runtime: describeRuntime(lastAttempt(culprit)),
+    Attempts: alike.length > 0 && `${formatRanges([...alike, attempt])} all ended this way`,
+  });
   const report = {
     ...analysis.report,
     cause: { ...cause, unit, owner: ownerIn(culprit, cause) },
     otherFaults: [...real.map(attemptClue), ...analysis.report.otherFaults],
     ruledOut: [...different.filter((each) => !real.includes(each)).map(attemptClue), ...analysis.report.ruledOut],
-    facts: [runtimeFact(lastAttempt(culprit)), repeats, ...analysis.report.facts].filter(isDefined),
+    facts: [...facts, ...analysis.report.facts],
     next: nextStep(failure, cause, real.at(-1)),
   };
   return { ...analysis, report };

@@ -1,8 +1,8 @@
 import type { Analysis } from '../../../diagnosis/analysis.js';
 import { combineParts, type GroupedParts, groupParts, type Part } from '../../../diagnosis/groups.js';
 import { groupBy, isDefined, maxBy, sum, uniqueBy } from '../../../model/collections.js';
-import { formatCount, formatDuration, listSome, plural, shellQuote } from '../../../model/format.js';
-import type { Fact, Group, MissingEvidence, NextStep, Subject } from '../../../model/report.js';
+import { factsFrom, formatCount, formatDuration, listSome, plural, shellQuote } from '../../../model/format.js';
+import type { Group, MissingEvidence, NextStep, Subject } from '../../../model/report.js';
 import { signatureOf } from '../../../model/signature.js';
 import type { Outcome } from '../../../model/vocabulary.js';
 import type { Call } from '../workflow.js';
@@ -10,7 +10,7 @@ import { memoryOf, RERUN_COST } from './advice.js';
 import { elapsedSeconds, lastAttempt, type Shard } from './calls.js';
 import type { ShardFailure } from './failure.js';
 import { filesToCheck, ownNames } from './inputs.js';
-import { traitFact } from './traits.js';
+import { traitFacts } from './traits.js';
 
 const MOST_COMPARED = 1000;
 const MOST_LISTED = 3;
@@ -49,11 +49,8 @@ export function combine(
   const analysis = combineParts(subject, outcome, { noun, parts, grouped });
   const { report } = analysis;
   const failed = parts.flatMap((part) => part.failures ?? []);
-  const facts = [
-    resubmitFact(report.groups, noun),
-    costFact(failed),
-    ...(grouped[0]?.example.report.facts ?? []),
-  ].filter(isDefined);
+  const whole = factsFrom({ Resubmit: describeRetries(report.groups, noun), Spent: describeCost(failed) });
+  const facts = [...whole, ...(grouped[0]?.example.report.facts ?? [])];
   const missing = summariseMissing(failed.flatMap((failure) => failure.analysis.report.missing));
   return { ...analysis, report: { ...report, facts, missing } };
 }
@@ -65,16 +62,12 @@ function describeGroup(grouped: GroupedParts, passed: ReadonlyMap<string | undef
   const hungriest = maxBy(failures, ({ culprit }) => memoryOf(lastAttempt(culprit)) ?? 0);
   const stubborn = failures.find(({ analysis }) => analysis.report.next?.kind !== 'retry');
   const isMixed = grouped.group.next?.kind === 'retry' && stubborn;
-  const lead = isMixed || (/host-oom|killed/.test(grouped.group.category) ? hungriest : failures[0]);
+  const lead = isMixed || (['host-oom', 'killed'].includes(grouped.group.category) ? hungriest : failures[0]);
   const files = suspectFiles(grouped.group, parts);
   const next = dataStep(grouped.group, failures, files) ?? lead?.analysis.report.next ?? grouped.group.next;
   const failed = parts.flatMap((part) => part.failures?.[0]?.shard ?? []);
-  const traits = traitFact(failed, passed.get(failed[0]?.task)?.slice(0, MOST_COMPARED) ?? []);
-  const facts = [
-    traits,
-    files.length > 0 ? { label: 'Files', value: files.join(', ') } : undefined,
-    costFact(failures),
-  ].filter(isDefined);
+  const traits = traitFacts(failed, passed.get(failed[0]?.task)?.slice(0, MOST_COMPARED) ?? []);
+  const facts = [...traits, ...factsFrom({ Files: files.join(', '), Spent: describeCost(failures) })];
   return { ...grouped, group: { ...grouped.group, next, facts, safeToRetry: failures.length > 0 && !stubborn } };
 }
 
@@ -103,16 +96,16 @@ function dataStep(group: Group, failures: readonly ShardFailure[], files: readon
   };
 }
 
-function resubmitFact(groups: readonly Group[], noun: string): Fact | undefined {
+function describeRetries(groups: readonly Group[], noun: string): string | undefined {
   const safe = groups.flatMap((group, index) => (group.safeToRetry ? [index + 1] : []));
   if (groups.length < 2 || safe.length === 0) return undefined;
   const count = sum(safe.map((number) => groups[number - 1]?.count ?? 0));
   const named = `${safe.length === 1 ? 'group' : 'groups'} ${safe.join(', ')}`;
   const how = groups[0]?.members[0]?.sampleType ? `; --samples ${safe[0]} prints a set to run` : '';
-  return { label: 'Resubmit', value: `${named} (${plural(count, noun)}) can be resubmitted unchanged${how}` };
+  return `${named} (${plural(count, noun)}) can be resubmitted unchanged${how}`;
 }
 
-function costFact(failures: readonly ShardFailure[]): Fact | undefined {
+function describeCost(failures: readonly ShardFailure[]): string | undefined {
   const attempts = failures.flatMap(({ shard }) => shard.attempts);
   const vmSeconds = (call: Call): number | undefined => elapsedSeconds(call.vmStartTime, call.vmEndTime ?? call.end);
   const priced = attempts.filter((call) => (call.vmCostPerHour ?? -1) >= 0 && vmSeconds(call) !== undefined);
@@ -122,10 +115,7 @@ function costFact(failures: readonly ShardFailure[]): Fact | undefined {
   const unpriced =
     attempts.length > priced.length ? `; ${formatCount(attempts.length - priced.length)} more had no price` : '';
   const amount = dollars < 0.005 ? 'under $0.01' : `$${dollars.toFixed(2)}`;
-  return {
-    label: 'Spent',
-    value: `${amount} on ${plural(priced.length, 'failed attempt')} (${time} of VM time)${unpriced}`,
-  };
+  return `${amount} on ${plural(priced.length, 'failed attempt')} (${time} of VM time)${unpriced}`;
 }
 
 /** Five hundred unreadable logs are one piece of news. */

@@ -32,7 +32,9 @@ const withNext =
   (next: NextStep): Run['advise'] =>
   (analysis) => ({ ...analysis, report: { ...analysis.report, next } });
 
-export function abortedRun(citation: Citation): Run {
+/** `ending` is the line that shows it, where a log stands in for the records. */
+export function abortedRun(file: string, { status }: { status?: string }, ending?: Citation): Run {
+  const citation = ending ?? { file, line: null, text: `"status": "${status}"` };
   const summary = 'The workflow was aborted; no call had failed before that.';
   return runOf('failed', [recordEvent({ category: 'cancelled', citation, summary })], withNext(AFTER_ABORT));
 }

@@ -1,8 +1,9 @@
+import { basename } from 'node:path/posix';
 import { isKnown } from '../../../engine/sighting.js';
 import type { LogDigest, Observation } from '../../../model/event.js';
 import { recordEvent } from '../../../model/record-event.js';
+import { isAborted } from '../workflow.js';
 import type { AttemptEvidence } from './attempt.js';
-import { baseName } from './inputs.js';
 
 /** Readings come some seconds apart, so the last is often short of the limit. */
 const FULL_PERCENT = { disk: 98, memory: 90 };
@@ -24,7 +25,7 @@ export function hasPlainError({ events }: LogDigest): boolean {
 
 /** What the evidence points to when no line states a fault. */
 export function inferFault(rulings: readonly Observation[], evidence: AttemptEvidence): Observation | undefined {
-  const { exit, ranNothing, logs = [] } = evidence;
+  const { call, workflow, exit, logs = [] } = evidence;
   const stated = rulings.filter(({ role }) => role === 'start');
   // A task that fills its memory or disk silences its VM.
   if (logs.some(hasPlainError) || stated.some(({ rule }) => rule !== 'batch/vm-lost')) return undefined;
@@ -34,13 +35,14 @@ export function inferFault(rulings: readonly Observation[], evidence: AttemptEvi
   const unwritten = exit?.code === 0 && events.find((event) => event.rule === 'cromwell/output-not-copied');
   const noOutput = { ...GUESS, rule: 'cromwell/output-missing', category: 'missing-file' } as const;
   if (unwritten) {
-    const summary = `The command ended without writing its output ${baseName(unwritten.captures.path ?? '')}.`;
+    const summary = `The command ended without writing its output ${basename(unwritten.captures.path ?? '')}.`;
     return { ...unwritten, ...noOutput, witness: unwritten.witness, summary };
   }
-  if (exit && evidence.lacks) {
-    const summary = `The command ended without writing ${evidence.lacks}, as the other shards did, and no later call took it up.`;
+  if (exit && call.lacks) {
+    const summary = `The command ended without writing ${call.lacks}, as the other shards did, and no later call took it up.`;
     return recordEvent({ ...noOutput, citation: exit.citation, summary });
   }
+  const ranNothing = workflow.calls !== undefined && Object.keys(workflow.calls).length === 0;
   const refusal = ranNothing && rulings.find(({ rule }) => rule === undefined);
   return refusal ? { ...refusal, ...GUESS, category: 'config' } : undefined;
 }
@@ -58,8 +60,8 @@ function fromReadings({ readings = [], exit }: AttemptEvidence): Observation | u
 }
 
 /** A preemption, a time limit and an abort each leave a record of their own, and end the shell too. */
-function fromKill({ exit, logs = [], isAborted }: AttemptEvidence): Observation | undefined {
-  if (exit?.code !== SIGKILL_STATUS || isAborted) return undefined;
+function fromKill({ workflow, exit, logs = [] }: AttemptEvidence): Observation | undefined {
+  if (exit?.code !== SIGKILL_STATUS || isAborted(workflow.status)) return undefined;
   const citation = logs.flatMap(({ tail }) => tail).findLast(({ text }) => KILLED.test(text));
   const summary = 'The command was killed, and no preemption or abort is recorded: it probably ran out of memory.';
   return citation && recordEvent({ ...GUESS, category: 'host-oom', citation, related: [exit.citation], summary });

@@ -1,3 +1,4 @@
+import { basename } from 'node:path/posix';
 import type { Citation } from '../../../model/report.js';
 import type { Call } from '../workflow.js';
 import { lastAttempt, lineage, type Shard } from './calls.js';
@@ -8,16 +9,9 @@ const PLAIN_NAME = /^\w[\w.-]*$/;
 /** The folder of the attempt that wrote a file, with the call's name and shard. */
 export const CALL_ROOT = /^.*\/call-([^/]+)(?:\/shard-(\d+))?(?:\/attempt-\d+)?(?:\/cacheCopy)?(?=\/)/;
 
-export function baseName(path: string): string {
-  return path.slice(path.lastIndexOf('/') + 1);
-}
-
-function leavesOf(value: unknown): unknown[] {
-  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(leavesOf) : [value];
-}
-
 function textsOf(value: unknown): string[] {
-  return leavesOf(value).filter((leaf) => typeof leaf === 'string');
+  if (typeof value === 'string') return [value];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(textsOf) : [];
 }
 
 export function inputFiles(call: Call): string[] {
@@ -25,7 +19,7 @@ export function inputFiles(call: Call): string[] {
 }
 
 export function isNamedIn(evidence: readonly Citation[], file: string): boolean {
-  return evidence.some(({ text }) => text.includes(baseName(file)));
+  return evidence.some(({ text }) => text.includes(basename(file)));
 }
 
 /** Whether another call wrote the file. */
@@ -56,7 +50,7 @@ export function sampleOf(shard: Shard): string | undefined {
     (text) => FILE.test(text) && !isIntermediate(text) && !/\.(bed|interval\w*)$/.test(text),
   );
   const name = textsOf(own.map(([, value]) => value)).find((text) => PLAIN_NAME.test(text));
-  return (file && baseName(file).replace(/\..*/, '')) || name;
+  return (file && basename(file).replace(/\..*/, '')) || name;
 }
 
 /** The inputs that the evidence names; failing that, the shard's own or the sample's; failing that, all of them. */
@@ -64,13 +58,13 @@ export function filesToCheck(shard: Shard, sample: string | undefined, evidence:
   const all = inputFiles(lastAttempt(shard));
   const named = all.filter((file) => isNamedIn(evidence, file));
   const own = textsOf(ownInputs(shard)).filter((text) => FILE.test(text));
-  const samples = all.filter((file) => sample && baseName(file).split(/[._]/).includes(sample));
+  const samples = all.filter((file) => sample && basename(file).split(/[._]/).includes(sample));
   return [named, own, samples].find((files) => files.length > 0) ?? all;
 }
 
 /** Words that tell one sample's run from another's, to be masked before messages are compared. */
 export function ownNames(shard: Shard, sample: string | undefined): string[] {
-  const files = inputFiles(lastAttempt(shard)).map(baseName);
+  const files = inputFiles(lastAttempt(shard)).map((file) => basename(file));
   return [...files, ...textsOf(ownInputs(shard).map(([, value]) => value)), sample ?? ''].filter((name) =>
     PLAIN_NAME.test(name),
   );

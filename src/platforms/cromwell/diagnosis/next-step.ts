@@ -1,3 +1,4 @@
+import { basename } from 'node:path/posix';
 import type { Analysis } from '../../../diagnosis/analysis.js';
 import type { Cause, NextStep } from '../../../model/report.js';
 import { TRANSIENT } from '../../../model/vocabulary.js';
@@ -6,7 +7,7 @@ import { RERUN_COST, stepFor } from './advice.js';
 import { lastAttempt, logPlaces, type Shard, shortName } from './calls.js';
 import type { ShardFailure } from './failure.js';
 import { renameStep } from './input-names.js';
-import { baseName, inputFiles } from './inputs.js';
+import { inputFiles } from './inputs.js';
 
 /** How bash starts its own complaints about the script that Cromwell wrote. */
 const SHELL_COMPLAINT = /\/(?:docker_)?script: line \d+: /;
@@ -17,11 +18,8 @@ export interface EarlierAttempt {
 }
 
 /** The one thing to do, in terms of the WDL. `lurking` is a real fault that ended an earlier attempt. */
-export function nextStep(
-  { shard, culprit, analysis }: ShardFailure,
-  cause: Cause,
-  lurking?: EarlierAttempt,
-): NextStep | null {
+export function nextStep(failure: ShardFailure, cause: Cause, lurking?: EarlierAttempt): NextStep | null {
+  const { shard, culprit, analysis, exitCode } = failure;
   // The last attempt may have been cut short before it reached the fault that ended an earlier one.
   if (lurking && [...TRANSIENT, 'unknown'].includes(cause.category)) {
     const { attempt, cause: before } = lurking;
@@ -29,7 +27,7 @@ export function nextStep(
     const action = `Mend what ended attempt ${attempt} before you resubmit: ${before.summary} ${step.action}`.trim();
     return { ...step, kind: 'check', action };
   }
-  if (cause.category === 'unknown') return searchStep(shard, analysis) ?? analysis.report.next;
+  if (cause.category === 'unknown') return searchStep(failure) ?? analysis.report.next;
   const rename = cause.rule === 'wdl/input-not-given' ? renameStep(shard.scope.workflow) : undefined;
   const step =
     rename ??
@@ -37,7 +35,7 @@ export function nextStep(
     commandStep(culprit, analysis) ??
     withoutLocalCommand(analysis.report.next, culprit);
   const { commandLine = '' } = lastAttempt(culprit);
-  const ranOn = culprit !== shard || (shard.exitCode === 0 && analysis.fault?.witness === 'application');
+  const ranOn = culprit !== shard || (exitCode === 0 && analysis.fault?.witness === 'application');
   if (!step || !ranOn || /pipefail/.test(commandLine)) return step;
   const strict = `Start ${shortName(culprit.task ?? '')}'s command with \`set -euo pipefail\`, so that it fails where the fault is.`;
   return { ...step, action: `${step.action} ${strict}` };
@@ -63,7 +61,7 @@ function commandStep(shard: Shard, { fault }: Analysis): NextStep | undefined {
         : `In the WDL, give ${task} a \`docker\` image that has ${name}, or have its command load ${name} or use the full path.`,
     );
   }
-  const isInput = inputFiles(call).some((file) => baseName(file) === baseName(path));
+  const isInput = inputFiles(call).some((file) => basename(file) === basename(path));
   if (fault.category === 'missing-file' && /^[^/$~]/.test(path) && !path.includes('://') && !isInput) {
     return fix(
       `A task starts in an empty folder. In the WDL, pass ${path} to ${task} as a File input, unless an earlier line of its command should write it.`,
@@ -82,7 +80,7 @@ function withoutLocalCommand(step: NextStep | null, shard: Shard): NextStep | nu
 }
 
 /** For a failure whose cause is not known. */
-function searchStep(shard: Shard, { logs, report }: Analysis): NextStep | undefined {
+function searchStep({ shard, exitCode, analysis: { logs, report } }: ShardFailure): NextStep | undefined {
   const call = lastAttempt(shard);
   const task = shortName(shard.task ?? '');
   const fetch = {
@@ -97,20 +95,20 @@ function searchStep(shard: Shard, { logs, report }: Analysis): NextStep | undefi
   }
   const command = report.missing.find((missing) => missing.command)?.command;
   if (command) return { ...fetch, action: "Get the task's log, and give it to firstfault.", command };
-  if (shard.exitCode && shard.exitCode !== 141 && logs.some(({ output }) => output > 0)) {
+  if (exitCode && exitCode !== 141 && logs.some(({ output }) => output > 0)) {
     return check(
       `If the last line quoted is a verdict on the data, act on it. If not, add \`set -x\` at the top of ${task}'s command, and rerun one.`,
       'The last line traced is the step that fails.',
     );
   }
-  if (shard.exitCode && logs.length > 0) {
-    const why = shard.exitCode === 141 ? 'a pipe that `head` closed early' : 'a `grep` with no match or a failed test';
+  if (exitCode && logs.length > 0) {
+    const why = exitCode === 141 ? 'a pipe that `head` closed early' : 'a `grep` with no match or a failed test';
     return check(
       `Add \`set -x\` at the top of ${task}'s command, and rerun one that failed.`,
       `The last line traced is the step that fails without a word, such as ${why}.`,
     );
   }
-  if (parseBatchJobId(call.jobId) && !shard.exitCode) {
+  if (parseBatchJobId(call.jobId) && !exitCode) {
     return check(
       `Check that the image (${call.runtimeAttributes?.docker ?? 'docker'}) exists and has bash, and that the task's account can read its inputs. Then rerun one that failed.`,
       'A rerun that passes means a fault of the VM; one that fails alike, of the image or inputs.',

@@ -98,12 +98,9 @@ function retriesMadeGood(shards: readonly Shard[], file: string): Clue[] {
 }
 
 function unread(count: number, noun: string): MissingEvidence[] {
-  if (count <= 0) return [];
-  return [
-    {
-      what: `${plural(count, noun)} ${count === 1 ? 'was' : 'were'} left unread, and ${count === 1 ? 'is' : 'are'} in no group; raise --max-failures to read more.`,
-    },
-  ];
+  const [was, is] = count === 1 ? ['was', 'is'] : ['were', 'are'];
+  const what = `${plural(count, noun)} ${was} left unread, and ${is} in no group; raise --max-failures to read more.`;
+  return count > 0 ? [{ what }] : [];
 }
 
 /** A workflow that failed in two ways is in both groups, and is safe to resubmit in neither unless in both. */
@@ -145,19 +142,10 @@ export function submissionReport({ submission, results, passed, halts }: Submiss
   const analysis = combine(subject, outcome ?? outcomeOf(submission.status), 'workflow', parts, passed);
   const { report } = analysis;
   report.subject.members = countByStatus('workflow', rows);
-  const unreadShards = sum(
-    [...results.values()].map(({ shards, failures }) => shards.filter(isFailed).length - failures.length),
-  );
-  report.missing.unshift(
-    ...unread(rows.filter((row) => row.status === 'Failed' && !results.has(row)).length, 'failed workflow'),
-    ...(unreadShards > 0
-      ? [
-          {
-            what: `${formatCount(unreadShards)} more failed shards were left unread; give one workflow to read all of its shards.`,
-          },
-        ]
-      : []),
-  );
+  const left = sum([...results.values()].map((each) => each.shards.filter(isFailed).length - each.failures.length));
+  const what = `${formatCount(left)} more failed shards were left unread; give one workflow to read all of its shards.`;
+  const unopened = rows.filter((row) => row.status === 'Failed' && !results.has(row));
+  report.missing.unshift(...unread(unopened.length, 'failed workflow'), ...(left > 0 ? [{ what }] : []));
   report.details.checklist.unshift(
     ...factsFrom({ Submission: submissionId, Submitted: submission.submissionDate, Status: submission.status }),
   );

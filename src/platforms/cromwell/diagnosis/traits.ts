@@ -23,7 +23,7 @@ function traitsOf(shard: Shard): Map<string, string> {
 }
 
 /** What all the failed shards of a task have in common that none of its passing ones has. */
-export function traitFact(failed: readonly Shard[], passed: readonly Shard[]): Fact | undefined {
+export function traitFacts(failed: readonly Shard[], passed: readonly Shard[]): Fact[] {
   const [first, ...rest] = failed.map(traitsOf);
   const others = passed.filter(({ attempts: [call] }) => call?.inputs ?? call?.runtimeAttributes).map(traitsOf);
   const shared = [...(first ?? [])].flatMap(([key, value]) => {
@@ -36,7 +36,7 @@ export function traitFact(failed: readonly Shard[], passed: readonly Shard[]): F
     const setting = (text: string): string => `${key}=${JSON.stringify(clip(text, LONGEST_VALUE))}`;
     return `${setting(value)}${usual === undefined ? '' : ` (not ${setting(usual)})`}`;
   });
-  if (shared.length === 0) return undefined;
+  if (shared.length === 0) return [];
   const value = `${shared.slice(0, MOST_SHOWN).join(', ')}, unlike the ${formatCount(others.length)} compared that passed`;
-  return { label: rest.length > 0 ? 'In common' : 'Differs in', value };
+  return [{ label: rest.length > 0 ? 'In common' : 'Differs in', value }];
 }

@@ -4,13 +4,14 @@ import { describeUnreadable } from '../../../io/files/problems.js';
 import { readText } from '../../../io/text.js';
 import { digestMessages } from '../../../logs/digest.js';
 import type { LogDigest } from '../../../model/event.js';
+import type { ByteSource } from '../../../model/evidence.js';
 import { shellQuote } from '../../../model/format.js';
 import type { Citation, MissingEvidence } from '../../../model/report.js';
 import type { AttemptEvidence } from '../diagnosis/attempt.js';
 import { lastReadings, type Reading } from '../records/monitoring.js';
-import { gapIn, type Workflow } from '../workflow.js';
+import { gapIn } from '../workflow.js';
 import { mirrorOf } from './files.js';
-import { batchRecords, isAbsent, type Origin } from './origin.js';
+import { batchRecords, isAbsent, type OpenWorkflow } from './origin.js';
 import { keepRecord } from './record.js';
 
 const NOTE_BYTES = 1024;
@@ -20,10 +21,8 @@ type Wanted = { name: string; missing: MissingEvidence[]; ifAbsent?: () => void;
 /** Reads what one workflow's attempts left behind. What cannot be read is missing evidence, never an error. */
 export class AttemptReader {
   constructor(
-    private readonly context: Context,
-    private readonly origin: Origin,
-    private readonly workflow: Workflow,
-    private readonly brief = false,
+    readonly context: Context,
+    private readonly opened: OpenWorkflow & { brief?: boolean },
   ) {}
 
   /** `ifAbsent` is called when the log was never written. */
@@ -35,8 +34,8 @@ export class AttemptReader {
     if (location === undefined) return Promise.resolve(undefined);
     const command = `${location.startsWith('gs://') ? 'gcloud storage cat' : 'cat --'} ${shellQuote(location)}`;
     const read = async (): Promise<LogDigest> =>
-      this.context.digest(await this.origin.file(location, this.workflow), {
-        sampling: this.brief ? 'brief' : 'full',
+      this.context.digest(await this.open(location), {
+        sampling: this.opened.brief ? 'brief' : 'full',
         keepAs: mirrorOf(location),
       });
     return this.tolerate(read, { name: location, missing, ifAbsent, command });
@@ -55,7 +54,7 @@ export class AttemptReader {
   note(location: string | undefined): Promise<Citation | undefined> {
     if (location === undefined) return Promise.resolve(undefined);
     const read = async (): Promise<Citation> => {
-      const source = await this.origin.file(location, this.workflow);
+      const source = await this.open(location);
       const text = (await readText(source, NOTE_BYTES)).trim();
       this.context.keep({ path: mirrorOf(location), source: memorySource(source.name, `${text}\n`) });
       return { file: source.name, line: 1, text };
@@ -66,9 +65,9 @@ export class AttemptReader {
   batchJob(jobId: string, missing: MissingEvidence[]): Promise<AttemptEvidence['batch']> {
     const path = batchRecords(jobId).job;
     const read = async (): Promise<AttemptEvidence['batch']> => {
-      const job = await this.origin.batchJob(jobId);
+      const job = await this.opened.origin.batchJob(jobId);
       keepRecord(this.context, path, job);
-      return { file: this.origin.nameOf(path), job };
+      return { file: this.opened.origin.nameOf(path), job };
     };
     const ifAbsent = () =>
       missing.push({ what: 'Google Batch has no record of the job; it keeps one for about 60 days.' });
@@ -79,14 +78,22 @@ export class AttemptReader {
     if (!batch || batch.job.logsPolicy?.destination === 'PATH') return undefined;
     const path = batchRecords(jobId).logs;
     const ifAbsent = () => missing.push({ what: 'Cloud Logging holds no entries for the job.' });
-    const logs = await this.tolerate(() => this.origin.batchLogs(jobId, batch.job), { name: path, missing, ifAbsent });
+    const logs = await this.tolerate(() => this.opened.origin.batchLogs(jobId, batch.job), {
+      name: path,
+      missing,
+      ifAbsent,
+    });
     if (!logs) return undefined;
     keepRecord(this.context, path, logs);
     const gap = gapIn(logs);
     if (gap) missing.push({ what: gap });
     if (logs.truncated && logs.entries.length === 0) return undefined;
     const lines = logs.entries.map((entry) => entry.textPayload);
-    return digestMessages(this.origin.nameOf(path), lines, this.context.rulebook);
+    return digestMessages(this.opened.origin.nameOf(path), lines, this.context.rulebook);
+  }
+
+  private open(location: string): Promise<ByteSource> {
+    return this.opened.origin.file(location, this.opened.workflow);
   }
 
   private async tolerate<Result>(

@@ -2,6 +2,7 @@ import { FirstfaultError } from '../../../model/errors.js';
 import type { MissingEvidence } from '../../../model/report.js';
 import { lastAttempt, type Shard, shardsOf } from '../diagnosis/calls.js';
 import type { Call, Workflow } from '../workflow.js';
+import type { OpenWorkflow } from './origin.js';
 
 /** A running or aborted subworkflow may hold a failed call too. */
 const WORTH_OPENING = ['Failed', 'Running', 'Aborting', 'Aborted'];
@@ -13,7 +14,7 @@ const DEEPEST = 32;
  */
 export async function expandSubworkflows(
   workflow: Workflow,
-  fetchById: (id: string) => Promise<Workflow>,
+  fetchById: OpenWorkflow['subworkflow'],
   limit: number,
   isWanted = ({ status }: Shard): boolean => WORTH_OPENING.includes(status),
 ): Promise<{ shards: Shard[]; problems: Map<Call, MissingEvidence> }> {
@@ -24,7 +25,7 @@ export async function expandSubworkflows(
     if (asked.has(id)) return;
     asked.add(id);
     try {
-      call.subWorkflowMetadata = await fetchById(id);
+      call.subWorkflowMetadata = (await fetchById?.(id)) ?? {};
     } catch (error) {
       if (!(error instanceof FirstfaultError)) throw error;
       problems.set(call, { what: error.message });

@@ -4,7 +4,7 @@ import { lastAttempt, type Shard } from '../diagnosis/calls.js';
 import { abortedRun, quotaRun, waitingRun } from '../diagnosis/halts.js';
 import { isAborted, parseBatchJobId } from '../workflow.js';
 import { AttemptReader } from './attempt-reader.js';
-import type { OpenWorkflow } from './survey.js';
+import type { OpenWorkflow } from './origin.js';
 
 /** Batch gives most jobs a VM within a few minutes. */
 const LONG_WAIT_MS = 30 * 60_000;
@@ -17,19 +17,19 @@ export function isLongAgo(time: string | undefined, { context }: Driver): boolea
 
 /** Why a workflow in which nothing failed is not getting on. */
 export async function diagnoseHalt(
-  { workflow, file, origin, ending }: OpenWorkflow,
+  opened: OpenWorkflow,
   shards: readonly Shard[],
   driver: Driver,
 ): Promise<Analysis | undefined> {
   const { context } = driver;
-  if (isAborted(workflow.status))
-    return driver.diagnose(abortedRun(ending ?? { file, line: null, text: `"status": "${workflow.status}"` }));
+  const { workflow, file, ending } = opened;
+  if (isAborted(workflow.status)) return driver.diagnose(abortedRun(file, workflow, ending));
   const running = shards.filter(({ status }) => status === 'Running');
   const hasVm = (shard: Shard): boolean => lastAttempt(shard).backendStatus === 'Running';
   const slow = running
     .filter((shard) => parseBatchJobId(lastAttempt(shard).jobId) && isLongAgo(lastAttempt(shard).start, driver))
     .sort((a, b) => Number(hasVm(a)) - Number(hasVm(b)));
-  const reader = new AttemptReader(context, origin, workflow);
+  const reader = new AttemptReader(context, opened);
   const now = context.collectedAt?.getTime() ?? Date.now();
   for (const shard of slow.slice(0, MOST_JOBS_ASKED)) {
     const batch = await reader.batchJob(lastAttempt(shard).jobId ?? '', []);

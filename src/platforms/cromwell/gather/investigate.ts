@@ -1,18 +1,18 @@
+import { basename } from 'node:path/posix';
 import type { Analysis } from '../../../diagnosis/analysis.js';
 import { FirstfaultError } from '../../../model/errors.js';
 import { plural } from '../../../model/format.js';
 import type { Driver, Investigator, Request } from '../../platform.js';
 import { filesOf } from '../../workflow/gather/read-runs.js';
 import { asCall } from '../diagnosis/failure.js';
-import { baseName } from '../diagnosis/inputs.js';
 import { callOf } from '../records/recognise.js';
 import { isUuid, UUID } from '../workflow.js';
 import { cloudOf } from './cloud.js';
-import { liveOrigin } from './origin.js';
+import { liveOrigin, type OpenWorkflow } from './origin.js';
 import { identifyBucket, identifyServer } from './record.js';
 import { investigateSaved } from './saved.js';
 import type { WorkflowService } from './server.js';
-import { type OpenWorkflow, Survey } from './survey.js';
+import { Survey } from './survey.js';
 import { parseTerraTarget } from './terra/target.js';
 
 export const investigator: Investigator = {
@@ -110,7 +110,7 @@ async function investigateObjects(urls: readonly string[], driver: Driver): Prom
   for (const url of urls) identifyBucket(context, url);
   const sources = urls.map((url) => storage.source(url));
   if (urls.every((url) => /metadata[^/]*\.json(\.gz)?$/i.test(url))) return investigateSaved(sources, [], driver);
-  const keepAs = (url: string): string => (urls.length === 1 ? baseName(url) : url.slice('gs://'.length));
+  const keepAs = (url: string): string => (urls.length === 1 ? basename(url) : url.slice('gs://'.length));
   const logs = await Promise.all(sources.map((source) => context.digest(source, { keepAs: keepAs(source.name) })));
   if (logs.every((log) => log.bytes === 0)) {
     throw new FirstfaultError(

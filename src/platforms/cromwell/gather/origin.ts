@@ -1,8 +1,10 @@
 import path from 'node:path';
 import type { Context } from '../../../gather/context.js';
 import { errorCode, FirstfaultError } from '../../../model/errors.js';
-import type { ByteSource } from '../../../model/evidence.js';
-import type { BatchJob, BatchLogs, Workflow } from '../workflow.js';
+import type { LogDigest } from '../../../model/event.js';
+import type { ByteSource, EvidenceFile } from '../../../model/evidence.js';
+import type { Citation } from '../../../model/report.js';
+import type { BatchJob, BatchLogs, Submission, Workflow } from '../workflow.js';
 import { cloudOf } from './cloud.js';
 import { fileOfWorkflow, fileWithin, mirrorOf } from './files.js';
 import { BATCH_JOB, batchLogsShape } from './google/batch-shapes.js';
@@ -17,6 +19,29 @@ export interface Origin {
   file(location: string, workflow: Workflow): Promise<ByteSource>;
   batchJob(jobId: string): Promise<BatchJob>;
   batchLogs(jobId: string, job: BatchJob): Promise<BatchLogs>;
+}
+
+/** A workflow's metadata, and the way to the rest of its evidence. */
+export interface OpenWorkflow {
+  workflow: Workflow;
+  /** The name that citations of the metadata use. */
+  file: string;
+  origin: Origin;
+  subworkflow?(id: string): Promise<Workflow>;
+  /** Logs that the user gave beside the metadata, for a failure whose own cannot be found. */
+  givenLogs?: LogDigest[];
+  /** Any other files that the user gave, such as a scheduler's records. */
+  given?: readonly EvidenceFile[];
+  /** The lines that hold its failures, where a log stands in for the metadata. */
+  said?: readonly Citation[];
+  /** The line that shows its status, likewise. */
+  ending?: Citation;
+}
+
+export interface OpenSubmission {
+  submission: Submission;
+  file: string;
+  open(workflowId: string): Promise<OpenWorkflow>;
 }
 
 export function isAbsent(error: unknown): boolean {

@@ -8,8 +8,8 @@ import { abortedRun } from '../diagnosis/halts.js';
 import { isAborted, type SubmissionRow } from '../workflow.js';
 import { expandSubworkflows } from './expand.js';
 import { diagnoseHalt, isLongAgo } from './halt.js';
+import type { OpenSubmission, OpenWorkflow } from './origin.js';
 import { identifyShard, keepRecord } from './record.js';
-import type { OpenSubmission, OpenWorkflow } from './survey.js';
 
 /** How many workflows that passed, or that are still running, are opened. */
 const SAMPLE = 5;
@@ -38,9 +38,7 @@ export class OtherWorkflows {
     const { submission, file } = this.listing;
     const aborted = (submission.workflows ?? []).filter(({ status }) => isAborted(status));
     if (aborted[0]) {
-      const abort = await this.driver.diagnose(
-        abortedRun({ file, line: null, text: `"status": "${aborted[0].status}"` }),
-      );
+      const abort = await this.driver.diagnose(abortedRun(file, aborted[0]));
       return new Map(aborted.map((row) => [row, abort]));
     }
     if (!isLongAgo(submission.submissionDate, this.driver)) return new Map();

@@ -1,10 +1,9 @@
 import { digestMessages } from '../../../logs/digest.js';
 import { isDefined } from '../../../model/collections.js';
 import type { LogDigest } from '../../../model/event.js';
-import type { Rulebook } from '../../../rules/rulebook.js';
 import type { AttemptEvidence } from '../diagnosis/attempt.js';
 import { logPlaces } from '../diagnosis/calls.js';
-import { type Call, parseBatchJobId } from '../workflow.js';
+import { parseBatchJobId } from '../workflow.js';
 import type { AttemptReader } from './attempt-reader.js';
 
 const DOCKER_STATUS = [125, 126, 127];
@@ -12,20 +11,14 @@ const DOCKER_STATUS = [125, 126, 127];
 /** How much of an attempt's evidence may be read. */
 export type Depth = 'records' | 'stderr' | 'batch' | 'all';
 
-interface Means {
-  reader: AttemptReader;
-  rulebook: Rulebook;
-  givenLogs?: LogDigest[];
-}
-
 /** The steps that add to an attempt's evidence, cheapest first. */
 export function readingOrder(
-  call: Call,
   evidence: AttemptEvidence,
   depth: Depth,
-  { reader, rulebook, givenLogs }: Means,
+  reader: AttemptReader,
+  givenLogs: readonly LogDigest[] = [],
 ): (() => Promise<unknown>)[] {
-  const { file, messages, quoted, missing } = evidence;
+  const { call, file, messages, quoted, missing } = evidence;
   const { stderr, stdout, rc, backend, launch = [] } = logPlaces(call, messages);
   const { jobId = '' } = call;
   const add = (...read: (LogDigest | undefined)[]): void => {
@@ -40,9 +33,9 @@ export function readingOrder(
       evidence.exit ?? (depth === 'all' ? reader.exit(rc) : undefined),
     ]);
     evidence.exit = exit;
-    add(errors, output, ...((!errors && depth === 'all' && givenLogs) || []));
+    add(errors, output, ...(!errors && depth === 'all' ? givenLogs : []));
     if (quoted.length > 0 && !evidence.logs?.some(({ tail }) => tail.length > 0))
-      add(digestMessages(file, quoted, rulebook));
+      add(digestMessages(file, quoted, reader.context.rulebook));
   };
   const launchLogs = async (): Promise<void> => {
     // After a command that ran, these hold only the complaints of Cromwell's own script.

@@ -10,9 +10,9 @@ import type { Driver } from '../../platform.js';
 import { isFailed, lastAttempt, shardsOf } from '../diagnosis/calls.js';
 import type { Submission } from '../workflow.js';
 import { runsLoggedAmong } from './choose-run.js';
-import { folderOrigin, isAbsent, liveOrigin, movedOrigin, type Origin } from './origin.js';
+import { folderOrigin, isAbsent, liveOrigin, movedOrigin, type OpenWorkflow, type Origin } from './origin.js';
 import { readRecords, type SavedRecord } from './read-records.js';
-import { type OpenWorkflow, Survey } from './survey.js';
+import { Survey } from './survey.js';
 
 /** More logs than this beside the metadata are the whole run's, not the failed task's. */
 const MOST_GIVEN_LOGS = 4;

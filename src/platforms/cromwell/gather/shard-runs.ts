@@ -2,8 +2,7 @@ import type { Analysis } from '../../../diagnosis/analysis.js';
 import { passedMembers } from '../../../gather/baseline.js';
 import { remembered } from '../../../model/collections.js';
 import type { LogDigest } from '../../../model/event.js';
-import type { EvidenceFile } from '../../../model/evidence.js';
-import type { Citation, MissingEvidence } from '../../../model/report.js';
+import type { MissingEvidence } from '../../../model/report.js';
 import type { Submission, Unit } from '../../../model/unit.js';
 import type { Driver, Lead, Run } from '../../platform.js';
 import { jobsOwnLogs } from '../../workflow/attempt.js';
@@ -21,9 +20,9 @@ import { blameUpstream, maySufferFromUpstream, type ShardFailure, sharpen } from
 import { logsOf } from '../diagnosis/inferences.js';
 import { Producers } from '../diagnosis/producers.js';
 import { callOf, jobIdIn } from '../records/recognise.js';
-import type { Call, Workflow } from '../workflow.js';
+import type { Call } from '../workflow.js';
 import { AttemptReader } from './attempt-reader.js';
-import type { Origin } from './origin.js';
+import type { OpenWorkflow } from './origin.js';
 import { type Depth, readingOrder } from './reading-order.js';
 
 /** How many earlier attempts at a shard have their stderr read. */
@@ -31,16 +30,8 @@ const EARLIER_LOGS = 2;
 /** How many calls before a failed one have their stderr read, where each costs a request and where it does not. */
 const UPSTREAM_LOGS = { remote: 4, local: 64 };
 
-export interface ShardRunsOptions {
-  origin: Origin;
-  workflow: Workflow;
-  /** The name that citations of the metadata use. */
-  file: string;
+export interface ShardRunsOptions extends OpenWorkflow {
   shards: readonly Shard[];
-  /** Logs that the user gave beside the metadata, for a failure whose own cannot be found. */
-  givenLogs?: LogDigest[];
-  given?: readonly EvidenceFile[];
-  said?: readonly Citation[];
   /** It is the only workflow asked about, so a request for a shard that passed can be spared. */
   isAlone?: boolean;
   /** Sample each log more thinly, as one among hundreds. */
@@ -69,7 +60,7 @@ export class ShardRuns {
     private readonly driver: Driver,
     private readonly options: ShardRunsOptions,
   ) {
-    this.reader = new AttemptReader(driver.context, options.origin, options.workflow, options.brief);
+    this.reader = new AttemptReader(driver.context, options);
     this.jobs = new BatchJobs(options.given ?? [], taskOf, driver);
   }
 
@@ -85,12 +76,9 @@ export class ShardRuns {
       earlierAttempts: earlier.map((each, at) =>
         this.attempt(shard, each, at < earlier.length - EARLIER_LOGS ? 'records' : 'stderr'),
       ),
-      upstream: (own) => {
-        shard.exitCode = run.evidence.exit?.code;
-        return this.upstream(shard, own, trail);
-      },
+      upstream: (own) => (own.fault || run.evidence.exit ? this.upstream(shard, own, trail) : []),
       advise: (decided, { earlierAttempts, upstream }) => {
-        const own = { shard, culprit: shard, analysis: run.advise(decided) };
+        const own = { shard, culprit: shard, analysis: run.advise(decided), exitCode: run.evidence.exit?.code };
         if (upstream && trail.culprit) return sharpen(blameUpstream(own, trail.culprit, upstream), []);
         return sharpen(own, earlierAttempts);
       },
@@ -108,13 +96,13 @@ export class ShardRuns {
         return { logs: logsOf(evidence), verdict: verdictOf(evidence, rulebook) };
       },
     });
-    const steps = readingOrder(call, evidence, depth, { ...this.options, reader: this.reader, rulebook });
+    const steps = readingOrder(evidence, depth, this.reader, this.options.givenLogs);
     return {
       evidence,
       unit: { subject: subjectOf(shard), logs: [], verdict: verdictOf(evidence, rulebook) },
       leads: [
         ...steps.map(leadOf),
-        ...(depth === 'all' ? [{ ...leadOf(() => this.askScheduler(shard, call, evidence)), always: true }] : []),
+        ...(depth === 'all' ? [{ ...leadOf(() => this.askScheduler(shard, evidence)), always: true }] : []),
       ],
       isSure: (analysis: Analysis) => isExplained(analysis, evidence),
       advise: (analysis: Analysis) => describeAttempt(analysis, evidence, rulebook),
@@ -135,9 +123,10 @@ export class ShardRuns {
   }
 
   /** A scheduler's ruling explains even an error that the task printed. */
-  private async askScheduler({ scope, task = '' }: Shard, call: Call, evidence: AttemptEvidence): Promise<void> {
+  private async askScheduler({ task = '' }: Shard, evidence: AttemptEvidence): Promise<void> {
+    const { call, workflow } = evidence;
     const submitted = await this.reader.note(logPlaces(call).submitted);
-    const name = scope.workflow.id?.slice(0, 8) + shortName(task);
+    const name = workflow.id?.slice(0, 8) + shortName(task);
     evidence.job = await this.jobs.diagnose({ jobId: jobIdIn(submitted?.text), task: name });
     if (evidence.job) evidence.logs = [...(evidence.logs ?? []), ...jobsOwnLogs(evidence)];
   }

@@ -2,18 +2,16 @@ import pLimit from 'p-limit';
 import type { Analysis } from '../../../diagnosis/analysis.js';
 import type { Context } from '../../../gather/context.js';
 import { FirstfaultError } from '../../../model/errors.js';
-import type { LogDigest } from '../../../model/event.js';
-import type { EvidenceFile } from '../../../model/evidence.js';
-import type { Citation, MissingEvidence } from '../../../model/report.js';
+import type { MissingEvidence } from '../../../model/report.js';
 import type { Driver } from '../../platform.js';
 import { chooseFailures, isFailed, lastAttempt, lineage, type Shard } from '../diagnosis/calls.js';
 import { submissionReport, terraMessages, type WorkflowResult, workflowReport } from '../diagnosis/report.js';
 import { setupOf } from '../diagnosis/setup.js';
 import { refuseArchived } from '../records/archived.js';
-import { type Submission, type SubmissionRow, UNFINISHED, type Workflow } from '../workflow.js';
+import { type Submission, type SubmissionRow, UNFINISHED } from '../workflow.js';
 import { expandSubworkflows } from './expand.js';
 import { diagnoseHalt } from './halt.js';
-import { liveOrigin, type Origin } from './origin.js';
+import { liveOrigin, type OpenSubmission, type OpenWorkflow } from './origin.js';
 import { OtherWorkflows } from './other-workflows.js';
 import { identifyBucket, identifyShard, identifySubmission, keepRecord } from './record.js';
 import { ShardRuns } from './shard-runs.js';
@@ -24,28 +22,6 @@ const MANY_FAILURES = 64;
 const SHARDS_PER_WORKFLOW = 12;
 /** How many workflows, and how many shards, are being read at once. */
 const AT_ONCE = 32;
-
-/** A workflow's metadata, and the way to the rest of its evidence. */
-export interface OpenWorkflow {
-  workflow: Workflow;
-  /** The name that citations of the metadata use. */
-  file: string;
-  origin: Origin;
-  subworkflow(id: string): Promise<Workflow>;
-  givenLogs?: LogDigest[];
-  /** Any other files that the user gave, such as a scheduler's records. */
-  given?: readonly EvidenceFile[];
-  /** The lines that hold its failures, where a log stands in for the metadata. */
-  said?: readonly Citation[];
-  /** The line that shows its status, likewise. */
-  ending?: Citation;
-}
-
-export interface OpenSubmission {
-  submission: Submission;
-  file: string;
-  open(workflowId: string): Promise<OpenWorkflow>;
-}
 
 /** Reads the failures of a workflow or a submission, a bounded number at a time. */
 export class Survey {
@@ -67,7 +43,7 @@ export class Survey {
     const row = terra?.submission.workflows?.find((each) => each.workflowId === id);
     keepRecord(context, 'metadata.json', opened.workflow);
     if (terra && row) this.keepSubmission({ ...terra.submission, onlyWorkflow: id, workflows: [row] });
-    let result = await this.read(opened, this.limit, true);
+    let result = await this.read(opened, true);
     if (terra && row?.status === 'Failed' && !result.shards.some(isFailed)) {
       const { shards, failures } = await this.readRow(row, terra.file);
       result = { ...result, shards: [...result.shards, ...shards], failures };
@@ -76,7 +52,8 @@ export class Survey {
     return { ...workflowReport({ ...result, row }, halt), setup: () => setupOf(opened.workflow, result.shards) };
   }
 
-  async ofSubmission({ submission, file, open }: OpenSubmission): Promise<Analysis> {
+  async ofSubmission(listing: OpenSubmission): Promise<Analysis> {
+    const { submission } = listing;
     const { context } = this;
     this.keepSubmission(submission);
     const failed = (submission.workflows ?? []).filter((row) => row.status === 'Failed');
@@ -85,11 +62,11 @@ export class Survey {
     this.failedWorkflows = rows.length;
     let done = 0;
     const results = await pLimit(AT_ONCE).map(rows, async (row, index) => {
-      const result = await this.readListed(row, `metadata-${index + 1}.json`, { file, open });
+      const result = await this.readListed(row, `metadata-${index + 1}.json`, listing);
       context.progress({ message: 'Reading failed workflows', done: ++done, total: rows.length });
       return [row, result] as const;
     });
-    const others = new OtherWorkflows({ submission, file, open }, this.driver);
+    const others = new OtherWorkflows(listing, this.driver);
     const passed = await others.passed(results.flatMap(([, result]) => result.failures));
     const halts = rows.length > 0 ? new Map() : await others.halts();
     return submissionReport({ submission, results: new Map(results), passed, halts });
@@ -103,14 +80,14 @@ export class Survey {
   private async readListed(
     row: SubmissionRow,
     keepAs: string,
-    { file, open }: Omit<OpenSubmission, 'submission'>,
+    { file, open }: OpenSubmission,
   ): Promise<WorkflowResult> {
     if (!row.workflowId) return this.readRow(row, file);
     try {
       const opened = await open(row.workflowId);
       keepRecord(this.context, keepAs, opened.workflow);
       refuseArchived(opened.workflow);
-      const result = await this.read(opened, SHARDS_PER_WORKFLOW, false);
+      const result = await this.read(opened, false);
       return result.failures.length > 0 ? result : this.readRow(row, file);
     } catch (error) {
       if (!(error instanceof FirstfaultError)) throw error;
@@ -125,23 +102,18 @@ export class Survey {
       status: 'Failed',
       failures: terraMessages(row).map((message) => ({ message })),
     };
-    return this.read(
-      { workflow, file, origin: liveOrigin(this.context), subworkflow: async () => ({}) },
-      1,
-      false,
-      missing,
-    );
+    return this.read({ workflow, file, origin: liveOrigin(this.context) }, false, missing);
   }
 
-  private async read(
-    opened: OpenWorkflow,
-    limit: number,
-    isAlone: boolean,
-    missing: MissingEvidence[] = [],
-  ): Promise<WorkflowResult> {
+  private async read(opened: OpenWorkflow, isAlone: boolean, missing: MissingEvidence[] = []): Promise<WorkflowResult> {
     const { context } = this;
-    const { workflow, file } = opened;
-    const { shards, problems } = await expandSubworkflows(workflow, (id) => this.inTurn(opened.subworkflow, id), limit);
+    const { workflow, file, subworkflow } = opened;
+    const limit = isAlone ? this.limit : SHARDS_PER_WORKFLOW;
+    const { shards, problems } = await expandSubworkflows(
+      workflow,
+      subworkflow && ((id) => this.inTurn(subworkflow, id)),
+      limit,
+    );
     const chosen = chooseFailures(
       shards.filter((shard) => isFailed(shard) || shard.status === UNFINISHED),
       limit,

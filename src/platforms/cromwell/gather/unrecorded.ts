@@ -43,7 +43,6 @@ export async function investigateUnrecorded(
     workflow,
     file: saved?.file ?? told?.log.name ?? nameOf(found?.root ?? ''),
     origin: found ? movedOrigin(context, found.root, nameOf) : liveOrigin(context),
-    subworkflow: async () => ({}),
     said: told && !saved ? told.run.failures.flat() : undefined,
     ending: told?.run.ending,
     given: files,

@@ -1,3 +1,4 @@
+import querystring from 'node:querystring';
 import { FirstfaultError } from '../../../../model/errors.js';
 import { clip } from '../../../../model/format.js';
 import { isUuid, UUID } from '../../workflow.js';
@@ -41,15 +42,10 @@ function describeOtherLink(link: string): string {
 }
 
 function stepsOf(route: string): string[] {
-  return route.split('/').filter(Boolean).map(decode);
-}
-
-function decode(step: string): string {
-  try {
-    return decodeURIComponent(step);
-  } catch {
-    return step;
-  }
+  return route
+    .split('/')
+    .filter(Boolean)
+    .map((step) => querystring.unescape(step));
 }
 
 function refusal(message: string): FirstfaultError {
