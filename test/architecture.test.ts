@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { VERSION } from '../src/model/version.js';
+import { PROGRAMS } from '../src/platforms/traits.js';
 
 const LAYERS = [
   'secrets',
@@ -51,18 +52,24 @@ test('a folder imports only from those before it', () => {
     ({ layer, name }) => !isLeaf(name) && LAYERS.indexOf(name.split(path.sep)[0]) > LAYERS.indexOf(layer),
   );
   expect(new Set(imports.map(({ layer }) => layer))).toEqual(new Set(LAYERS));
-  expect(upward.map(({ file, name }) => `${file} ${name}`).sort()).toEqual([
-    'gather/context.ts platforms/registry.js',
-    'rules/index.ts platforms/registry.js',
-  ]);
+  expect(
+    upward.filter(({ name }) => name !== 'platforms/traits.js').map(({ file, name }) => `${file} ${name}`),
+  ).toEqual(['rules/index.ts platforms/registry.js']);
+});
+
+test('only these programs may be run, beside ssh', () => {
+  expect(PROGRAMS.toSorted().join(' ')).toBe('date gdb id nvidia-smi py-spy sacct scontrol sinfo squeue');
 });
 
 test("only the registry, and the flags and MCP tools of a platform's own, import from its folder", () => {
   const outside = imports.filter(({ file, name }) => platformOf(name) && platformOf(name) !== platformOf(file));
   expect(
-    outside.filter(({ file }) => !/^(platforms\/registry\.ts|cli\/diagnosis\.ts|mcp\/tools\/\w+\/)/.test(file)),
+    outside.filter(
+      ({ file }) => !/^(platforms\/(registry|traits)\.ts|cli\/diagnosis\.ts|mcp\/tools\/\w+\/)/.test(file),
+    ),
   ).toEqual([]);
-  expect(outside.filter(({ file }) => file === 'platforms/registry.ts')).toHaveLength(PLATFORMS.length);
+  for (const list of ['platforms/registry.ts', 'platforms/traits.ts'])
+    expect(outside.filter(({ file }) => file === list)).toHaveLength(PLATFORMS.length);
 });
 
 test('a platform reads and asks only in its gather/ and tools/ folders', () => {
@@ -87,32 +94,23 @@ test('the engine names no platform', () => {
 });
 
 const MAY_NAME_PLATFORMS = {
-  theRegistry: ['platforms/registry.ts'],
+  theRegistry: ['platforms/registry.ts', 'platforms/traits.ts'],
   whatUsersType: ['cli/', 'mcp/tools/', 'gather/options.ts', 'features/diff/mention.ts', 'features/skills.ts'],
-  theSubjectsKindInJson: ['model/report.ts', 'diagnosis/analyse-run.ts'],
-  theProgramsThatMayRun: ['io/programs/query.ts'],
-  // Any log may hold these words, whether or not the platform ran it.
-  patternsOfText: [
-    'rules/',
-    'logs/activity.ts',
-    'privacy/forms.ts',
-    'privacy/name-patterns.ts',
-    'privacy/ordinary-words.ts',
-    'privacy/learner.ts',
-  ],
-  patternsOfFileNames: [
-    'io/files/kinds.ts',
-    'io/files/inventory.ts',
-    'gather/runs/names.ts',
-    'platforms/workflow/gather/project.ts',
-  ],
+  aDocumentedValueInJson: ['model/report.ts'],
+  text: ['rules/families/hpc/fabric.ts', 'rules/families/hpc/licences.ts', 'rules/families/system/network.ts'],
 };
 
 test("no other code outside a platform's folder names one", () => {
   const allowed = Object.values(MAY_NAME_PLATFORMS).flat();
   const codeOf = (file) => textOf(file).replace(/^\s*(?:\/\/|\/?\*).*/gm, '');
   const others = FILES.filter((file) => !platformOf(file) && !allowed.some((place) => file.startsWith(place)));
-  expect(others.filter((file) => PLATFORM_NAME.test(codeOf(file)))).toEqual([]);
+  const naming = others.flatMap((file) =>
+    codeOf(file)
+      .split('\n')
+      .filter((line) => PLATFORM_NAME.test(line))
+      .map((line) => `${file}: ${line.trim().slice(0, 80)}`),
+  );
+  expect(naming).toEqual([]);
 });
 
 test('the folders that reason and render touch no file, process or socket', () => {

@@ -1,5 +1,4 @@
 import { type Decision, decide } from '../engine/decide.js';
-import { isStopAtFinish } from '../engine/episodes.js';
 import { type Scene, sceneOf } from '../engine/scene.js';
 import { isDeath, type Sighting } from '../engine/sighting.js';
 import { lineIn } from '../engine/work.js';
@@ -65,17 +64,13 @@ export function analyseRun(unit: Unit, rulebook: Rulebook, inherited?: Sighting)
 }
 
 function explain({ report, pace }: Analysis, fault: Sighting, decision: Decision, scene: Scene): void {
-  const { event, log } = fault;
+  const { event } = fault;
   const cause = describeCause(fault, decision, scene);
   const rerun = smallestRerun(cause, scene.ranks.all.length, pace, event.captures.step);
   report.cause = cause;
   report.next = nextStepFor({ ...event, remedy: remedyOf(fault) }, cause, rerun, pace, scene);
   if (cause.category === 'gpu-oom') addNotes(report, gpuMemoryNotes(event, cause.stage, rerun));
-  if (cause.category === 'killed')
-    addNotes(
-      report,
-      killedNotes(log ? [log] : scene.logs, report.subject.kind === 'slurm-job', isStopAtFinish(log, event)),
-    );
+  if (cause.category === 'killed') addNotes(report, killedNotes(fault, scene));
 }
 
 function outcomeOf(cause: Cause | null, scene: Scene): Outcome {

@@ -19,6 +19,7 @@ export interface Scene {
   distinct: readonly Sighting[];
   ranks: Ranks;
   rulebook: Rulebook;
+  verdict?: Verdict;
   /** As the scheduler has it. */
   recorded?: Outcome;
   finishes: ReadonlyMap<LogDigest, Finish>;
@@ -68,6 +69,7 @@ export function sceneOf({ logs, verdict, states = [], inherited, baseline }: Evi
     distinct: [...before, ...judged.flatMap(({ distinct }) => distinct), ...inRecords],
     ranks: new Ranks(logs, sightings),
     rulebook,
+    verdict,
     recorded: verdict?.outcome,
     finishes: new Map(logs.flatMap((log) => (finishOf(log) ? [[log, finishOf(log) as Finish] as const] : []))),
   };

@@ -13,7 +13,6 @@ import type { Artifact, ByteSource, Identity, IdentityKind } from '../model/evid
 import { shellQuote } from '../model/format.js';
 import type { SiteConfig } from '../model/site.js';
 import type { Unit } from '../model/unit.js';
-import { PLATFORMS } from '../platforms/registry.js';
 import type { Redactor } from '../privacy/redactor.js';
 import { SecretMasker } from '../privacy/secrets.js';
 import { BUILT_IN_RULES } from '../rules/index.js';
@@ -29,7 +28,6 @@ type Reading = Pick<DigestOptions, 'sampling' | 'cueMap'>;
 
 /** What one diagnosis works with, and the record of what it read. */
 export class Context {
-  readonly platforms = PLATFORMS;
   readonly machine: ArchiveMachine;
   /** What `collect` saves. */
   readonly artifacts: Artifact[] = [];
@@ -69,8 +67,8 @@ export class Context {
 
   /** Expands files, folders and globs within the roots, and tells each file's kind. */
   inventory(paths: readonly string[]): Promise<Inventory> {
-    const { machine, platforms, keptPipeBytes, options } = this;
-    return takeInventory(paths, { machine, platforms, keptPipeBytes, roots: options.roots, signal: options.signal });
+    const { machine, keptPipeBytes, options } = this;
+    return takeInventory(paths, { machine, keptPipeBytes, roots: options.roots, signal: options.signal });
   }
 
   /** Reads one log, and records it as evidence. `keepAs` is its path in an evidence folder. */

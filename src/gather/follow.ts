@@ -51,7 +51,7 @@ export async function followPath(given: string, bounds: Bounds, context: Context
     if (!isItself && !isNamedLikeLog(home ? path.relative(home, real) : path.basename(real)))
       return refuse('it does not look like a log');
     const source = { name: file, size, open: () => machine.open(real, { owner: uid }) };
-    const kind = kindOf(await readBytes(await openText(source), HEAD_BYTES), real, true, context.platforms);
+    const kind = kindOf(await readBytes(await openText(source), HEAD_BYTES), real, true);
     if (kind !== 'log' && kind !== 'empty') return refuse('it does not look like a log');
     return { file: { ...source, path: file, kind, owner: uid, modified } };
   } catch (error) {

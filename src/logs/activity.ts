@@ -1,6 +1,7 @@
 import type { LogDigest, ProgressMark, TimedCitation } from '../model/event.js';
 import { sortedSet } from '../model/format.js';
 import { secondsBetween } from '../model/time.js';
+import { anyPlatforms } from '../platforms/traits.js';
 import { cite, type Line, originOf } from './lines/line.js';
 import type { Outline } from './outline.js';
 import { readFigures } from './progress.js';
@@ -15,7 +16,8 @@ export const ACTIVITY_CUES = [
 
 /** Stack frames, dumps, rulers and clean-up: output that does not show the work going on. */
 const DEBRIS =
-  /0x[\da-f]{4}|(?<!\.)\b[\da-f]{16}\b|^\W*$|^\s*(?:frame )?#\d|^\s*\d+\. [ │]*[├└]─|^\s+(?:at |File "|@ )|\.so[.\d]*[()]|NCCL INFO|\b(?:delocaliz|clean(?:ing)?[ -]?up|shut(?:ting)? ?down|killing|terminating|stopping|removing|deleting|tear(?:ing)? ?down)|^(?:wandb|srun|slurmstepd\S*):|^\s*warnings\.warn/i;
+  /0x[\da-f]{4}|(?<!\.)\b[\da-f]{16}\b|^\W*$|^\s*(?:frame )?#\d|^\s*\d+\. [ │]*[├└]─|^\s+(?:at |File "|@ )|\.so[.\d]*[()]|NCCL INFO|\b(?:delocaliz|clean(?:ing)?[ -]?up|shut(?:ting)? ?down|killing|terminating|stopping|removing|deleting|tear(?:ing)? ?down)|^wandb:|^\s*warnings\.warn/i;
+const PLATFORMS_OWN = new RegExp(`^${anyPlatforms('ownLine')}`, 'i');
 const CHECKPOINT =
   /\b(?:sav(?:ed|ing)|wr(?:ote|iting|itten))\b.{0,40}\b(?:checkpoint|ckpt|restart|snapshot)|\b(?:checkpoint|ckpt)\b.{0,60}\b(?:saved|written)|save_checkpoint_end/i;
 const ABOUT: [name: string, pattern: RegExp][] = [
@@ -73,7 +75,7 @@ export class Activity {
     const text = line.text.slice(0, 1000);
     if (this.aboutLines++ < ABOUT_LINES && HAS_ABOUT.test(text)) this.readAbout(text);
     if (line.level === 'warning') return undefined;
-    if (DEBRIS.test(text)) {
+    if (DEBRIS.test(text) || PLATFORMS_OWN.test(text)) {
       this.outline.readLandmark(line);
       return undefined;
     }

@@ -20,6 +20,8 @@ export interface Verdict {
   outcome: Outcome;
   /** Rulings and exits as events: an OUT_OF_MEMORY step starts a failure, a plain exit code follows one. */
   events: Observation[];
+  /** The records would show a kill for lack of memory. */
+  watchesMemory?: true;
   /** On the clock of `Origin.time`. For a running unit, `endTime` is now. */
   startTime?: number;
   endTime?: number;

@@ -3,8 +3,7 @@ import type { LogLead } from '../diagnosis/pointers.js';
 import type { Context } from '../gather/context.js';
 import type { Bounds } from '../gather/follow.js';
 import type { DiagnoseOptions } from '../gather/options.js';
-import type { Recogniser } from '../io/files/kinds.js';
-import type { ByteSource, EvidenceFile, Naming } from '../model/evidence.js';
+import type { ByteSource, EvidenceFile } from '../model/evidence.js';
 import type { Period } from '../model/period.js';
 import type { Rule } from '../model/rule.js';
 import type { AccountingFilter, SweepPlan } from '../model/sweep.js';
@@ -14,11 +13,8 @@ import type { Unit } from '../model/unit.js';
  * Something that runs work and keeps records of it: a scheduler, a workflow manager, the operating system.
  * Every diagnosis loads this object, so it holds only rules and cheap, pure tests. The rest is behind `load`.
  */
-export interface Platform extends Recogniser {
+export interface Platform {
   rules?: readonly Rule[];
-  naming?: Naming;
-  /** The names under which its records are saved beside a workflow's project. */
-  recordName?: RegExp;
   /** Whether a target that names no file is the platform's: a job id, a link. */
   claimsId?(target: string, options: DiagnoseOptions): boolean;
   /** Whether a folder target is laid out by the platform. Such a folder is not walked. */

@@ -24,8 +24,6 @@ export const PLATFORMS: readonly Platform[] = [
   slurmFooter,
 ];
 
-export const NAMINGS = PLATFORMS.flatMap(({ naming }) => naming ?? []);
-
 /** The first platform that keeps accounts. */
 export function loadAccounting(): Promise<Accounting<unknown>> {
   return (

@@ -1,3 +1,4 @@
+import { anyPlatforms } from '../platforms/traits.js';
 import type { NameKind } from './names.js';
 
 /** Letters of any script. `\p{L}` would need the `u` flag, which makes a pattern several times slower. */
@@ -17,9 +18,8 @@ export type FormKind = NameKind | 'person' | 'repository';
 /** A kind, a cue that a line must match for the patterns to be worth trying, and the patterns. */
 type Form = readonly [kind: FormKind, cue: RegExp, ...patterns: (string | RegExp)[]];
 
-const directive = (letters: string): string =>
-  String.raw`(?:#SBATCH|#PBS|#BSUB|#\$|\b(?:sbatch|srun|salloc|qsub|bsub)\b.{0,200}?) -[${letters}] ?["']?${VALUE}`;
-const SUBMITS = /#[SPB$]|sbatch|srun|salloc|[qb]sub/;
+const SUBMITS = new RegExp(anyPlatforms('beforeOptions'));
+const directive = (letters: string): string => `${SUBMITS.source} -[${letters}] ?["']?${VALUE}`;
 const r = String.raw;
 
 /** Text that shows by its form what kind of name it holds. Every group of a match is a name. */
@@ -71,11 +71,7 @@ export const FORMS: readonly Form[] = [
     r`\b[Uu]ser ${LOGIN} (?:is|has|does|not|cannot|may|exceeded|logged|from|on)\b`,
     r`${DONE} (?:(?:on|at) \S+ )?(?:by|as):? +["'<]?${LOGIN}(?=[@>"',]|\.?$| (?:at|on|from|in|with|\())`,
   ],
-  [
-    'user',
-    /--uid|-u /,
-    r`(?:--uid[ =]|\b(?:squeue|sacct|sshare|scancel|qstat|bjobs|sudo|login)\b.{0,100}? -u )${LOGIN}`,
-  ],
+  ['user', /--uid|-u /, r`(?:--uid[ =]|\b(?:${anyPlatforms('queryCommand')}|sudo|login)\b.{0,100}? -u )${LOGIN}`],
   // A prompt, a remote path or a login.
   [
     'user',
@@ -97,10 +93,11 @@ export const FORMS: readonly Form[] = [
     r`(?<![a-z])(?:[Nn]ode|[Hh]ost|[Ss]erver|NODE|HOST)s? ["'(]?${NUMBERED_HOST}`,
     r`(?:to host|resolve host(?:name)?:?) ${HOST}(?: port|:|$)|\bon (?:host|node) ${HOST}(?:\.?$|,| at )`,
   ],
+  ['host', new RegExp(anyPlatforms('beforeHost')), `${anyPlatforms('beforeHost')}${NUMBERED_HOST}`],
   [
     'host',
-    /slurmstepd-|\/spool\/| ON | AT | on:? |srun: | NCCL |Linux |Darwin |tfevents|login: /,
-    r`(?:slurmstepd-|/spool/(?:slurmd/)?(?=[\w-]{1,64}/job\d)|(?:JOB|STEP) [\d._+a-z]{1,32} ON |RUNNING AT |${DONE} (?:by \S+ )?on:? +)${NUMBERED_HOST}`,
+    /\/spool\/| AT | on:? |srun: | NCCL |Linux |Darwin |tfevents|login: /,
+    r`(?:/spool/(?=[\w-]{1,64}/job\d)|RUNNING AT |${DONE} (?:by \S+ )?on:? +)${NUMBERED_HOST}`,
     r`srun: error: ${HOST}: task| NCCL (?<=([a-z][\w.-]{0,100}):\d{1,8}:\d{1,8} \[\d{1,3}\] NCCL )`,
     r`\b(?:Linux|Darwin) ([A-Za-z][\w.-]{0,100}) \d+\.\d+\.\d|tfevents\.\d+\.([a-z][\w-]{0,63})|Last login: .{0,40} from ${HOST}`,
     r`${DONE} on:? ([a-z][\w.-]{2,63})(?: by | at |$)`,

@@ -1,5 +1,6 @@
-import type { IdentityKind, Naming } from '../model/evidence.js';
+import type { IdentityKind } from '../model/evidence.js';
 import { expandHostlist } from '../model/hostlist.js';
+import { anyPlatforms, NAMINGS } from '../platforms/traits.js';
 import { FORMS, type FormKind } from './forms.js';
 import { LABELLED, readLabelled } from './labels.js';
 import {
@@ -27,8 +28,10 @@ const SYSTEM_PATH =
   /^\/(?:usr|lib\d*|s?bin|etc|dev|proc|sys|opt|var|run|apps?|sw|software|cm|cvmfs|spack|nix|home\/conda|api|v\d)\//;
 /** Below one of these, a path is a library's own. */
 const LIBRARY_FOLDER = /^(?:(?:site|dist)-packages|node_modules|lib(?:64)?|bin|include|pkgs)$/;
-const CODE_FILE =
-  /\.(?:py[cx]?|sh|bash|sbatch|slurm|r|jl|pl|pm|rb|lua|m|mod|inc|c|cc|cpp|cxx|cuh?|h|hpp|f|f90|java|jar|scala|go|rs|js|wdl|nf|smk|so(?:\.\d+)*)$/i;
+const CODE_FILE = new RegExp(
+  String.raw`\.(?:py[cx]?|sh|bash|r|jl|pl|pm|rb|lua|m|mod|inc|c|cc|cpp|cxx|cuh?|h|hpp|f|f90|java|jar|scala|go|rs|js|so(?:\.\d+)*)$|${anyPlatforms('scriptName')}`,
+  'i',
+);
 const LOG_FILE = /\.(?:log|out|err)$/;
 const MOST_SEEN = 2000;
 
@@ -41,7 +44,6 @@ export class Learner {
   constructor(
     private readonly names: Names,
     private readonly ordinary: OrdinaryWords,
-    private readonly namings: readonly Naming[],
   ) {}
 
   learn(kind: IdentityKind | FormKind, text: string): void {
@@ -57,11 +59,11 @@ export class Learner {
     else if (kind === 'job') this.add(kind, value.replace(CODE_FILE, ''));
     else if (kind === 'partition') for (const each of value.split(',')) this.add(kind, each);
     else this.add(kind, value);
-    if (kind === 'bucket') for (const each of this.namings) this.add('workspace', each.workspaceOf(value) ?? '');
+    if (kind === 'bucket') for (const each of NAMINGS) this.add('workspace', each.workspaceOf(value) ?? '');
   }
 
   study(text: string): void {
-    for (const name of this.namings.flatMap((each) => each.ordinaryIn(text))) this.ordinary.add(name);
+    for (const name of NAMINGS.flatMap((each) => each.ordinaryIn(text))) this.ordinary.add(name);
     rewriteTables(
       text,
       (cell, column, id) => this.studyCell(cell, column, id),
@@ -177,7 +179,7 @@ export class Learner {
     let hasOwner = false;
     for (const [at, part] of parts.entries()) {
       if (LIBRARY_FOLDER.test(part)) return;
-      if (part === '' || this.ordinary.has(part) || this.namings.some((each) => each.isOwnFolder(parts, at))) continue;
+      if (part === '' || this.ordinary.has(part) || NAMINGS.some((each) => each.isOwnFolder(parts, at))) continue;
       if (at === parts.length - 1 && part.includes('.', 1)) {
         const stem = part.replace(/(?:\.\w{1,12})?\.(?:gz|zst|xz)$|\.\w{1,12}$/, '');
         // A log's name may end in the job's id or a rank.

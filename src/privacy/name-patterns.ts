@@ -1,13 +1,17 @@
+import { anyPlatforms } from '../platforms/traits.js';
 import { LETTER } from './forms.js';
 import type { NameKind } from './names.js';
 
 /** Sites that logs link to for help or downloads. They say nothing of the job's owner. */
-export const PUBLIC_HOST =
-  /(?:^|\.)(?:github(?:usercontent)?\.(?:com|io)|gitlab\.com|pytorch\.org|python\.org|pypi\.org|readthedocs\.(?:io|org)|nvidia\.com|amd\.com|intel\.com|huggingface\.co|hf\.co|google(?:apis)?\.com|gcr\.io|pkg\.dev|docker\.(?:io|com)|quay\.io|ghcr\.io|nvcr\.io|wandb\.ai|ray\.io|vllm\.ai|deepspeed\.ai|schedmd\.com|open-mpi\.org|gromacs\.org|lammps\.org|openfoam\.(?:org|com)|nextflow\.io|broadinstitute\.org|terra\.bio|firecloud\.org|apache\.org|anaconda\.(?:org|com)|r-project\.org|gnu\.org|numpy\.org|tensorflow\.org|stackoverflow\.com)$/;
+export const PUBLIC_HOST = new RegExp(
+  String.raw`(?:^|\.)(?:github(?:usercontent)?\.(?:com|io)|gitlab\.com|pytorch\.org|python\.org|pypi\.org|readthedocs\.(?:io|org)|nvidia\.com|amd\.com|intel\.com|huggingface\.co|hf\.co|google(?:apis)?\.com|gcr\.io|pkg\.dev|docker\.(?:io|com)|quay\.io|ghcr\.io|nvcr\.io|wandb\.ai|ray\.io|vllm\.ai|deepspeed\.ai|open-mpi\.org|gromacs\.org|lammps\.org|openfoam\.(?:org|com)|broadinstitute\.org|apache\.org|anaconda\.(?:org|com)|r-project\.org|gnu\.org|numpy\.org|tensorflow\.org|stackoverflow\.com|${anyPlatforms('publicName')})$`,
+);
 
 /** The owners of widely used repositories, models and images. */
-export const PUBLIC_OWNER =
-  /^(?:docs|blog|settings|orgs|library|pytorch|tensorflow|google[\w-]*|nvidia|microsoft|facebook\w*|meta-llama|huggingface\w*|openai[\w-]*|qwen|mistralai|deepseek-ai|deepspeedai|eleutherai|allenai|stabilityai|bigscience|sentence-transformers|lightning-ai|vllm-project|ray-project|dao-ailab|jax-ml|numpy|scipy|pandas-dev|pypa|conda[\w-]*|bioconda|biocontainers|broadinstitute|nf-core|nextflow-io|snakemake|samtools|open-mpi|rocm|apache)$/i;
+export const PUBLIC_OWNER = new RegExp(
+  String.raw`^(?:docs|blog|settings|orgs|library|pytorch|tensorflow|google[\w-]*|nvidia|microsoft|facebook\w*|meta-llama|huggingface\w*|openai[\w-]*|qwen|mistralai|deepseek-ai|deepspeedai|eleutherai|allenai|stabilityai|bigscience|sentence-transformers|lightning-ai|vllm-project|ray-project|dao-ailab|jax-ml|numpy|scipy|pandas-dev|pypa|conda[\w-]*|bioconda|biocontainers|broadinstitute|samtools|open-mpi|rocm|apache|${anyPlatforms('publicName')})$`,
+  'i',
+);
 
 /** A web address: its host, and its path. */
 export const WEB_ADDRESS =
@@ -49,7 +53,7 @@ export const FIELD_LABELS: Partial<Record<NameKind, RegExp>> = {
   job: /(?:job[-_ ]?name(?:=|: | )["']?| -J ?|\b(?:job|array) [\d_+]+ \()$/i,
 };
 
-/** The columns of Slurm's tables that hold names. */
+/** The columns of a scheduler's tables that hold names. */
 export const COLUMN_KINDS: Readonly<Record<string, NameKind>> = {
   jobname: 'job',
   job_name: 'job',

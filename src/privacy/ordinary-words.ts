@@ -1,4 +1,5 @@
 import type { Rule } from '../model/rule.js';
+import { anyPlatforms } from '../platforms/traits.js';
 import * as stageTables from '../rules/stages.js';
 
 /** Everyday words of logs, records, reports and directory trees, beyond those that the rules use. */
@@ -8,23 +9,25 @@ const EVERYDAY_WORDS = `
   only or other out over run runs same see set so than that the then this time to too true false unknown up use was
   when which will with work
   account admin batch bash cluster command compute cpu debug default dev extern general gpu group high host interactive
-  large localhost login long low main master mem memory name node normal partition priority project rank root sbatch
+  large localhost login long low main master mem memory name node normal partition priority project rank root
   script serial sh shared short small standard state status step task test tests user worker wrap
   attempt call calls caused checkpoint checkpoints completed done epoch error eval exception exit failed failures file
   info iter line loss message pending rc running saved self shard stderr stdin stdout success traceback train warning
-  anaconda anaconda3 app apps bin build cache cachecopy code conda conf config configs content cromwell_root
-  cromwell-executions data dataset datasets disks env envs etc examples execution files fs global gpfs home
+  anaconda anaconda3 app apps bin build cache code conda conf config configs content
+  data dataset datasets disks env envs etc examples execution files fs global gpfs home
   huggingface hub include input inputs intermediates lib lib64 libs local log logs lustre miniconda miniconda3
   miniforge3 mnt model models modules nfs opt output outputs projects ref reference results sample samples scratch
-  scripts share slurm slurm_script software spool src storage submissions temp tmp tools users utils venv workspace
-  assets condor constants cursor docs execute exports mail media merged programs singularity snap softwares wiki
-  csrc local-disk memory_retry_rc modulefiles proj refs srv third_party workflow.logs
+  scripts share software spool src storage submissions temp tmp tools users utils venv workspace
+  assets constants cursor docs execute exports mail media merged programs singularity snap softwares wiki
+  csrc modulefiles proj refs srv third_party
   com org net java javax scala python python3 numpy np pd torch x86_64 aarch64 b37 hg19 hg38 grch37 grch38 mm10 mm39
   homo_sapiens_assembly19 homo_sapiens_assembly38`;
 
 /** Numbered things whose number says nothing of their owner. */
-const COUNTED =
-  /^(?:attempt|shard|checkpoint|ckpt|(?:global_)?step|epoch|iter|rank|processor|python|cuda|job|slurm|chr|v)?[-_]?\d{1,9}(?:[._-]\d{1,9}){0,3}$/;
+const COUNTED = new RegExp(
+  String.raw`^(?:attempt|shard|checkpoint|ckpt|(?:global_)?step|epoch|iter|rank|processor|python|cuda|job|${anyPlatforms('scheduler')}|chr|v)?[-_]?\d{1,9}(?:[._-]\d{1,9}){0,3}$`,
+);
+const PLATFORMS_OWN = new RegExp(`^${anyPlatforms('ordinaryName')}$`);
 
 /**
  * Words that identify nobody, and that messages need. Every word that a rule looks for is one,
@@ -45,7 +48,7 @@ export class OrdinaryWords {
     const lowerCase = name.toLowerCase();
     const isPadded = name[0] === '.' || name[0] === '_' || name.endsWith('_');
     const word = isPadded ? lowerCase.replace(/^[._]+|_+$/g, '') : lowerCase;
-    return this.words.has(word) || COUNTED.test(word);
+    return this.words.has(word) || COUNTED.test(word) || PLATFORMS_OWN.test(word);
   }
 
   /** Whether each word of a name such as `reward_models` is ordinary. */

@@ -1,4 +1,4 @@
-import type { Identity, Naming } from '../model/evidence.js';
+import type { Identity } from '../model/evidence.js';
 import { expandHostlist } from '../model/hostlist.js';
 import type { Rule } from '../model/rule.js';
 import { matchAt } from '../secrets/span.js';
@@ -27,10 +27,10 @@ export class Redactor {
   private readonly learner: Learner;
 
   /** No word that `rules` look for is replaced in a message. Each of `always` is replaced wherever it stands. */
-  constructor(rules: readonly Rule[], namings: readonly Naming[], always: readonly string[] = []) {
+  constructor(rules: readonly Rule[], always: readonly string[] = []) {
     const ordinary = new OrdinaryWords(rules);
     this.names = new Names(ordinary);
-    this.learner = new Learner(this.names, ordinary, namings);
+    this.learner = new Learner(this.names, ordinary);
     for (const word of PASSED_OVER_WORDS) this.names.firstWords.add(word);
     for (const value of always) this.names.add(value, { kind: 'name', reach: 'anywhere' });
   }

@@ -1,12 +1,11 @@
 import { describe, expect, it } from 'vitest';
 import { expandHostlist } from '../../src/model/hostlist.js';
-import { NAMINGS } from '../../src/platforms/registry.js';
 import { Redactor } from '../../src/privacy/redactor.js';
 import { maskSecrets } from '../../src/privacy/secrets.js';
 import { BUILT_IN_RULES } from '../../src/rules/index.js';
 
 function redactor(identities = {}, always = []) {
-  const made = new Redactor(BUILT_IN_RULES, NAMINGS, always);
+  const made = new Redactor(BUILT_IN_RULES, always);
   made.learn(Object.entries(identities).map(([kind, value]) => ({ kind, value })));
   return made;
 }

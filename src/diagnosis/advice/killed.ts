@@ -1,5 +1,7 @@
+import { isStopAtFinish } from '../../engine/episodes.js';
+import type { Scene } from '../../engine/scene.js';
+import type { Sighting } from '../../engine/sighting.js';
 import { isDefined } from '../../model/collections.js';
-import type { LogDigest } from '../../model/event.js';
 import type { Notes } from './notes.js';
 
 const NEARLY_FULL = /\b(?:mem(?:ory)?|ram)\b.{0,60}?\b(?:9\d|100)(?:\.\d+)? ?%/i;
@@ -9,7 +11,8 @@ const SIZEABLE =
   /\ballocat|\b(?:data\w*|model|checkpoints?|weights|shards?|index|genome|matri\w+|arrays?|tensors?|tables?|reads|records|rows|samples|[\d.]+ ?[GT]i?B)\b/i;
 
 /** A bare SIGKILL proves nothing about memory, so memory is a hypothesis. */
-export function killedNotes(logs: readonly LogDigest[], hasRecords: boolean, isAtFinish: boolean): Notes {
+export function killedNotes({ event, log }: Sighting, scene: Scene): Notes {
+  const logs = log ? [log] : scene.logs;
   const full = logs.flatMap(({ tail }) => tail).findLast(({ text }) => NEARLY_FULL.test(text));
   const last = logs[0]?.lastActivity.at(-1)?.citation;
   const support = [
@@ -20,10 +23,12 @@ export function killedNotes(logs: readonly LogDigest[], hasRecords: boolean, isA
   ].filter(isDefined);
   const claim = 'The node or the container ran out of memory.';
   const against = [
-    hasRecords
+    scene.verdict?.watchesMemory
       ? 'The scheduler recorded no out-of-memory event.'
       : 'No line here from the kernel or a scheduler says so.',
-    ...(isAtFinish ? ['The work had just finished, so the script may have killed a helper of its own.'] : []),
+    ...(isStopAtFinish(log, event)
+      ? ['The work had just finished, so the script may have killed a helper of its own.']
+      : []),
   ];
   return {
     hypotheses: [

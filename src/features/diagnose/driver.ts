@@ -7,6 +7,7 @@ import { Trail } from '../../gather/trail.js';
 import { clip } from '../../model/format.js';
 import type { Unit } from '../../model/unit.js';
 import type { Driver, Family, JobLead, Lead, Run } from '../../platforms/platform.js';
+import { PLATFORMS } from '../../platforms/registry.js';
 
 /** The budget: how many leads one run may follow, and how many runs upstream of it are tried. */
 const MOST_LEADS = 32;
@@ -33,7 +34,7 @@ export class LeadDriver implements Driver {
   }
 
   async openJob(job: JobLead): Promise<Run | undefined> {
-    const scheduler = await this.context.platforms.find(({ loadAccounting }) => loadAccounting)?.load();
+    const scheduler = await PLATFORMS.find(({ loadAccounting }) => loadAccounting)?.load();
     return scheduler?.openJob?.(job, this);
   }
 

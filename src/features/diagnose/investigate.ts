@@ -7,6 +7,7 @@ import type { Inventory } from '../../io/files/inventory.js';
 import { readEnds } from '../../io/log-parts.js';
 import type { EvidenceFile } from '../../model/evidence.js';
 import type { Driver, Platform } from '../../platforms/platform.js';
+import { PLATFORMS } from '../../platforms/registry.js';
 import { LeadDriver } from './driver.js';
 import { sortTargets, type Targets } from './targets.js';
 
@@ -32,8 +33,7 @@ export async function investigate(targets: readonly string[], context: Context):
   return withFiles(paths, context, async (inventory) => {
     const newest = ids.size === 0 ? await newestAmong(inventory.files, context) : undefined;
     return (
-      newest ??
-      lookInside(await ask(context.platforms, { ...inventory, targets, ids }, context), inventory.files, context)
+      newest ?? lookInside(await ask(PLATFORMS, { ...inventory, targets, ids }, context), inventory.files, context)
     );
   });
 }
@@ -57,7 +57,7 @@ export async function lookInside(
   files: readonly EvidenceFile[],
   context: Context,
 ): Promise<Analysis> {
-  for (const platform of context.platforms.filter((each) => each.isInside?.(analysis))) {
+  for (const platform of PLATFORMS.filter((each) => each.isInside?.(analysis))) {
     const inner = await (await platform.load()).reconsider?.(analysis, files, driverFor(context, platform));
     if (inner) return inner;
   }
@@ -65,7 +65,7 @@ export async function lookInside(
 }
 
 export function driverFor(context: Context, asked?: Platform): Driver {
-  const later = context.platforms.slice(asked ? context.platforms.indexOf(asked) + 1 : 0);
+  const later = PLATFORMS.slice(asked ? PLATFORMS.indexOf(asked) + 1 : 0);
   return new LeadDriver(context, (files) =>
     ask(later, { files: [...files], problems: [], targets: files.map(({ path }) => path) }, context),
   );

@@ -1,11 +1,10 @@
 import os from 'node:os';
 import type { Context } from '../../gather/context.js';
-import { NAMINGS } from '../../platforms/registry.js';
 import { Redactor } from '../../privacy/redactor.js';
 
 /** A redactor that knows the site's names, and who and where this process is. */
 export function createRedactor({ rulebook, site, options }: Pick<Context, 'rulebook' | 'site' | 'options'>): Redactor {
-  const redactor = new Redactor(rulebook.rules, NAMINGS, site.redact);
+  const redactor = new Redactor(rulebook.rules, site.redact);
   const [sshHost = '', sshUser = ''] = options.ssh?.split('@').reverse() ?? [];
   redactor.learn([
     { kind: 'user', value: process.env.USER ?? process.env.LOGNAME ?? '' },

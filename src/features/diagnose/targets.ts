@@ -2,6 +2,7 @@ import type { Context } from '../../gather/context.js';
 import { isNamedLikeArchive } from '../../io/archives/opener.js';
 import { confine } from '../../io/files/roots.js';
 import type { Platform } from '../../platforms/platform.js';
+import { PLATFORMS } from '../../platforms/registry.js';
 
 /** What the user typed, before any file is read. */
 export interface Targets {
@@ -13,7 +14,7 @@ export interface Targets {
 }
 
 export async function sortTargets(targets: readonly string[], context: Context): Promise<Targets> {
-  const { machine, options, platforms } = context;
+  const { machine, options } = context;
   const ids = new Map<string, Platform>();
   const listings: { path: string; names: string[] }[] = [];
   for (const path of targets) {
@@ -24,14 +25,14 @@ export async function sortTargets(targets: readonly string[], context: Context):
       await context.inventory(targets);
       facts = await machine.stat(path);
     }
-    const owner = facts ? undefined : platforms.find((platform) => platform.claimsId?.(path, options));
+    const owner = facts ? undefined : PLATFORMS.find((platform) => platform.claimsId?.(path, options));
     if (owner) ids.set(path, owner);
     else context.identify('path', path);
     if (facts?.type !== 'folder') continue;
     await confine(machine, path, options.roots);
     listings.push({ path, names: (await machine.list(path).catch(() => [])).map(({ name }) => name) });
   }
-  const laidOut = (ids.size === 0 ? platforms : [])
+  const laidOut = (ids.size === 0 ? PLATFORMS : [])
     .map((platform) => ({
       platform,
       folders: listings.filter((each) => platform.claimsFolder?.(each)).map(({ path }) => path),

@@ -8,6 +8,7 @@ import { guardForServer } from '../../io/guarded-machine.js';
 import { openText } from '../../io/text.js';
 import { errorCode, FirstfaultError } from '../../model/errors.js';
 import type { ByteSource } from '../../model/evidence.js';
+import { PLATFORMS } from '../../platforms/registry.js';
 import type { Redactor } from '../../privacy/redactor.js';
 import { SecretMasker } from '../../privacy/secrets.js';
 import { createRedactor } from '../diagnose/redaction.js';
@@ -135,8 +136,8 @@ function filesCitedIn(value: unknown): string[] {
 }
 
 async function findLog(name: string, context: Context): Promise<ByteSource> {
-  const { machine, options, platforms } = context;
-  const owner = await platforms.find((platform) => platform.claimsId?.(name, options))?.load();
+  const { machine, options } = context;
+  const owner = await PLATFORMS.find((platform) => platform.claimsId?.(name, options))?.load();
   const remote = await owner?.openLog?.(name, context);
   if (remote) return remote;
   const real = await confine(machine, name, options.roots);
@@ -144,7 +145,7 @@ async function findLog(name: string, context: Context): Promise<ByteSource> {
   if (type === 'folder')
     throw new FirstfaultError('usage', `${name} is a folder; give it to diagnose, or name a file in it.`);
   const source = { name, size, open: () => machine.open(real) };
-  const kind = kindOf(await readBytes(await openText(source), HEAD_BYTES), name, false, context.platforms);
+  const kind = kindOf(await readBytes(await openText(source), HEAD_BYTES), name, false);
   if (kind !== 'binary' && kind !== 'core') return source;
   throw new FirstfaultError(
     'usage',

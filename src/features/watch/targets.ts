@@ -1,17 +1,18 @@
 import type { Context } from '../../gather/context.js';
 import { errorCode, FirstfaultError } from '../../model/errors.js';
+import { PLATFORMS } from '../../platforms/registry.js';
 
 /** The targets that can be read now, and whether any of them may yet come to hold a log. */
 export async function targetsNow(
   targets: readonly string[],
-  { machine, platforms, options }: Context,
+  { machine, options }: Context,
 ): Promise<{ present: string[]; mayFill: boolean }> {
   const present: string[] = [];
   let mayFill = false;
   for (const target of targets) {
     let isAbsent = false;
     const facts = await machine.stat(target).catch((error) => {
-      isAbsent = errorCode(error) === 'ENOENT' && !platforms.some((each) => each.claimsId?.(target, options));
+      isAbsent = errorCode(error) === 'ENOENT' && !PLATFORMS.some((each) => each.claimsId?.(target, options));
     });
     if (target === '-' || facts?.type === 'other') {
       throw new FirstfaultError(

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { isLogFolder } from '../../io/files/log-names.js';
 import { PACKED_SUFFIX } from '../../io/text.js';
+import { anyPlatforms } from '../../platforms/traits.js';
 
 /** What a log's path suggests of the run that wrote it. */
 export interface LogName {
@@ -23,8 +24,9 @@ const STREAM_FOLDER = /^(?:std)?(?:out|err)(?:put|or)?s?$/i;
 const ROTATION = /(?<=\.(?:log|out|err|txt))(?:\.\d{1,3}|[.-]\d{4}-?\d\d-?\d\d(?:[_-]\d\d){0,3}|\.old|\.bak|\.prev)$/;
 const ERRORS = /(?<![a-z])(?:(?:std)?err(?:or)?s?(?![a-z])|(?<=\.)(?:e|er)(?=\d|$))/gi;
 const OUTPUT = /(?<![a-z])(?:(?:(?:std)?out(?:put)?|log|txt)(?![a-z])|(?<=\.)(?:o|ou)(?=\d|$))/gi;
-const DEFAULT_NAME =
-  /(?:^|[^a-z])(?:slurm|lsf)[-_.]?o?(\d+)(?:_\d+)?(?![\d-])|\.[oe](\d{3,})(?:[.-]\d+)?$|^(\d+)(?:\[\d+\])?\.[\w.-]+\.(?:OU|ER)$/;
+const DEFAULT_NAME = new RegExp(anyPlatforms('outputName'));
+/** What people make of it, as `train_SCHEDULER_123.log`. Here the number may also be a date. */
+const AFTER_SCHEDULER = new RegExp(String.raw`(?:^|[^a-z])${anyPlatforms('scheduler')}[-_.]?o?(\d+)(?:_\d+)?(?![\d-])`);
 /** A round number is a size, and one after capitals is an accession. */
 const NUMBER = /(?<![\dA-Z]|\d\.|(?:pid|seed|step|iter|port)[-_.=]?)[1-9]\d{3,8}(?<!000)(?!\d)/g;
 const DATE =
@@ -44,9 +46,7 @@ export function readLogName(name: string): LogName {
   const whole = base.replace(PART, (part) => (/^[a-z]/i.test(base) && base.startsWith(part) ? part.slice(0, 3) : ''));
   const isPart = inPart || whole !== base;
   const stamp = DATE.exec(`${home}/${base}`)?.[0].replace(/\D/g, '');
-  const defaultId = DEFAULT_NAME.exec(base)?.slice(1).find(Boolean);
-  const usualId =
-    defaultId && (/^slurm-\d+(?:_\d+)?\.\w+$|\.[oe]\d/.test(base) || !DATE.test(base)) ? defaultId : undefined;
+  const usualId = ((!DATE.test(base) && AFTER_SCHEDULER.exec(base)) || DEFAULT_NAME.exec(base))?.slice(1).find(Boolean);
   return {
     home,
     stem: inPart ? '' : stemOf(whole),

@@ -3,6 +3,7 @@ import { errorCode, FirstfaultError } from '../../model/errors.js';
 import { type ByteReader, type ByteSource, type EvidenceFile, isRecord } from '../../model/evidence.js';
 import { plural } from '../../model/format.js';
 import type { MissingEvidence } from '../../model/report.js';
+import { anyPlatforms } from '../../platforms/traits.js';
 import type { ArchiveMachine } from '../archives/archive-machine.js';
 import { ArchiveOpener, archiveFormatOf, isNamedLikeArchive } from '../archives/opener.js';
 import { chunkReader, readHead } from '../bytes.js';
@@ -10,20 +11,19 @@ import type { FileFacts } from '../machine.js';
 import { looksPasted } from '../pasted/recognise.js';
 import { isPlain, openText } from '../text.js';
 import { DataSeries } from './data-series.js';
-import { HEAD_BYTES, kindOf, mayHoldLogs, type Recogniser } from './kinds.js';
+import { HEAD_BYTES, kindOf, mayHoldLogs } from './kinds.js';
 import { describeUnreadable, describeUnusable } from './problems.js';
 import { confine, isInside } from './roots.js';
 import { streamSource } from './stream-source.js';
 
 const DEEPEST_FOLDER = 32;
 const SKIPPED_FOLDER = /^(\.git|node_modules|__pycache__|site-packages|\.venv|conda-meta)$/;
-const LOG_FOLDER = /(?:^|[._-])(?:logs?|slurm)(?:$|[._-])/i;
+const LOG_FOLDER = new RegExp(`(?:^|[._-])(?:logs?|${anyPlatforms('scheduler')})(?:$|[._-])`, 'i');
 const GLOB = /[*?[{]/;
 const OF_A_PIPE: FileFacts = { type: 'other', size: 0, uid: 0, gid: 0, mode: 0o400, modified: 0 };
 
 export interface InventoryOptions {
   machine: ArchiveMachine;
-  platforms: readonly Recogniser[];
   roots?: readonly string[];
   signal?: AbortSignal;
   /** How much of a pipe is kept for a second reading. */
@@ -159,7 +159,7 @@ class InventoryTaker {
     const format = archiveFormatOf(head, source);
     if (format) return this.addArchive(source, format, file, facts, place);
     const { name, size, open } = source;
-    const kind = kindOf(head, file, place !== undefined, this.options.platforms);
+    const kind = kindOf(head, file, place !== undefined);
     if (place) this.series.learn(place.relative, kind);
     const isProgram = head.toString('latin1', 0, 4) === '\x7fELF';
     if (kind === 'binary' && mayHoldLogs(file) && !isProgram) this.noteUnread(describeUnusable(name, kind));
@@ -168,7 +168,7 @@ class InventoryTaker {
     const text = kind === 'log' || isRecord(kind) ? head.toString() : '';
     if (!looksPasted(text)) this.files.push(entry);
     else {
-      const pasted = await (await import('../pasted/unwrap.js')).unwrap(entry, text, this.options.platforms);
+      const pasted = await (await import('../pasted/unwrap.js')).unwrap(entry, text);
       this.files.push(...pasted.files);
       this.problems.push(...pasted.problems);
     }

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { FileKind } from '../../model/evidence.js';
+import { anyPlatforms, TRAITS } from '../../platforms/traits.js';
 import { PACKED_SUFFIX } from '../text.js';
 import { isNamedLikeLog } from './log-names.js';
 import { isOwnReport } from './own-reports.js';
@@ -7,11 +8,10 @@ import { isOwnReport } from './own-reports.js';
 /** How much of a file's unpacked start decides its kind. */
 export const HEAD_BYTES = 8192;
 
-const SCRIPT_EXTENSION =
-  /^\.(sh|bash|zsh|csh|sbatch|slurm|pbs|lsf|py|r|jl|pl|m|c|cc|cpp|cu|h|hpp|f|f90|java|scala|go|rs|js|ts|wdl|nf|smk|cwl)$/;
+const SCRIPT_EXTENSION = /^\.(sh|bash|zsh|csh|py|r|jl|pl|m|c|cc|cpp|cu|h|hpp|f|f90|java|scala|go|rs|js|ts|cwl)$/;
 const DATA_EXTENSION =
   /^\.(json|ya?ml|toml|ini|cfg|conf|config|xml|html?|rst|tex|ipynb|lock|csv|tsv|dat|fa|fasta|fna|faa|fq|fastq|fai|dict|sam|vcf|bed|gtf|gff3?|pdb|gro|xyz|cif|mdp|top|itp|svg|env|pem|key)$/;
-const SCRIPT_NAME = /^(Makefile|Dockerfile|Snakefile|LICENSE|README)/;
+const SCRIPT_NAME = new RegExp(`^(Makefile|Dockerfile|LICENSE|README)|${anyPlatforms('scriptName')}`);
 /** A JSON line is a log record, rather than a row of a data set, if it has a message beside a time or a level. */
 const JSON_MESSAGE = /"(?:log|message|msg|MESSAGE|textPayload|event)"\s*:/;
 const JSON_STAMP = /"(?:@?timestamp|time|ts|asctime|level|levelname|severity|stream|PRIORITY|extraInfo)"\s*:/;
@@ -24,13 +24,8 @@ const NUL_RUN = /\0{16,}|\0{1,15}$/g;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: those that no terminal output holds
 const CONTROL = /[\0-\x06\x0e-\x1a\x1c-\x1f]/g;
 
-export interface Recogniser {
-  /** The kind of a file that starts so, if it is one of a platform's records rather than a log. A binary has no text. */
-  kindOf?(head: { bytes: Buffer; text: string }): FileKind | undefined;
-}
-
 /** Content decides. A name only tells scripts and data from logs, and only for a file that was found in a folder. */
-export function kindOf(head: Buffer, name: string, isFound: boolean, recognisers: readonly Recogniser[]): FileKind {
+export function kindOf(head: Buffer, name: string, isFound: boolean): FileKind {
   if (head.length === 0) return 'empty';
   const isText = !isBinary(head);
   const text = isText ? head.toString() : '';
@@ -38,8 +33,8 @@ export function kindOf(head: Buffer, name: string, isFound: boolean, recognisers
   if (isOwnReport(text)) return 'report';
   // A job may print its own script first.
   const mayBeScript = !isNamedLikeLog(path.basename(name));
-  for (const recogniser of recognisers) {
-    const kind = recogniser.kindOf?.({ bytes: head, text });
+  for (const platform of TRAITS) {
+    const kind = platform.kindOf?.({ bytes: head, text });
     if (kind && (kind !== 'script' || mayBeScript)) return kind;
   }
   if (!isText) return 'binary';

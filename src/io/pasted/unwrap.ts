@@ -1,7 +1,7 @@
 import { type EvidenceFile, type FileKind, isRecord } from '../../model/evidence.js';
 import { chunkReader, memorySource, readBytes } from '../bytes.js';
 import type { Inventory } from '../files/inventory.js';
-import { HEAD_BYTES, kindOf, type Recogniser } from '../files/kinds.js';
+import { HEAD_BYTES, kindOf } from '../files/kinds.js';
 import { textBlocks } from '../line-blocks.js';
 import { openText } from '../text.js';
 import { partsOf } from './markdown.js';
@@ -14,9 +14,9 @@ const MOST_BYTES = { pasted: 2 << 20, notebook: 256 << 20 };
 const DEEPEST_QUOTE = 4;
 
 /** A pasted file as its programs wrote it, under its own name and line numbers. A post may hold several. */
-export async function unwrap(file: EvidenceFile, head: string, recognisers: readonly Recogniser[]): Promise<Inventory> {
+export async function unwrap(file: EvidenceFile, head: string): Promise<Inventory> {
   const kindOfText = (text: string): FileKind =>
-    kindOf(Buffer.from(text.slice(0, HEAD_BYTES)).subarray(0, HEAD_BYTES), file.name, false, recognisers);
+    kindOf(Buffer.from(text.slice(0, HEAD_BYTES)).subarray(0, HEAD_BYTES), file.name, false);
   const holdsRecord = (text: string): boolean => isRecord(kindOfText(text));
   const fileOf = (text: string, isRejoined = false): EvidenceFile => ({
     ...file,

@@ -1,20 +1,7 @@
-/** Every outside program that firstfault may run. It is one list, and not each platform's, so that it can be audited. */
-export const PROGRAMS = [
-  'sacct',
-  'scontrol',
-  'sinfo',
-  'squeue',
-  'id',
-  'date',
-  'py-spy',
-  'nvidia-smi',
-  'gdb',
-  'ssh',
-] as const;
-
 /** A read-only call of an outside program. No shell sees it. */
 export interface Query {
-  program: (typeof PROGRAMS)[number];
+  /** One of a platform's `programs`. */
+  program: string;
   args: string[];
   env?: Record<string, string>;
   /** Variables of the user's that the program must not see. */

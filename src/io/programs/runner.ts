@@ -1,19 +1,24 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { errorCode, errorMessage } from '../../model/errors.js';
 import { clip } from '../../model/format.js';
-import { PROGRAMS, type Query, type QueryResult } from './query.js';
+import { PROGRAMS } from '../../platforms/traits.js';
+import type { Query, QueryResult } from './query.js';
 
 const MOST_OUTPUT_BYTES = 256 << 20;
 const STDERR_KEPT = 4096;
 
 type Failure = Extract<QueryResult, { ok: false }>['why'];
 
+export function assertAllowed(program: string): void {
+  if (!PROGRAMS.includes(program)) throw new Error(`${program} is not among the programs that firstfault runs`);
+}
+
 /** The only place that starts a process. Aborting `signal` kills it. */
 export async function startProgram(
   { program, args, env, unset = [] }: Omit<Query, 'timeoutSeconds'>,
   signal?: AbortSignal,
 ): Promise<ChildProcessWithoutNullStreams> {
-  if (!PROGRAMS.includes(program)) throw new Error(`${program} is not among the programs that firstfault runs`);
+  if (program !== 'ssh') assertAllowed(program);
   const { spawn } = await import('node:child_process');
   const hidden = Object.fromEntries(unset.map((name) => [name, undefined]));
   return spawn(program, args, { env: { ...process.env, ...hidden, ...env }, signal, killSignal: 'SIGKILL' });

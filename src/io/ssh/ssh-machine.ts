@@ -3,8 +3,8 @@ import path from 'node:path';
 import { FirstfaultError, systemError } from '../../model/errors.js';
 import { shellQuote } from '../../model/format.js';
 import type { FolderEntry, Machine } from '../machine.js';
-import { PROGRAMS, type Query, type QueryResult } from '../programs/query.js';
-import { describeFailure } from '../programs/runner.js';
+import type { Query, QueryResult } from '../programs/query.js';
+import { assertAllowed, describeFailure } from '../programs/runner.js';
 import { Connection } from './connection.js';
 import { openRemoteFile, outputOf, parseFacts } from './remote-files.js';
 import { type Operation, STATUS } from './remote-script.js';
@@ -82,7 +82,7 @@ function expandBraces(pattern: string): string[] {
 
 async function runRemotely(connection: Connection, host: string, query: Query): Promise<QueryResult> {
   const { program, args, env = {}, unset = [], timeoutSeconds } = query;
-  if (!PROGRAMS.includes(program)) throw new Error(`${program} is not among the programs that firstfault runs`);
+  assertAllowed(program);
   const settings = Object.entries(env).map(([name, value]) => `${name}=${value}`);
   const words = [
     `${timeoutSeconds}`,

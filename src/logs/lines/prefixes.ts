@@ -4,7 +4,7 @@ import { CLOCK, findTime, STAMPS, timeOf } from './timestamps.js';
 const stamp = (form: string): string => String.raw`${form}(?::? |\t|$)`;
 /** SGLang and others name the worker inside the brackets. */
 const bracketed = (form: string): string => String.raw`\[${form}(?: DP\d+)?(?: TP(?<task>\d+))?(?: [EP]P\d+)*\]:? ?`;
-const SRUN_LABEL = String.raw` {0,4}(?<task>\d{1,5}):(?: |$)(?!In |Setting |\s*0x|[\w<]+::|\w+\(.*\)$)`;
+const TASK_LABEL = String.raw` {0,4}(?<task>\d{1,5}):(?: |$)(?!In |Setting |\s*0x|[\w<]+::|\w+\(.*\)$)`;
 const GLOG = String.raw`(?<level>[DIWEF])(?<month>\d\d?)(?<day>\d\d) ${CLOCK} +(?:\d+ )?\S+:\d+\] ?`;
 
 /** What launchers, containers and loggers put before a line, by its first character. They stack in any order. */
@@ -12,7 +12,7 @@ const PREFIXES = {
   digit: [
     String.raw`${STAMPS.iso}: (?<level>[IWEF]) \S+:\d+\] `,
     ...[STAMPS.iso, STAMPS.clock, STAMPS.american, STAMPS.epoch].map(stamp),
-    SRUN_LABEL,
+    TASK_LABEL,
   ],
   bracket: [
     String.raw`\[rank(?<rank>\d+)\]: ?`,
@@ -27,7 +27,7 @@ const PREFIXES = {
   parenthesis: [String.raw`\((?<writer>[^()]{1,80}?)[ ,]+pid=(?<pid>\d+)(?:, ip=(?<host>[\d.]+))?\) ?`],
   // BuildKit's step and its clock, and a CI runner's annotation.
   hash: [String.raw`#\d{1,3} \d+\.\d{1,3}(?: |$)`, String.raw`##\[(?<level>error|warning)\]`],
-  space: [SRUN_LABEL, ` ${bracketed(STAMPS.iso)}`],
+  space: [TASK_LABEL, ` ${bracketed(STAMPS.iso)}`],
   capital: [
     GLOG,
     String.raw`(?<level>DEBUG|INFO|WARNING|ERROR|CRITICAL) (?<month>\d\d)-(?<day>\d\d) ${CLOCK} \[?[\w./]+:\d+\] ?`,

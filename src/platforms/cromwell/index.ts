@@ -1,12 +1,9 @@
 import type { Platform } from '../platform.js';
-import { naming } from './records/naming.js';
-import { callOf, isCromwellLog, isCromwellMetadata, isWorkflowTarget, mayHoldRuns } from './records/recognise.js';
+import { callOf, isCromwellLog, isWorkflowTarget, mayHoldRuns } from './records/recognise.js';
 import { cromwellRules } from './rules/index.js';
 
 export const cromwell: Platform = {
   rules: cromwellRules,
-  naming,
-  kindOf: ({ text }) => (isCromwellMetadata(text) ? 'cromwell-metadata' : undefined),
   claimsId: (target, options) => options.cromwell !== undefined || isWorkflowTarget(target),
   claimsFolder: mayHoldRuns,
   claimsLog: isCromwellLog,

@@ -47,7 +47,7 @@ export const startRules: Rule[] = [
       expect: 'The same command with -preview passes.',
     },
     source: 'Nextflow, nf-schema',
-    matches: ['ERROR ~ Validation of pipeline parameters failed!', "Unknown configuration profile: 'slurm'"],
+    matches: ['ERROR ~ Validation of pipeline parameters failed!', "Unknown configuration profile: 'cluster'"],
   },
   {
     id: 'nextflow/bad-sample-sheet',

@@ -1,8 +1,6 @@
 import type { Platform } from '../platform.js';
-import { processEvidenceKind } from './records/recognise.js';
 
 export const processes: Platform = {
-  kindOf: ({ bytes }) => processEvidenceKind(bytes),
   claims({ files }, { pid }) {
     const has = (wanted: string): boolean => files.some(({ kind }) => kind === wanted);
     const hasNamedCore = files.some(({ kind, folder }) => kind === 'core' && (folder === undefined || !has('log')));

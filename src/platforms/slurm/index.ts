@@ -1,16 +1,11 @@
 import { mayBeFooter } from '../batch/saved/footer-marks.js';
 import { savedPlatform } from '../batch/saved/platform.js';
 import type { Platform } from '../platform.js';
-import { areArrayLogs, isJobId, isSlurmRecord, jobIdInName } from './records/recognise.js';
+import { areArrayLogs, isJobId, jobIdInName } from './records/recognise.js';
 import { slurmRules } from './rules/index.js';
 
 export const slurm: Platform = {
   rules: slurmRules,
-  recordName: /^(?:sacct|scontrol|seff)/,
-  kindOf({ text }) {
-    if (isSlurmRecord(text)) return 'job-record';
-    return text.startsWith('#!') && text.includes('\n#SBATCH') ? 'script' : undefined;
-  },
   claimsId: isJobId,
   claims: ({ targets, files }, { offline }) =>
     targets.length === 0 ||

@@ -153,7 +153,7 @@ export const startRules: Rule[] = [
       action: 'Create that environment by itself, on a machine with network access.',
       expect: 'The solver names the package that is missing or in conflict.',
     },
-    source: 'Snakemake, Nextflow',
+    source: 'Workflow managers',
     matches: ['CreateCondaEnvironmentException:', '  Failed to create Conda environment'],
   },
 ];

@@ -34,7 +34,7 @@ export const exitRules: Rule[] = [
       expect: 'A line with its process id and time of death means memory. With none, suspect a person or a watchdog.',
     },
     source: 'bash and other shells',
-    matches: ['Killed', '/var/spool/slurmd/job7/slurm_script: line 7: 32462 Killed                  python3 index.py'],
+    matches: ['Killed', '/jobs/7/script: line 7: 32462 Killed                  python3 index.py'],
     rejects: ['Killed 3 stale workers'],
   },
   {
@@ -77,7 +77,7 @@ export const exitRules: Rule[] = [
     cues: ['exit code', 'exit status'],
     pattern: /^\W*exit (?:code|status):? 127$/i,
     summary: 'Exit status 127: a command or a shared library was not found.',
-    caveat: 'A program may choose this status itself, and Slurm shows 255 as 127 in some versions.',
+    caveat: 'A program may choose this status itself, and some schedulers show 255 as 127.',
     advice: {
       kind: 'check',
       action:

@@ -1,14 +1,15 @@
 import { readBytes } from '../../../io/bytes.js';
 import type { Machine } from '../../../io/machine.js';
 import { isDefined } from '../../../model/collections.js';
+import { anyPlatforms } from '../../traits.js';
 import { numberOf } from '../records/loose-data.js';
 
 /** USER_HZ, which is 100 on every Linux that Node runs on. */
 const TICKS_PER_SECOND = 100;
 const MOST_BYTES = 1 << 20;
 const LONGEST_COMMAND = 1000;
-/** Set for each process by MPI or srun. A child that it forks inherits them, whatever its own rank. */
-const TASK_VARIABLES = ['OMPI_COMM_WORLD_RANK', 'PMIX_RANK', 'PMI_RANK', 'SLURM_PROCID'];
+/** Set for each process by MPI or a scheduler. A child that it forks inherits them, whatever its own rank. */
+const TASK_VARIABLES = ['OMPI_COMM_WORLD_RANK', 'PMIX_RANK', 'PMI_RANK', anyPlatforms('taskVariable')];
 
 /** One process at one moment. */
 export interface Stat {
@@ -54,7 +55,7 @@ export class Proc {
   async ranks(pid: number): Promise<{ rank?: number; task?: number }> {
     const environment = `\0${await this.read(`${pid}/environ`)}`;
     const variable = (name: string): number | undefined =>
-      numberOf(environment.split(`\0${name}=`)[1]?.split('\0', 1)[0]);
+      numberOf(new RegExp(`\0${name}=([^\0]*)`).exec(environment)?.[1]);
     return { rank: variable('RANK'), task: TASK_VARIABLES.map(variable).find(isDefined) };
   }
 

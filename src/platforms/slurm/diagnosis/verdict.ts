@@ -54,7 +54,7 @@ export function verdictOf(evidence: JobEvidence): Verdict {
   const dead = deadSteps(job).filter((step) => logs.length === 0 || !mayBeRedone(step, job));
   const events = eventsOf(evidence, dead).map((event) => ({ ...event, time: shifted(event.time) }));
   const span = neverStarted(job) ? {} : { startTime: shifted(job.start), endTime: shifted(endOf(job)) };
-  return { outcome: outcomeOf(job, dead), events, ...span };
+  return { outcome: outcomeOf(job, dead), events, watchesMemory: true, ...span };
 }
 
 function outcomeOf(job: Job, dead: readonly Step[]): Outcome {

@@ -4,6 +4,7 @@ import type { Context } from '../../../gather/context.js';
 import { maxBy } from '../../../model/collections.js';
 import type { EvidenceFile } from '../../../model/evidence.js';
 import type { Driver, Investigator, Request } from '../../platform.js';
+import { anyPlatforms } from '../../traits.js';
 import { adviseOnTask } from '../advice.js';
 import type { Manager } from '../manager.js';
 import { blankRun, type TaskFailure } from '../run.js';
@@ -115,11 +116,11 @@ export class WorkflowInvestigator implements Investigator {
   }
 }
 
+const RECORD_NAME = new RegExp(String.raw`^manifest\.json$|${anyPlatforms('recordName')}`);
+
 async function recordsIn(root: string, context: Context): Promise<EvidenceFile[]> {
   const entries = await context.machine.list(root);
-  const isRecord = (name: string): boolean =>
-    name === 'manifest.json' || context.platforms.some(({ recordName }) => recordName?.test(name));
-  const names = entries.filter(({ name, type }) => type === 'file' && isRecord(name));
+  const names = entries.filter(({ name, type }) => type === 'file' && RECORD_NAME.test(name));
   const { files } = await context.inventory(names.map(({ name }) => path.join(root, name)));
   return files.filter(({ kind }) => kind === 'manifest' || kind === 'job-record');
 }

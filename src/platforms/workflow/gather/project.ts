@@ -5,12 +5,13 @@ import type { LogDigest } from '../../../model/event.js';
 import type { EvidenceFile } from '../../../model/evidence.js';
 import type { MissingEvidence } from '../../../model/report.js';
 import type { Driver } from '../../platform.js';
+import { anyPlatforms } from '../../traits.js';
 import type { Exit } from '../attempt.js';
 import type { Manager } from '../manager.js';
 import type { TaskFailure, WorkflowRun } from '../run.js';
 import { BatchJobs } from './batch-jobs.js';
 
-const LOG_FOLDER = /log|slurm|cluster|^(?:std)?(?:out|err)/i;
+const LOG_FOLDER = new RegExp(`log|cluster|^(?:std)?(?:out|err)|${anyPlatforms('scheduler')}`, 'i');
 const DEEPEST_LOG_FOLDER = 3;
 /** A file that was written this long after the manager's log is a later run's. */
 const LATER_RUN_MILLISECONDS = 3_600_000;

@@ -116,7 +116,7 @@ export const openMpiRules: Rule[] = [
     pattern:
       /There are not enough slots available|nodes which are allocated for this job are already filled|would result in binding more|more processes than the ppr/,
     summary: 'mpirun was asked for more ranks than the job has slots.',
-    caveat: 'Under Slurm a slot is a task, so --cpus-per-task adds none.',
+    caveat: "A slot is one of the job's tasks, so --cpus-per-task adds none.",
     advice: {
       kind: 'fix',
       action: 'Ask the scheduler for as many tasks as ranks (--ntasks), and let mpirun take its count from the job.',
@@ -166,35 +166,6 @@ export const openMpiRules: Rule[] = [
     },
     source: 'Open MPI',
     matches: ['mpirun has detected an attempt to run as root.'],
-  },
-  {
-    id: 'open-mpi/wrong-launcher',
-    role: 'start',
-    category: 'environment',
-    force: 'fatal',
-    cues: [
-      'direct launched',
-      'not built with slurm',
-      'pmi server not found',
-      'pmi2_job_getid',
-      'pmi2_init',
-      'pmi_init',
-      'no pmix server',
-      'pmi_job_getid',
-    ],
-    pattern:
-      /appears to have been direct launched using|OMPI was not built with SLURM's PMI|PMI server not found\. Please set|PMI2?_(?:Job_GetId|Init) (?:returned|failed)|No PMIx server was reachable/,
-    summary: 'The MPI library cannot talk to the launcher that started it.',
-    caveat: 'An MPI from conda or a container is rarely built for the scheduler.',
-    advice: {
-      kind: 'fix',
-      action:
-        "Start it with that MPI's own mpirun, or choose a matching plugin with `srun --mpi=pmix` or `--mpi=pmi2`.",
-      command: 'srun --mpi=list',
-      expect: 'The ranks start, and each reports a different rank number.',
-    },
-    source: 'Open MPI, MPICH, Intel MPI',
-    matches: ['The application appears to have been direct launched using "srun",'],
   },
   {
     id: 'open-mpi/init-failed',

@@ -85,26 +85,6 @@ export const trainerRules: Rule[] = [
     ],
   },
   {
-    id: 'lightning/slurm-layout',
-    role: 'start',
-    category: 'config',
-    layer: 'config',
-    cues: ['configured in slurm'],
-    pattern:
-      /You set `(?<setting>\w+=\d+)` in Lightning, but the number of [a-z ]+ configured in SLURM `(?<flag>[^`]+)` does not match/,
-    summary: ({ setting, flag }) => `Lightning has ${setting}, but the job has ${flag}.`,
-    caveat: 'Either side may be the wrong one.',
-    advice: {
-      kind: 'fix',
-      action: 'Make --ntasks-per-node equal `devices` and --nodes equal `num_nodes`, and start the script with srun.',
-      expect: 'Lightning reports that all processes are registered.',
-    },
-    source: 'Lightning',
-    matches: [
-      'ValueError: You set `devices=4` in Lightning, but the number of tasks per node configured in SLURM `--ntasks-per-node=1` does not match.',
-    ],
-  },
-  {
     id: 'checkpoint/other-layout',
     role: 'start',
     category: 'config',

@@ -202,17 +202,6 @@ export const containerRules: Rule[] = [
     rejects: ['"OOMKilled": false,'],
   },
   {
-    id: 'container/not-started',
-    role: 'follow',
-    cues: ['pyxis: ', 'spank_pyxis', 'failed to invoke spank'],
-    pattern:
-      /pyxis: (?:couldn't start container|container start failed|child \d+ failed|printing enroot log|if the image has an unusual)|spank_pyxis\.so: task_init\(\) failed|Failed to invoke spank plugin stack/,
-    summary: 'The container did not start.',
-    fetch: { what: "enroot's own log, which pyxis prints to the job's error file." },
-    source: 'pyxis',
-    matches: ["slurmstepd: error: pyxis: couldn't start container"],
-  },
-  {
     id: 'container/chatter',
     role: 'noise',
     cues: [

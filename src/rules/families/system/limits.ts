@@ -133,7 +133,7 @@ export const limitRules: Rule[] = [
     cues: ['cpu time limit', 'cputime limit'],
     pattern: /CPU ?time limit exceeded/i,
     summary: 'The process used all the CPU time that it is allowed.',
-    caveat: 'Grid Engine sends the same signal at a soft memory limit.',
+    caveat: 'Some schedulers send the same signal at a soft memory limit.',
     advice: {
       kind: 'check',
       action: 'Print the CPU time limit where the job ran, then raise it or use a queue without one.',

@@ -78,7 +78,7 @@ export const moduleRules: Rule[] = [
       expect: '`module list` works inside the job.',
     },
     source: 'bash, dash',
-    matches: ['slurm_script: line 9: module: command not found'],
+    matches: ['job.sh: line 9: module: command not found'],
   },
   {
     id: 'modules/chatter',

@@ -30,7 +30,7 @@ export const shellRules: Rule[] = [
     source: 'bash, dash, zsh, csh, env, nohup, time, xargs, Go, Java, Perl, Python',
     matches: [
       "nohup: failed to run command 'python': No such file or directory",
-      '/var/spool/slurmd/job1/slurm_script: line 12: samtools: command not found',
+      '/jobs/1/script: line 12: samtools: command not found',
       'run.sh: 3: mpirun: not found',
       'job.zsh:4: command not found: gmx',
       'wrf.exe: Command not found.',

@@ -1,0 +1,7 @@
+import type { Traits } from '../../model/traits.js';
+
+export const nextflowTraits: Traits = {
+  scriptName: /\.nf$/,
+  javaPackage: /nextflow/,
+  publicName: /nextflow[.-]io|nf-core/,
+};

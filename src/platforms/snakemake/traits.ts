@@ -1,0 +1,3 @@
+import type { Traits } from '../../model/traits.js';
+
+export const snakemakeTraits: Traits = { scriptName: /\.smk$|^Snakefile/, publicName: /snakemake/ };
