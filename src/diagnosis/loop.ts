@@ -4,6 +4,7 @@ import { uniqueBy } from '../model/collections.js';
 import type { Observation } from '../model/event.js';
 import { plural } from '../model/format.js';
 import type { Clue } from '../model/report.js';
+import { FINISHED_ITEM } from '../model/vocabulary.js';
 import type { Rulebook } from '../rules/rulebook.js';
 import { analyseRun, type DecidedRun } from './analyse-run.js';
 import type { Analysis } from './analysis.js';
@@ -18,7 +19,7 @@ export function withLoop({ analysis, scene, decision }: DecidedRun, rulebook: Ru
   const analyseItem = ({ name, heading, log: own }: Item): Part => {
     const unit = { subject: report.subject, logs: [own] };
     const item = own.events.some(endsItem) ? analyseRun(unit, rulebook).analysis : undefined;
-    if (!item?.report.cause) return { id: name, status: 'finished' };
+    if (!item?.report.cause) return { id: name, status: FINISHED_ITEM };
     const { evidence } = item.report.cause;
     item.report.cause.evidence = uniqueBy([...evidence.slice(0, 1), heading.citation, ...evidence], ({ line }) => line);
     return { id: name, status: 'failed', analysis: item };
@@ -28,7 +29,7 @@ export function withLoop({ analysis, scene, decision }: DecidedRun, rulebook: Ru
   const isOwn = ({ analysis: item }: Part): boolean => item?.fault?.signature === last.analysis?.fault?.signature;
   // What follows the loop cannot be told from its last item, unless it is what a failed item would bring about.
   const isSequel = decision.effects.some(({ event }) => event.citation === last.analysis?.fault?.citation);
-  if (isSequel && !parts.slice(0, -1).some(isOwn)) Object.assign(last, { status: 'finished', analysis: undefined });
+  if (isSequel && !parts.slice(0, -1).some(isOwn)) Object.assign(last, { status: FINISHED_ITEM, analysis: undefined });
   const failed = parts.filter((part) => part.analysis);
   // Items do not depend on one another, as the stages of a pipeline do.
   const signatures = new Set(decision.effects.map(({ event }) => event.signature));

@@ -74,3 +74,6 @@ export const FACT = { command: 'Command', log: 'Log', memory: 'Memory', time: 'T
 
 /** These end a run from outside, before its work is done. */
 export const INTERRUPTIONS: readonly Category[] = ['time-limit', 'preempted', 'node-failure', 'cancelled'];
+
+/** The status of a loop's item that did not fail. */
+export const FINISHED_ITEM = 'finished';

@@ -1,10 +1,10 @@
-import type { ComparedRun, Comparison } from '../model/comparison.js';
+import type { Comparison } from '../model/comparison.js';
 import { plural } from '../model/format.js';
-import { CATEGORY_LABELS } from '../model/vocabulary.js';
 import { changeLines } from './changes.js';
-import { describeFate, describeRedaction } from './phrases.js';
+import { describeRedaction, describeRun } from './phrases.js';
 import { renderJson } from './printable.js';
-import { joinBlocks, Layout, SEE_VERBOSE, type TextStyle } from './text/layout.js';
+import { joinBlocks, Layout, type TextStyle } from './text/layout.js';
+import { SEE_VERBOSE } from './text/sheet.js';
 
 const LONGEST_TEXT = 200;
 const MOST_SHOWN = 10;
@@ -31,7 +31,11 @@ export function renderComparison(
   const count = changes.length === 0 ? 'No change found' : plural(changes.length, 'change');
   return joinBlocks([
     layout.headline(`${count} between the good run and the bad one`, 'yellow'),
-    [...runLines('Good', good, layout), ...layout.row('', chosen, 'dim'), ...runLines('Bad', bad, layout)],
+    [
+      ...layout.row('Good', describeRun(good)),
+      ...layout.row('', chosen, 'dim'),
+      ...layout.row('Bad', describeRun(bad)),
+    ],
     changeLines(shown, layout),
     [
       ...layout.row(
@@ -42,10 +46,4 @@ export function renderComparison(
       ...layout.row('Redacted', describeRedaction(redacted), 'dim'),
     ],
   ]);
-}
-
-function runLines(label: string, run: ComparedRun, layout: Layout): string[] {
-  const { cause } = run;
-  const fate = describeFate(run);
-  return layout.row(label, cause ? [`${fate}: ${CATEGORY_LABELS[cause.category]}`, cause.summary] : fate);
 }

@@ -1,21 +1,24 @@
-import { isDefined, sum, uniqueBy } from '../model/collections.js';
+import { isDefined, sum } from '../model/collections.js';
 import { capitalise, formatCount, formatDuration, formatRanges, listSome, ownWords, plural } from '../model/format.js';
 import type {
   Cause,
   Citation,
   Clue,
-  Excerpt,
   Fact,
   Group,
   Hypothesis,
   Member,
+  NextStep,
   OtherRun,
   Report,
   Subject,
 } from '../model/report.js';
-import { CATEGORY_LABELS, type Confidence, type Outcome } from '../model/vocabulary.js';
+import { CATEGORY_LABELS, type Confidence, FINISHED_ITEM, type Outcome } from '../model/vocabulary.js';
+import { hasMany } from './selection.js';
 
-const NEARBY_LINES = 12;
+/** A label and its text. One with no text is not shown. */
+export type Pair = readonly [label: string, text: string | null | undefined];
+
 const LONGEST_OWN_WORDS = 90;
 
 const OUTCOME_WORDS: Record<Outcome, [verb: string, beforeTime: string]> = {
@@ -48,19 +51,14 @@ export function describeVerdict({ subject, outcome, cause, concern, groups }: Re
   return `${what} in ${formatCount(failed)} of ${plural(all, memberNoun(subject))}`;
 }
 
+/** One of two runs that are compared: its fate, and its cause if it has one. */
+export function describeRun(run: Pick<Report, 'subject' | 'outcome' | 'cause'>): string[] {
+  const { cause } = run;
+  return cause ? [`${describeFate(run)}: ${CATEGORY_LABELS[cause.category]}`, cause.summary] : [describeFate(run)];
+}
+
 export function headline(report: Report): string {
   return `${describeFate(report)}: ${describeVerdict(report)}`;
-}
-
-/** Whether the subject has several tasks, shards or workflows. A workflow of one call reads as a single job. */
-export function hasMany({ subject, groups }: Pick<Report, 'subject' | 'groups'>): boolean {
-  return Math.max(sum(Object.values(subject.members?.byStatus ?? {})), sum(groups.map(({ count }) => count))) > 1;
-}
-
-/** The report's facts, with those of a group that is not shown as one. */
-export function factsOf(report: Report): Fact[] {
-  const facts = hasMany(report) ? report.facts : [...report.groups.flatMap((group) => group.facts), ...report.facts];
-  return uniqueBy(facts, ({ label, value }) => `${label} ${value}`);
 }
 
 /** `slurm-31007.out: failed, out of host memory`. */
@@ -73,13 +71,18 @@ export function memberNoun({ members }: Subject): string {
   return members?.noun ?? 'member';
 }
 
+/** `Tasks`. */
+export function membersTitle(subject: Subject): string {
+  return `${capitalise(memberNoun(subject))}s`;
+}
+
 /** `17 COMPLETED, 4 FAILED`. */
 export function describeStatuses({ members }: Subject): string {
   const counts = Object.entries(members?.byStatus ?? {});
   const ofAll = ` of ${formatCount(sum(counts.map(([, count]) => count)))}`;
   return counts
     .sort(([, a], [, b]) => b - a)
-    .map(([status, count]) => `${formatCount(count)}${status === 'finished' ? ofAll : ''} ${status}`)
+    .map(([status, count]) => `${formatCount(count)}${status === FINISHED_ITEM ? ofAll : ''} ${status}`)
     .join(', ');
 }
 
@@ -91,24 +94,29 @@ export function describeRanks(ranks: readonly number[], room = 40): string {
   return `${plural(ranks.length, 'rank')} (${list.slice(0, list.lastIndexOf(',', room))},…)`;
 }
 
-/** `rank 2 on cn03, step 48139.0, backward stage`; empty when nothing is known. */
-export function describePlace({ rank, ranks, host, unit, stage, rankCount }: Cause): string {
+/** Where a fault was met, and where its fix belongs. */
+export function whereabouts(cause: Cause | null, hasLayer = true): Pair[] {
+  if (!cause) return [];
+  return [
+    ['Where', describePlace(cause)],
+    ['Layer', hasLayer ? cause.owner?.layer.replace('-', ' ') : ''],
+    ['Look in', describeOwner(cause)],
+  ];
+}
+
+/** `rank 2 on cn03, step 48139.0, backward stage`. */
+function describePlace({ rank, ranks, host, unit, stage, rankCount }: Cause): string {
   // A lone task is rank 0 only in its launcher's terms.
   const suspects = rankCount === 1 ? [] : rank !== null && ranks.length <= 1 ? [rank] : ranks;
   const who = [suspects.length > 0 && describeRanks(suspects), host && `on ${host}`].filter(Boolean).join(' ');
   return [who, unit, stage && `${stage} stage`].filter(Boolean).join(', ');
 }
 
-/** `train.py:63 in score: total += x`; empty when no frame is known. */
-export function describeOwner({ owner }: Cause): string {
+/** `train.py:63 in score: total += x`. */
+function describeOwner({ owner }: Cause): string {
   if (!owner?.frame) return '';
   const { frame, source, raisedIn } = owner;
   return [frame, source].filter(isDefined).join(': ') + (raisedIn ? `  (raised in ${raisedIn})` : '');
-}
-
-/** Where the fix belongs, which need not be where the frame is. */
-export function describeLayer({ owner }: Cause): string {
-  return owner?.layer.replace('-', ' ') ?? '';
 }
 
 export function locate({ file, line }: Pick<Citation, 'file' | 'line'>): string {
@@ -168,12 +176,27 @@ export function causeTitle({ cause, outcome }: Report): string {
   return outcome === 'pending' ? 'Reason' : 'First fault';
 }
 
-/** A hypothesis's reasons, each beside `For` or `Against`. */
-export function reasonsOf(hypothesis: Hypothesis): [side: string, reason: string][] {
-  const on =
-    (side: string) =>
-    (reason: string): [string, string] => [side, reason];
-  return [...hypothesis.for.map(on('For')), ...hypothesis.against.map(on('Against'))];
+/** A hypothesis's reasons, each beside its side. */
+export function reasonsOf(hypothesis: Hypothesis): Pair[] {
+  return [
+    ...hypothesis.for.map((reason): Pair => ['For', reason]),
+    ...hypothesis.against.map((reason): Pair => ['Against', reason]),
+  ];
+}
+
+export function pairsOf(facts: readonly Fact[]): Pair[] {
+  return facts.map(({ label, value }) => [label, value]);
+}
+
+export function termsOf({ expect, cost }: NextStep): Pair[] {
+  return [
+    ['Expect', expect],
+    ['Cost', cost],
+  ];
+}
+
+export function nextStepTitle({ groups }: Report): string {
+  return groups.length > 1 ? 'Next step, for group 1' : 'Next step';
 }
 
 /** The heading of a log's last lines. */
@@ -185,16 +208,6 @@ export function describeTail(tail: readonly Citation[]): string {
 export function numberLines(lines: readonly Citation[]): string {
   const digits = String(lines.at(-1)?.line ?? '').length;
   return lines.map(({ line, text }) => `${String(line ?? '').padStart(digits)}  ${text}`).join('\n');
-}
-
-/** The lines around a citation; empty when the report has none. */
-export function linesAround({ file, line }: Citation, excerpts: readonly Excerpt[] = []): Citation[] {
-  if (line === null) return [];
-  const near = (each: Citation): boolean => Math.abs((each.line ?? 0) - line) <= NEARBY_LINES;
-  return excerpts
-    .filter((each) => each.file === file && each.firstLine <= line && line < each.firstLine + each.lines.length)
-    .flatMap(({ firstLine, lines }) => lines.map((text, index) => ({ file, line: firstLine + index, text })))
-    .filter(near);
 }
 
 const REDACTED_NOUNS: Record<string, [string, string?]> = {

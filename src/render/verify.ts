@@ -1,9 +1,8 @@
 import type { Verification, VerifiedRun } from '../model/verification.js';
-import { CATEGORY_LABELS } from '../model/vocabulary.js';
-import { describeFate, describeLayer, describeOwner, describePlace } from './phrases.js';
+import { describeFate, describeRun, whereabouts } from './phrases.js';
 import { renderJson } from './printable.js';
+import { nextStepLines } from './text/fault.js';
 import { joinBlocks, Layout, type TextStyle, type Tone } from './text/layout.js';
-import { nextStepLines } from './text/report.js';
 
 const LONGEST_TEXT = 240;
 
@@ -39,10 +38,8 @@ function runLines(label: string, run: VerifiedRun, layout: Layout): string[] {
   const { cause } = run;
   if (!cause) return layout.row(label, `${describeFate(run)}: ${run.concern ?? 'no fault found'}`);
   return [
-    ...layout.row(label, [`${describeFate(run)}: ${CATEGORY_LABELS[cause.category]}`, cause.summary]),
+    ...layout.row(label, describeRun(run)),
     ...layout.quotes(cause.evidence.slice(0, 1)),
-    ...layout.row('  Where', describePlace(cause)),
-    ...layout.row('  Layer', describeLayer(cause)),
-    ...layout.row('  Look in', describeOwner(cause)),
+    ...layout.rows(whereabouts(cause), '  '),
   ];
 }

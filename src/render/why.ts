@@ -1,4 +1,4 @@
-import type { Citation, Report, Why } from '../model/report.js';
+import type { Why } from '../model/report.js';
 import { CATEGORY_LABELS } from '../model/vocabulary.js';
 import { locate } from './phrases.js';
 
@@ -13,11 +13,4 @@ export function describeReasons({ signals, links }: Why): string[] {
     ...links.map(({ name, says, to }) => `→ ${locate(to)}, ${name}: ${says}`),
     ...signals.map(({ name, says, weight }) => `${weight > 0 ? '+' : ''}${weight} ${name}: ${says}`),
   ];
-}
-
-/** The last words that the cause does not already quote. */
-export function unquotedLastWords({ lastWords = [], cause }: Report): Citation[] {
-  return lastWords.filter(
-    (words) => !cause?.evidence.some(({ file, line }) => file === words.file && line === words.line),
-  );
 }

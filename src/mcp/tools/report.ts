@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import type { Group, Report } from '../../model/report.js';
-import { renderReport } from '../../render/formats.js';
-import { SEE_VERBOSE } from '../../render/text/layout.js';
+import { renderScreen, renderText } from '../../render/text/report.js';
 import { BUDGET, budgetFor, fit, type Reply, tokensOf } from '../budget.js';
 import { type Limits, prune } from '../prune.js';
 import { type Cut, cutField, NOTICE, quotingText, resultOf, type ToolCall } from '../tool.js';
@@ -83,32 +82,31 @@ function mostItems(path: string, step: Step): number {
   return path === 'facts' || path.includes('[]') ? 2 * step.clues : step.clues;
 }
 
-export async function reportReply(report: Report, maxTokens: number, call: ToolCall): Promise<Reply> {
+export function reportReply(report: Report, maxTokens: number, call: ToolCall): Promise<Reply> {
   const data = { notice: NOTICE, ...report };
-  const fullText = quotingText(await renderReport(report, { verbose: true }));
+  const fullText = quotingText(renderText(report, { verbose: true }));
   // Only a raised budget brings the full text.
   const getAll = (what: string): Cut =>
     call.again(what, { max_tokens: Math.max(BUDGET.summary + 100, budgetFor({ data, text: fullText })) });
   const { groups } = report;
   const { cut: groupCuts = [] } = cutField(groups.length > 0 && groupCut(call, groups.length));
 
-  async function screenOf(shown: Report, lost: string | undefined): Promise<string> {
-    const screen = await renderReport(shown);
-    const what = lost ?? (screen.includes(SEE_VERBOSE) ? 'what is marked "see below"' : undefined);
-    const cuts = what ? [getAll(what), ...groupCuts] : [];
-    return quotingText(screen.replaceAll(SEE_VERBOSE, '(see below)'), cuts);
+  function screenOf(shown: Report, lost: string | undefined): string {
+    const { text, isCut } = renderScreen(shown, { seeRest: '(see below)' });
+    const what = lost ?? (isCut && 'what is marked "see below"');
+    return quotingText(text, what ? [getAll(what), ...groupCuts] : []);
   }
 
   // The text is the terser form, so it often has room for what the JSON leaves out.
-  const texts = [...(maxTokens > BUDGET.summary ? [fullText] : []), await screenOf(report, undefined)];
+  const texts = [...(maxTokens > BUDGET.summary ? [fullText] : []), screenOf(report, undefined)];
   const text = texts.find((each) => tokensOf({ data: {}, text: each }, maxTokens) <= maxTokens);
-  return fit(maxTokens, LARGEST_STEP, async (size) => {
+  return fit(maxTokens, LARGEST_STEP, (size) => {
     const step = STEPS[size];
     if (!step) return { data, text: text ?? fullText };
     const brief = groups.map((group, index) => (index > 0 && index < step.detailed ? group : headline(group)));
     const { value, lost } = prune({ ...report, groups: brief }, limitsAt(size));
     const cuts = cutField(lost && getAll(lost), ...(step.groups > 0 ? groupCuts : []));
-    return { data: { notice: NOTICE, ...value, ...cuts }, text: text ?? (await screenOf(value, lost)) };
+    return { data: { notice: NOTICE, ...value, ...cuts }, text: text ?? screenOf(value, lost) };
   });
 }
 

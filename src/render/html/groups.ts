@@ -1,7 +1,8 @@
 import { formatCount } from '../../model/format.js';
 import type { Excerpt, GridCell, Group, Report } from '../../model/report.js';
 import { CATEGORY_LABELS } from '../../model/vocabulary.js';
-import { describeGroup, describeMembers, describeStatuses, hasMany } from '../phrases.js';
+import { describeGroup, describeMembers, describeStatuses, pairsOf } from '../phrases.js';
+import { hasMany } from '../selection.js';
 import { type Content, html, type Markup, prose } from './markup.js';
 import { definitions } from './page.js';
 import { capped, quote, stepDetails } from './quotes.js';
@@ -54,7 +55,7 @@ function groupCard(group: Group, index: number, { subject }: Report, excerpts: r
     <div class="title"><span class="key">${index + 1}</span><h3>${describeGroup(group, subject)}</h3>
     <span class="badge">${group.confidence}</span>${group.safeToRetry && html`<span class="badge">safe to retry</span>`}</div>
     <p>${prose(group.summary)}</p>
-    ${definitions([['Members', some], ...group.facts.map(({ label, value }) => [label, value] as const)])}
+    ${definitions([['Members', some], ...pairsOf(group.facts)])}
     ${some !== every && html`<details><summary>All ${formatCount(group.members.length)} members</summary><p class="note">${every}</p></details>`}
     ${!isFirst && group.evidence[0] && quote(group.evidence[0], excerpts)}
     ${!isFirst && group.next && html`<details><summary><strong>Next:</strong> ${prose(group.next.action)}</summary>${stepDetails(group.next)}</details>`}</article>`;

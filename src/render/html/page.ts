@@ -1,11 +1,11 @@
 import { VERSION } from '../../model/version.js';
+import type { Pair } from '../phrases.js';
+import type { Mood } from '../selection.js';
 import { type Content, html, Markup, prose, textOf } from './markup.js';
 import { STYLE } from './style.js';
 
 /** The page has no script and loads nothing, and the browser is told to hold it to that. */
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
-
-export type Tone = 'bad' | 'good' | 'unsure';
 
 /** A whole document, in one file. */
 export function page(title: string, body: Content, footnote = ''): string {
@@ -19,7 +19,7 @@ export function page(title: string, body: Content, footnote = ''): string {
   }\n`;
 }
 
-export function banner(parts: { tone: Tone; above: string; title: string; badge?: string; lead?: Content }): Markup {
+export function banner(parts: { tone: Mood; above: string; title: string; badge?: string; lead?: Content }): Markup {
   const { tone, above, title, badge, lead } = parts;
   return html`<header class="${tone}"><p class="above">${above}</p>
     <div class="title"><h1>${title}</h1>${badge && html`<span class="badge">${badge}</span>`}</div>
@@ -51,7 +51,7 @@ export function dataTable([heading = [], ...rows]: readonly (readonly Content[])
 }
 
 /** Labels beside their values. Those without a value are left out. */
-export function definitions(pairs: readonly (readonly [label: string, value: string | null | undefined])[]): Content {
+export function definitions(pairs: readonly Pair[]): Content {
   const rows = pairs.flatMap(([label, value]) => (value ? [html`<dt>${label}</dt><dd>${prose(value)}</dd>`] : []));
   return rows.length > 0 && html`<dl>${rows}</dl>`;
 }

@@ -1,6 +1,7 @@
 import { formatCount } from '../../model/format.js';
 import type { Citation, Excerpt, NextStep } from '../../model/report.js';
-import { linesAround, locate } from '../phrases.js';
+import { locate, termsOf } from '../phrases.js';
+import { linesAround } from '../selection.js';
 import { type Content, html, type Markup, prose } from './markup.js';
 import { definitions } from './page.js';
 
@@ -31,14 +32,8 @@ export function nextStep(next: NextStep): Markup {
   return html`<p class="lead">${prose(next.action)}</p>${stepDetails(next)}`;
 }
 
-export function stepDetails({ command: text, expect, cost }: NextStep): Content {
-  return [
-    command(text),
-    definitions([
-      ['Expect', expect],
-      ['Cost', cost],
-    ]),
-  ];
+export function stepDetails(next: NextStep): Content {
+  return [command(next.command), definitions(termsOf(next))];
 }
 
 /** The first of some items, and a note of how many more there are. */

@@ -1,25 +1,17 @@
 import { capitalise } from '../../model/format.js';
 import type { Details, Excerpt, Fact, Hypothesis, MissingEvidence, OtherRun, Report, Why } from '../../model/report.js';
-import type { Outcome } from '../../model/vocabulary.js';
 import { describeChange } from '../changes.js';
 import * as phrases from '../phrases.js';
-import { describeCandidate, describeReasons, unquotedLastWords } from '../why.js';
+import { confidenceOf, factsOf, hasMany, moodOf, unquotedLastWords } from '../selection.js';
+import { describeCandidate, describeReasons } from '../why.js';
 import { progressCharts } from './charts.js';
 import { groupsWithGrid } from './groups.js';
 import { type Content, html, type Markup, prose } from './markup.js';
 import { lagBars, memoryBars } from './meters.js';
-import { banner, definitions, page, section, sideBySide, type Tone, tiles } from './page.js';
+import { banner, definitions, page, section, sideBySide, tiles } from './page.js';
 import { capped, command, nextStep, numberedLines, quote } from './quotes.js';
 import { timeline } from './timeline.js';
 
-const TONES: Record<Outcome, Tone> = {
-  failed: 'bad',
-  hung: 'bad',
-  succeeded: 'good',
-  running: 'good',
-  pending: 'unsure',
-  unknown: 'unsure',
-};
 const MOST_ITEMS = 20;
 
 /** One page that works offline: the verdict, the next step, and then only the pictures that the job has data for. */
@@ -29,17 +21,17 @@ export function renderHtml(report: Report): string {
   const example = groups[0] && phrases.describeMembers(groups[0].members.slice(0, 1));
   const body = [
     verdict(report, excerpts),
-    section(groups.length > 1 ? 'Next step, for group 1' : 'Next step', next && nextStep(next)),
-    section(`${capitalise(phrases.memberNoun(subject))}s by cause`, groupsWithGrid(report, excerpts)),
+    section(phrases.nextStepTitle(report), next && nextStep(next)),
+    section(`${phrases.membersTitle(subject)} by cause`, groupsWithGrid(report, excerpts)),
     section('Peak memory against its limit', memoryBars(details?.memory.slice(0, MOST_ITEMS) ?? [])),
     details && [lagBars(details), tiles(...progressCharts(details))],
-    section(phrases.hasMany(report) && example ? `Timeline of ${example}` : 'Timeline', timeline(report, excerpts)),
+    section(hasMany(report) && example ? `Timeline of ${example}` : 'Timeline', timeline(report, excerpts)),
     section(
       'Last words',
       unquotedLastWords(report).map((words) => quote(words, [])),
     ),
     sideBySide(
-      !leadsWithFacts(report) && section('Facts', facts(phrases.factsOf(report))),
+      !leadsWithFacts(report) && section('Facts', facts(factsOf(report))),
       section('Hypotheses', report.hypotheses.map(hypothesis)),
       section('Missing evidence', capped(report.missing, MOST_ITEMS, missing)),
       section('Other runs', capped(report.otherRuns ?? [], MOST_ITEMS, otherRun)),
@@ -56,23 +48,19 @@ export function renderHtml(report: Report): string {
 
 function verdict(report: Report, excerpts: readonly Excerpt[]): Markup {
   const { cause, groups } = report;
-  const hasOneCause = cause && cause.category !== 'unknown' && groups.length <= 1;
+  const confidence = confidenceOf(report);
   return banner({
-    tone: report.concern && !cause ? 'unsure' : TONES[report.outcome],
+    tone: moodOf(report),
     above: phrases.describeFate(report),
     title: capitalise(phrases.describeVerdict(report)),
-    badge: hasOneCause ? `${cause.confidence}: ${phrases.CONFIDENCE_MEANINGS[cause.confidence]}` : undefined,
+    badge: confidence && `${confidence}: ${phrases.CONFIDENCE_MEANINGS[confidence]}`,
     lead: [
       cause && [
         html`<p class="lead">${groups.length > 1 && 'The largest group: '}${prose(cause.summary)}</p>`,
-        definitions([
-          ['Where', phrases.describePlace(cause)],
-          ['Layer', phrases.describeLayer(cause)],
-          ['Look in', phrases.describeOwner(cause)],
-        ]),
+        definitions(phrases.whereabouts(cause)),
         capped(cause.evidence, MOST_ITEMS, (citation) => quote(citation, excerpts)),
       ],
-      leadsWithFacts(report) && facts(phrases.factsOf(report)),
+      leadsWithFacts(report) && facts(factsOf(report)),
     ],
   });
 }
@@ -83,7 +71,7 @@ function leadsWithFacts({ cause, concern, details }: Report): boolean {
 }
 
 function facts(all: readonly Fact[]): Content {
-  return definitions(all.map(({ label, value }) => [label, value]));
+  return definitions(phrases.pairsOf(all));
 }
 
 function hypothesis(each: Hypothesis): Markup {

@@ -2,7 +2,8 @@ import { groupBy, isDefined } from '../../model/collections.js';
 import { clip, formatDuration, plural, sortedSet } from '../../model/format.js';
 import type { Clue, Excerpt, Report, TimelineEntry } from '../../model/report.js';
 import { secondsBetween } from '../../model/time.js';
-import { describeRanks, describeSpread, linesAround, locate } from '../phrases.js';
+import { describeRanks, describeSpread, locate } from '../phrases.js';
+import { linesAround } from '../selection.js';
 import { type Content, html, type Markup, prose } from './markup.js';
 import { leftOut, numberedLines } from './quotes.js';
 

@@ -1,22 +1,12 @@
 import { groupBy } from '../../model/collections.js';
-import { capitalise, formatCount } from '../../model/format.js';
-import type {
-  Cause,
-  Citation,
-  Clue,
-  Details,
-  Fact,
-  Group,
-  Hypothesis,
-  NextStep,
-  Report,
-  Why,
-} from '../../model/report.js';
+import { formatCount } from '../../model/format.js';
+import type { Cause, Citation, Clue, Details, Group, Hypothesis, NextStep, Report, Why } from '../../model/report.js';
 import { VERSION } from '../../model/version.js';
 import { CATEGORY_LABELS } from '../../model/vocabulary.js';
 import { describeChange } from '../changes.js';
 import * as phrases from '../phrases.js';
-import { describeCandidate, describeReasons, unquotedLastWords } from '../why.js';
+import { factsOf, hasMany, linesAround, setAside, unquotedLastWords } from '../selection.js';
+import { describeCandidate, describeReasons } from '../why.js';
 import { blocks, code, document, fenced, inline, list, table } from './syntax.js';
 
 /** These keep a ticket within the 65,536 characters that a GitHub issue may hold, for all but extreme jobs. */
@@ -27,15 +17,16 @@ const MOST_RECORD_CHARACTERS = 6000;
 /** A ticket: what happened, what to do, and then the evidence that support would ask for. */
 export function renderMarkdown(report: Report): string {
   const { cause, groups, details, next } = report;
+  const { open, cleared } = setAside(report);
   return document([
     `# ${inline(phrases.headline(report))}`,
     overview(report),
     cause && section(phrases.causeTitle(report), firstFault(cause, details)),
-    next && section(groups.length > 1 ? 'Next step, for group 1' : 'Next step', nextStep(next)),
-    phrases.hasMany(report) &&
+    next && section(phrases.nextStepTitle(report), nextStep(next)),
+    hasMany(report) &&
       section('Failures by cause', blocks(capped(groups, (group, index) => groupSection(group, index, report)))),
     section('Last words', quotes(unquotedLastWords(report))),
-    section('Facts', facts(phrases.factsOf(report))),
+    section('Facts', labelled(phrases.pairsOf(factsOf(report)))),
     section(
       'Changes since the good run',
       list(capped(report.changes ?? [], (change) => inline(describeChange(change)))),
@@ -43,8 +34,8 @@ export function renderMarkdown(report: Report): string {
     section('Also failed', clues(report.otherFaults)),
     section('Hypotheses', list(report.hypotheses.map(hypothesis))),
     section('Fallout', clues(report.fallout)),
-    section('Also seen', clues(report.ruledOut.filter(({ open }) => open))),
-    section('Ruled out', clues(report.ruledOut.filter(({ open }) => !open))),
+    section('Also seen', clues(open)),
+    section('Ruled out', clues(cleared)),
     section('Other runs', list(capped(report.otherRuns ?? [], (run) => inline(phrases.describeOtherRun(run))))),
     section(
       'Missing evidence',
@@ -69,23 +60,21 @@ function capped<Item>(items: readonly Item[], render: (item: Item, index: number
   return [...items.slice(0, MOST_ITEMS).map(render), ...note];
 }
 
-function labelled(pairs: readonly (readonly [label: string, text: string | null | undefined])[]): string {
+function labelled(pairs: readonly phrases.Pair[]): string {
   return list(pairs.flatMap(([label, text]) => (text ? [`**${inline(label)}:** ${inline(text)}`] : [])));
 }
 
 function overview({ cause, subject }: Report): string {
   return labelled([
-    [`${capitalise(phrases.memberNoun(subject))}s`, phrases.describeStatuses(subject)],
+    [phrases.membersTitle(subject), phrases.describeStatuses(subject)],
     ['Cause', cause && `${CATEGORY_LABELS[cause.category]} (\`${cause.category}\`)`],
     ['Confidence', cause && `${cause.confidence} (${phrases.CONFIDENCE_MEANINGS[cause.confidence]})`],
-    ['Where', cause && phrases.describePlace(cause)],
-    ['Layer', cause && phrases.describeLayer(cause)],
-    ['Look in', cause && phrases.describeOwner(cause)],
+    ...phrases.whereabouts(cause),
   ]);
 }
 
 function firstFault({ summary, evidence }: Cause, details: Details | undefined): string {
-  const around = evidence[0] ? phrases.linesAround(evidence[0], details?.excerpts) : [];
+  const around = evidence[0] ? linesAround(evidence[0], details?.excerpts) : [];
   const context = around.length > 1 && titled('The lines around it', phrases.numberLines(around));
   return blocks([inline(summary), quotes(evidence), context]);
 }
@@ -100,15 +89,8 @@ function shell(command: string | undefined): string {
   return command ? fenced(command, 'sh') : '';
 }
 
-function nextStep({ action, command, expect, cost }: NextStep): string {
-  return blocks([
-    inline(action),
-    shell(command),
-    labelled([
-      ['Expect', expect],
-      ['Cost', cost],
-    ]),
-  ]);
+function nextStep(next: NextStep): string {
+  return blocks([inline(next.action), shell(next.command), labelled(phrases.termsOf(next))]);
 }
 
 function groupSection(group: Group, index: number, { subject }: Report): string {
@@ -118,16 +100,12 @@ function groupSection(group: Group, index: number, { subject }: Report): string 
       ['Members', phrases.describeMembers(group.members, MOST_MEMBER_CHARACTERS)],
       ['Confidence', group.confidence],
       ['Safe to retry unchanged', group.safeToRetry ? 'yes' : 'no'],
-      ...group.facts.map(({ label, value }) => [label, value] as const),
+      ...phrases.pairsOf(group.facts),
     ]),
     // The first group's evidence and next step stand above.
     index > 0 &&
       blocks([inline(group.summary), quotes(group.evidence.slice(0, 3)), group.next && nextStep(group.next)]),
   ]);
-}
-
-function facts(all: readonly Fact[]): string {
-  return labelled(all.map(({ label, value }) => [label, value]));
 }
 
 function clues(all: readonly Clue[]): string {

@@ -1,4 +1,5 @@
-import type { Citation, NextStep, Report } from '../../model/report.js';
+import type { NextStep, Report } from '../../model/report.js';
+import { isAmong } from '../selection.js';
 
 /** A path of over 50 characters, or else a span of code, which stays as it is so that it can be copied. */
 const CODE_OR_LONG_PATH = /`[^`]*`|[^\s'"`(]{50,}[\w/…]/g;
@@ -17,9 +18,8 @@ export function inBrief(report: Report): Report {
         : path;
     });
   const telling = fallout.filter(({ routine }) => !routine);
-  const isFallout = ({ file, line }: Citation): boolean =>
-    cause?.category !== 'unknown' && telling.some(({ evidence }) => evidence?.file === file && evidence.line === line);
-  const evidence = cause?.evidence.filter((each, index) => index === 0 || !isFallout(each)) ?? [];
+  const retold = cause?.category === 'unknown' ? [] : telling.map(({ evidence }) => evidence);
+  const evidence = cause?.evidence.filter((each, index) => index === 0 || !isAmong(each, retold)) ?? [];
   return {
     ...report,
     cause: cause && { ...cause, summary: shorten(cause.summary), evidence },

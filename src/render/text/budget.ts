@@ -1,6 +1,3 @@
-import { plural } from '../../model/format.js';
-import { SEE_VERBOSE } from './layout.js';
-
 /** How many of each thing a text report shows. */
 export interface Limits {
   /** The most characters of one quotation or sentence. */
@@ -31,7 +28,7 @@ export const NO_LIMITS: Limits = {
 };
 
 /** From generous to tight. The first that fits a screen is used. */
-export const SHRINKING_LIMITS: [Limits, ...Limits[]] = [
+export const SHRINKING_LIMITS: readonly Limits[] = [
   { characters: 400, quotes: 5, groups: 6, quoted: 6, advised: 6, facts: 6, clues: 3, hypotheses: 3, missing: 3 },
   { characters: 320, quotes: 4, groups: 6, quoted: 6, advised: 6, facts: 5, clues: 2, hypotheses: 2, missing: 2 },
   { characters: 300, quotes: 3, groups: 6, quoted: 6, advised: 6, facts: 4, clues: 1, hypotheses: 2, missing: 2 },
@@ -44,20 +41,3 @@ export const SHRINKING_LIMITS: [Limits, ...Limits[]] = [
   { characters: 180, quotes: 2, groups: 3, quoted: 1, advised: 1, facts: 1, clues: 0, hypotheses: 1, missing: 1 },
   { characters: 130, quotes: 1, groups: 3, quoted: 1, advised: 1, facts: 0, clues: 0, hypotheses: 1, missing: 1 },
 ];
-
-/** Keeps count of what a report leaves out, so that it can say so. */
-export class Cuts {
-  private readonly counts = new Map<string, { count: number; nouns?: string }>();
-
-  take<Item>(items: readonly Item[], limit: number, noun: string, nouns?: string): Item[] {
-    const count = (this.counts.get(noun)?.count ?? 0) + Math.max(0, items.length - limit);
-    if (count > 0) this.counts.set(noun, { count, nouns });
-    return items.slice(0, limit);
-  }
-
-  /** Empty when nothing was cut. */
-  describe(): string {
-    const parts = [...this.counts].map(([noun, { count, nouns }]) => plural(count, noun, nouns));
-    return parts.length > 0 ? `${parts.join(', ')} ${SEE_VERBOSE}` : '';
-  }
-}

@@ -2,7 +2,7 @@ import { styleText } from 'node:util';
 import { groupBy } from '../../model/collections.js';
 import { clip, formatCount } from '../../model/format.js';
 import type { Citation } from '../../model/report.js';
-import { locate } from '../phrases.js';
+import { locate, type Pair } from '../phrases.js';
 import { printable, printableLine } from '../printable.js';
 
 export interface TextStyle {
@@ -56,6 +56,10 @@ export class Layout {
       const start = index === 0 && name ? this.paint('bold', name) + ' '.repeat(lead - name.length) : MARGIN;
       return start + (tone ? this.paint(tone, line) : line);
     });
+  }
+
+  rows(pairs: readonly Pair[], indent = ''): string[] {
+    return pairs.flatMap(([label, text]) => this.row(indent + label, text ?? ''));
   }
 
   /** Never wrapped or clipped: a part of a command could do something else. */
@@ -137,6 +141,3 @@ function wrap(text: string, columns: number): string[] {
   }
   return start < text.length || lines.length === 0 ? [...lines, text.slice(start)] : lines;
 }
-
-/** Points to a flag. The MCP server looks for it, as its caller has no flags. */
-export const SEE_VERBOSE = '(see --verbose)';
