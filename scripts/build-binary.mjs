@@ -11,13 +11,14 @@ import { writeNotices } from './notices.mjs';
 
 const OUTPUT = 'build/firstfault';
 const FUSE = 'NODE_SEA_FUSE_fce680ab2cc467b6e072b8b5df1996b2';
-const SHIPPED = ['dist/assets/**', 'skills/**', 'schema/**', 'recipes/**', 'package.json', 'LICENSE'];
+const SHIPPED = globSync(['dist/assets/**', 'skills/**', 'schema/**', 'recipes/**', 'package.json', 'LICENSE']);
 
 /** Nothing can be loaded from node_modules, and `readAsset` reads from the executable. */
 const SELF_CONTAINED = {
   ...COMMONJS_OPTIONS,
   external: [],
   minifyWhitespace: true,
+  define: { ...COMMONJS_OPTIONS.define, embeddedNames: JSON.stringify(SHIPPED) },
   banner: { js: `${COMMONJS_OPTIONS.banner.js}const embeddedAsset=require('node:sea').getAsset;` },
 };
 
@@ -47,7 +48,7 @@ async function makeBlob(folder) {
   const [main, config, output] = ['main.cjs', 'sea.json', 'sea.blob'].map((name) => path.join(folder, name));
   const contents = `require('./src/cli/main.ts').main(process.argv.slice(2))`;
   await build({ ...SELF_CONTAINED, stdin: { contents, resolveDir: '.' }, outfile: main });
-  const assets = Object.fromEntries(globSync(SHIPPED).map((name) => [name, name]));
+  const assets = Object.fromEntries(SHIPPED.map((name) => [name, name]));
   for (const worker of WORKERS) {
     assets[worker.outfile] = path.join(folder, path.basename(worker.outfile));
     await build({ ...SELF_CONTAINED, ...worker, outfile: assets[worker.outfile] });

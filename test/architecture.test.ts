@@ -95,7 +95,7 @@ test('the engine names no platform', () => {
 
 const MAY_NAME_PLATFORMS = {
   theRegistry: ['platforms/registry.ts', 'platforms/traits.ts'],
-  whatUsersType: ['cli/', 'mcp/tools/', 'gather/options.ts', 'features/diff/mention.ts', 'features/skills.ts'],
+  whatUsersType: ['cli/', 'mcp/tools/', 'gather/options.ts'],
   aDocumentedValueInJson: ['model/report.ts'],
   text: ['rules/families/hpc/fabric.ts', 'rules/families/hpc/licences.ts', 'rules/families/system/network.ts'],
 };

@@ -1,15 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { readAsset } from '../io/assets.js';
+import { listAssets, readAsset } from '../io/assets.js';
 import { errorCode, errorMessage, FirstfaultError } from '../model/errors.js';
-
-/** Listed here because a single executable has no folder to look in. */
-export const SKILLS = [
-  'slurm-job-triage',
-  'training-run-debugging',
-  'terra-workflow-debugging',
-  'pipeline-debugging',
-] as const;
 
 export interface InstalledSkill {
   file: string;
@@ -21,7 +13,7 @@ export interface InstalledSkill {
 
 /** Copies the skills into a folder. A file that differs is replaced only with `force`, and is then set aside. */
 export function installSkills(folder: string, { force = false } = {}): InstalledSkill[] {
-  return SKILLS.map((name) => {
+  return listAssets('skills').map((name) => {
     const content = readAsset(`skills/${name}/SKILL.md`);
     const file = path.join(folder, name, 'SKILL.md');
     try {

@@ -39,3 +39,8 @@ export interface DiagnoseOptions {
   /** The most failed workflows or shards whose logs are read. */
   maxFailures?: number;
 }
+
+/** The flags with which another command finds the same runs. */
+export function flagsToReach({ ssh, cluster, cromwell }: DiagnoseOptions): string[] {
+  return Object.entries({ ssh, cluster, cromwell }).flatMap(([name, value]) => (value ? [`--${name}`, value] : []));
+}

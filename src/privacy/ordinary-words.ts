@@ -1,3 +1,4 @@
+import { remembered } from '../model/collections.js';
 import type { Rule } from '../model/rule.js';
 import { anyPlatforms } from '../platforms/traits.js';
 import * as stageTables from '../rules/stages.js';
@@ -37,7 +38,7 @@ export class OrdinaryWords {
   private readonly words: Set<string>;
 
   constructor(rules: readonly Rule[]) {
-    this.words = new Set(vocabularyOf(rules));
+    this.words = new Set(remembered(VOCABULARIES, rules, () => vocabularyOf(rules)));
   }
 
   add(word: string): void {
@@ -61,11 +62,8 @@ export class OrdinaryWords {
 const VOCABULARIES = new WeakMap<readonly Rule[], ReadonlySet<string>>();
 
 function vocabularyOf(rules: readonly Rule[]): ReadonlySet<string> {
-  const known = VOCABULARIES.get(rules);
-  if (known) return known;
   const words = new Set(EVERYDAY_WORDS.trim().split(/\s+/));
   addFrom([rules.map(({ cues, pattern, summary }) => [cues, pattern, summary]), Object.values(stageTables)], words);
-  VOCABULARIES.set(rules, words);
   return words;
 }
 

@@ -1,3 +1,5 @@
+import { remembered } from '../model/collections.js';
+import { memoised } from '../model/memo.js';
 import { looksChosen, looksLikeAPassword, looksRandom } from './randomness.js';
 import { matchAt, type Span } from './span.js';
 import { isStandIn, toItsEnd, valueAt } from './values.js';
@@ -125,17 +127,10 @@ function secretsNear(cues: RegExp, text: string): Span[] {
   return spans;
 }
 
-const placesByCue = new Map<string, Place[]>();
-
-function placesOf(cue: string): Place[] {
-  const places = placesByCue.get(cue) ?? PLACES.filter(({ cues }) => cues.split(' ').includes(cue));
-  placesByCue.set(cue, places);
-  return places;
-}
+const placesOf = memoised((cue) => PLACES.filter(({ cues }) => cues.split(' ').includes(cue)));
 
 function* secretsAt(place: Place, text: string): Generator<Span> {
-  const pattern = compiled.get(place) ?? new RegExp(place.pattern, 'g');
-  compiled.set(place, pattern);
+  const pattern = remembered(compiled, place, () => new RegExp(place.pattern, 'g'));
   for (const { 0: match, 1: group, index } of text.matchAll(pattern)) {
     const start = index + match.lastIndexOf(group ?? '');
     const value = group ? { start, end: start + group.length, text: group, isQuoted: true } : valueAt(text, start);

@@ -3,16 +3,12 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { createProgram } from '../../src/cli/program.js';
-import { SKILLS } from '../../src/features/skills.js';
 import { firstfault, scratchFolder } from '../support/cli.js';
 import { connectInProcess } from './client.js';
 
+const SKILLS = fs.readdirSync('skills');
 const read = (skill) => fs.readFileSync(`skills/${skill}/SKILL.md`, 'utf8');
 const codeSpans = (text) => [...text.replace(/```[^`]*```/g, '').matchAll(/`([^`]+)`/g)].map(([, span]) => span);
-
-test('every shipped skill is one that gets installed', () => {
-  expect(fs.readdirSync('skills').sort()).toEqual([...SKILLS].sort());
-});
 
 describe.each(SKILLS)('%s', (skill) => {
   const text = read(skill);

@@ -3,7 +3,7 @@ import type { Change } from '../../model/report.js';
 import type { Steadier } from './steady.js';
 
 /** Past this many edits two texts have little in common, and the search takes long. */
-export const MOST_EDITS = 1500;
+const MOST_EDITS = 1500;
 /** A scheduler's directive starts like a comment. */
 const COMMENT = /^#(?!!|[A-Z$]{1,8} +-)/;
 

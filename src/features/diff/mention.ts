@@ -1,15 +1,12 @@
 import type { Analysis } from '../../diagnosis/analysis.js';
-import type { DiagnoseOptions } from '../../gather/options.js';
+import { type DiagnoseOptions, flagsToReach } from '../../gather/options.js';
 import { shellQuote } from '../../model/format.js';
 import type { Fact } from '../../model/report.js';
 
 /** The command that compares some runs, on the cluster that they were read from. */
-export function diffCommand(targets: readonly string[], { ssh, cluster, cromwell }: DiagnoseOptions): string {
-  const flags = Object.entries({ ssh, cluster, cromwell }).flatMap(([name, value]) =>
-    value ? [`--${name}`, value] : [],
-  );
+export function diffCommand(targets: readonly string[], options: DiagnoseOptions): string {
   const words = targets.map((target) => (/^-./.test(target) ? `./${target}` : target));
-  return ['firstfault', 'diff', ...words, ...flags].map(shellQuote).join(' ');
+  return ['firstfault', 'diff', ...words, ...flagsToReach(options)].map(shellQuote).join(' ');
 }
 
 /** For a failed run, the last one of its name that succeeded. */

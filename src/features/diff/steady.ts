@@ -1,4 +1,5 @@
 // What differs between any two runs, and so says nothing of why one failed.
+import { escapeRegExp } from '../../privacy/strings.js';
 
 const MONTH = '(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}';
 const DATE = String.raw`(?<!\d)20\d\d[-_/.]?[01]\d[-_/.]?[0-3]\d`;
@@ -36,7 +37,7 @@ export class Steadier {
   /** `ids` are the runs' own: job ids and hosts. */
   constructor(ids: readonly string[]) {
     const words = [...new Set(ids)].filter((id) => /^[\w.-]{3,}$/.test(id)).sort((a, b) => b.length - a.length);
-    const any = words.map((id) => id.replaceAll('.', '\\.')).join('|');
+    const any = words.map(escapeRegExp).join('|');
     this.own = any ? new RegExp(`(?<!\\d)(?:${any})(?!\\d)`, 'g') : undefined;
   }
 

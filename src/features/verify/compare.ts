@@ -1,40 +1,23 @@
 import type { Analysis } from '../../diagnosis/analysis.js';
-import { groupKey } from '../../diagnosis/groups.js';
 import { FirstfaultError } from '../../model/errors.js';
-import { formatDuration } from '../../model/format.js';
 import type { Cause, Citation, NextStep, Report } from '../../model/report.js';
 import type { UntestedGroup, Verification, VerificationWarning, VerifiedRun } from '../../model/verification.js';
-import { CATEGORY_LABELS, type Category, INTERRUPTIONS } from '../../model/vocabulary.js';
+import { CATEGORY_LABELS, INTERRUPTIONS } from '../../model/vocabulary.js';
 import { type Order, remedyForGoodThenBad, ruleOnOlder } from './order.js';
+import { type Reach, reachOf } from './reach.js';
+import { isSameFault } from './same-fault.js';
 import { ruleOnSpeed } from './speed.js';
-import { GIVE_THE_JOB, MEND_THE_SOURCE, RERUN_THE_REST, RUN_FURTHER, WAIT, WITHOUT_THE_FALLBACK } from './steps.js';
+import {
+  GIVE_THE_JOB,
+  MEND_THE_SOURCE,
+  RERUN_THE_REST,
+  RUN_FURTHER,
+  type Ruling,
+  WAIT,
+  WITHOUT_THE_FALLBACK,
+} from './steps.js';
 import { describeUntested, untestedGroups, untestedWarning } from './untested.js';
 import { warningsAbout } from './warnings.js';
-
-/** These are met at whatever line comes next, so the frame does not tell one from another. */
-const WANDERING: readonly Category[] = [
-  'host-oom',
-  'gpu-oom',
-  'gpu-memory-access',
-  'gpu-hardware',
-  'disk-full',
-  'killed',
-  'communication',
-  'numerical',
-];
-
-/** Runs vary in speed, so only one that has lasted this many times as long is surely further on. */
-const WELL_PAST = 2;
-
-type Ruling = Pick<Verification, 'result' | 'summary' | 'next'>;
-
-/** How a later run stands to the step at which an earlier one failed. */
-interface Reach {
-  /** Undefined when the two runs' progress cannot be compared. */
-  isPast?: boolean;
-  /** `step 12, and the fault came at step 40`. */
-  words: string;
-}
 
 interface Circumstances {
   /** Where the second run says that it stepped over the old kind of fault. */
@@ -56,11 +39,11 @@ export function compareRuns(before: Analysis, after: Analysis, { hidden, order, 
   }
   if (order?.older === 'second' && !after.report.cause)
     return { schemaVersion: 1, ...ruleOnOlder(order, diff), ...runs, warnings: [], untested: [] };
-  const reach = reachByTime(runs, reachOf(before, after, runs));
+  const reach = reachOf(before, after, runs);
   const ruling = after.report.cause ? ruleOnFault(old, after.report.cause, after, reach) : ruleOnPass(after, reach);
   const isPass = ruling.result === 'fixed';
   const warnings = isPass || !after.report.cause ? warningsAbout(before, after, runs.before.step, hidden) : [];
-  const untested = untestedGroups(before.report, after.report);
+  const untested = untestedGroups(before.report, after);
   const { result, summary, next } = isPass ? qualified(ruling, warnings, before.report, untested) : ruling;
   warnings.push(...untested.map(untestedWarning));
   return { schemaVersion: 1, result, summary, ...runs, warnings, untested, next };
@@ -85,33 +68,6 @@ function describeRun(analysis: Analysis): VerifiedRun {
 function stepOf({ fault, pace }: Analysis): number | null {
   const turn = fault?.lasting ? fault.captures.step : undefined;
   return turn === undefined ? (pace.last?.step ?? null) : Number(turn);
-}
-
-function reachOf(before: Analysis, after: Analysis, runs: Pick<Verification, 'before' | 'after'>): Reach {
-  const [failedAt, reached] = [runs.before.step, runs.after.step];
-  const counter = after.pace.last?.counter ?? before.pace.last?.counter ?? 'step';
-  if (failedAt === null) {
-    // It failed before its work began, so any counted work is beyond that.
-    const isPast = reached !== null && before.pace.last === undefined ? true : undefined;
-    return { isPast, words: reached === null ? '' : `${counter} ${reached}` };
-  }
-  const earlier = `the earlier run failed at ${before.pace.last?.counter ?? 'step'} ${failedAt}`;
-  const isOtherCount = reached !== null && before.pace.last?.counter !== after.pace.last?.counter;
-  if (isOtherCount || (reached === null && after.report.outcome === 'succeeded')) return { words: '' };
-  if (reached === null) return { isPast: false, words: `no ${counter} yet; ${earlier}` };
-  // A run that failed after its last step, in saving say, is passed by one that finishes at that same step.
-  const wasLastStep = failedAt >= (before.pace.last?.total ?? after.pace.last?.total ?? failedAt) - 1;
-  const isPast = reached > failedAt || (reached === failedAt && wasLastStep && after.report.outcome === 'succeeded');
-  return { isPast, words: `${counter} ${reached}; ${earlier}` };
-}
-
-/** Where the earlier log counts no steps, a run that has not finished is measured by the clock. */
-function reachByTime({ before, after }: Pick<Verification, 'before' | 'after'>, bySteps: Reach): Reach {
-  const [failedAfter, elapsed] = [before.subject.elapsedSeconds, after.subject.elapsedSeconds];
-  if (before.step !== null || after.outcome === 'succeeded' || !failedAfter || elapsed === undefined) return bySteps;
-  const words = `${formatDuration(elapsed)}; the earlier run failed after ${formatDuration(failedAfter)}`;
-  if (elapsed > WELL_PAST * failedAfter) return { isPast: true, words };
-  return elapsed < failedAfter ? { isPast: false, words } : bySteps;
 }
 
 function ruleOnFault(old: Cause, cause: Cause, { report }: Analysis, { isPast, words }: Reach): Ruling {
@@ -150,28 +106,6 @@ function ruleOnFault(old: Cause, cause: Cause, { report }: Analysis, { isPast, w
         ? ', after it got past the old one'
         : ', before it got past the old one, so the fix is untested';
   return { result: 'new-fault', summary: `It failed in another way (${label})${standing}`, next };
-}
-
-/** A message may quote other data each time, and one message may come from two places, so both message and place count. */
-function isSameFault(old: Cause, cause: Cause): boolean {
-  if (old.category !== cause.category) return false;
-  const lines = [old, cause].map(({ owner }) => owner?.raisedIn ?? owner?.frame);
-  const [oldPlace, place] = lines.map((line) => line?.replace(/:\d+ /, ' '));
-  const isSameMessage = groupKey(old) === groupKey(cause);
-  if (WANDERING.includes(old.category)) return isSameMessage || old.category === 'numerical' || isSameRule(old, cause);
-  if (old.category === 'hang') return isSameMessage || !old.stage || !cause.stage || old.stage === cause.stage;
-  if (!oldPlace || !place) return isSameMessage;
-  const isSameLine = lines[0] === lines[1] && kindOf(old) === kindOf(cause);
-  return (isSameMessage && oldPlace === place) || (isSameLine && old.category !== 'environment');
-}
-
-function isSameRule(old: Cause, cause: Cause): boolean {
-  return old.rule !== null && old.rule === cause.rule;
-}
-
-/** The exception's name, where the message begins with one. */
-function kindOf({ signature }: Cause): string {
-  return signature.split(':', 1)[0] ?? '';
 }
 
 function ruleOnPass({ report }: Analysis, { isPast, words }: Reach): Ruling {

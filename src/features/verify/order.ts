@@ -3,7 +3,7 @@ import { readLogName } from '../../gather/runs/names.js';
 import { SAME_HOUR } from '../../gather/runs/split.js';
 import type { ByteSource } from '../../model/evidence.js';
 import { isDated } from '../../model/time.js';
-import type { Verification } from '../../model/verification.js';
+import type { Ruling } from './steps.js';
 
 export interface Order {
   older: 'first' | 'second';
@@ -13,7 +13,7 @@ export interface Order {
 
 interface Timed {
   analysis: Analysis;
-  logs: readonly (ByteSource & { modified?: number })[];
+  logs: readonly ByteSource[];
 }
 
 /** What can put two runs in order, the surest first, with the least difference that counts. */
@@ -51,7 +51,7 @@ export function remedyForGoodThenBad(order: Order | undefined, diff: string): st
 }
 
 /** A good run from before the fault fixed nothing. */
-export function ruleOnOlder({ by }: Order, diff: string): Pick<Verification, 'result' | 'summary' | 'next'> {
+export function ruleOnOlder({ by }: Order, diff: string): Ruling {
   return {
     result: 'inconclusive',
     summary: `The run with no fault is the older one, by ${by}, so it cannot show a fix`,

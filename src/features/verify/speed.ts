@@ -1,21 +1,11 @@
 import type { Analysis } from '../../diagnosis/analysis.js';
 import { formatDuration } from '../../model/format.js';
-import type { NextStep } from '../../model/report.js';
-import type { Verification } from '../../model/verification.js';
 import { describePoint } from '../../training/curves.js';
 import { finalStepSeconds, type Slowdown, type Straggler } from '../../training/speed.js';
-
-type Ruling = Pick<Verification, 'result' | 'summary' | 'next'>;
+import { RUN_ON, type Ruling } from './steps.js';
 
 /** One slow step can be chance, and one fast step too. */
 const STEPS_TO_TELL = 5;
-
-const RUN_ON: NextStep = {
-  kind: 'check',
-  action: 'Run the same workload further, with the same logging, then verify again.',
-  expect: 'It keeps its speed, or slows as before.',
-  cost: 'One run, a few steps past that point.',
-};
 
 /** For an earlier run that had no fault but its speed. Undefined if it was not slow either. */
 export function ruleOnSpeed(before: Analysis, after: Analysis): Ruling | undefined {

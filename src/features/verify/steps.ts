@@ -1,4 +1,7 @@
 import type { NextStep } from '../../model/report.js';
+import type { Verification } from '../../model/verification.js';
+
+export type Ruling = Pick<Verification, 'result' | 'summary' | 'next'>;
 
 export const WAIT: NextStep = {
   kind: 'wait',
@@ -12,6 +15,13 @@ export const RUN_FURTHER: NextStep = {
   kind: 'check',
   action: 'Run the same workload past the failing step (if it is still running, wait), then verify again.',
   cost: 'One run, up to that step.',
+};
+
+export const RUN_ON: NextStep = {
+  kind: 'check',
+  action: 'Run the same workload further, with the same logging, then verify again.',
+  expect: 'It keeps its speed, or slows as before.',
+  cost: 'One run, a few steps past that point.',
 };
 
 export const GIVE_THE_JOB: NextStep = {

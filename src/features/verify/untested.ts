@@ -1,10 +1,9 @@
+import type { Analysis } from '../../diagnosis/analysis.js';
 import { sum } from '../../model/collections.js';
 import { formatCount, listSome, plural } from '../../model/format.js';
-import type { Details, Member, Report } from '../../model/report.js';
+import type { Member, Report } from '../../model/report.js';
 import type { UntestedGroup, VerificationWarning } from '../../model/verification.js';
 import { CATEGORY_LABELS } from '../../model/vocabulary.js';
-
-type Run = Report & { details: Details };
 
 const MOST_NAMED = 6;
 const ARRAY_TASK = /^\d+_(\d+)$/;
@@ -16,7 +15,7 @@ function keyOf({ id, sample }: Member): string | undefined {
 }
 
 /** The earlier run's failed members that the later run is not seen to have run again. */
-export function untestedGroups(before: Run, after: Run): UntestedGroup[] {
+export function untestedGroups(before: Report, after: Analysis): UntestedGroup[] {
   // Only these are rerun a few members at a time. A workflow or a script that succeeds has done all of its work.
   const isArray = before.groups.some(({ members }) => members.some(({ id }) => ARRAY_TASK.test(id)));
   if (!isArray && before.subject.kind !== 'submission') return [];
@@ -34,9 +33,10 @@ export function untestedGroups(before: Run, after: Run): UntestedGroup[] {
     .filter(({ members }) => members.length > 0);
 }
 
-/** A run with no members of its own is one task or workflow, which its name may tell. */
-function keysOf({ details, subject }: Run): (string | undefined)[] {
-  return details.grid.length > 0 ? details.grid.map(keyOf) : [/\d_(\d+)/.exec(subject.label)?.[1]];
+/** A run with no members of its own is one task or workflow, which its id or its log's name may tell. */
+function keysOf({ report: { details }, rows, logs }: Analysis): (string | undefined)[] {
+  if (details.grid.length > 0) return details.grid.map(keyOf);
+  return [/\d_(\d+)/.exec(rows?.[0]?.id ?? logs[0]?.file ?? '')?.[1]];
 }
 
 /** `7 of the 8 failed workflows are untested, and so are 2 of the 3 groups`. */

@@ -1,4 +1,5 @@
 import type { Analysis } from '../../diagnosis/analysis.js';
+import { most } from '../../model/collections.js';
 import type { Look } from './look.js';
 import { TIMES } from './times.js';
 
@@ -21,7 +22,8 @@ export class Ending {
   isCertain({ report, manager }: Analysis, look: Look, { now, before, isLive, isFollowed }: Moment): boolean {
     const { subject, outcome, cause } = report;
     if (outcome === 'pending' && cause?.category === 'job-dependency') return true;
-    const sizes = [...look.logSources.values()].map(({ size }) => size).join();
+    const sources = [...look.logSources.values()];
+    const sizes = sources.map(({ size }) => size).join();
     const hasGrown = sizes !== this.sizes;
     this.sizes = sizes;
     if (subject.kind === 'log' || manager?.goesOn || (outcome !== 'failed' && outcome !== 'succeeded')) {
@@ -31,7 +33,7 @@ export class Ending {
     if (isLive && !isFollowed) return true;
     // A manager goes on printing of its other tasks, where a scheduler's report is soon complete.
     if (this.dueAt === undefined || (hasGrown && !isFollowed)) {
-      const written = [...look.logSources.values()].reduce((last, { modified = 0 }) => Math.max(last, modified), 0);
+      const written = most(sources.map(({ modified }) => modified)) ?? 0;
       this.dueAt = (before ?? Math.min(written, now)) + TIMES.grace;
     }
     return now >= this.dueAt;

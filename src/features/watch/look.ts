@@ -3,6 +3,7 @@ import { Context } from '../../gather/context.js';
 import type { DiagnoseOptions } from '../../gather/options.js';
 import type { Query, QueryResult } from '../../io/programs/query.js';
 import type { DigestOptions } from '../../logs/digest.js';
+import { most } from '../../model/collections.js';
 import type { LogDigest, Observation } from '../../model/event.js';
 import type { ByteSource } from '../../model/evidence.js';
 import type { Unit } from '../../model/unit.js';
@@ -61,10 +62,7 @@ export class Look extends Context {
 
   /** When a unit's logs were last written, where their files tell. */
   lastWritten({ logs, metrics = [] }: Pick<Unit, 'logs' | 'metrics'>): number | undefined {
-    const times = [...logs.map(({ file }) => this.logSources.get(file)), ...metrics].map(
-      (each) => each?.modified ?? Number.NaN,
-    );
-    const latest = times.reduce((a, b) => Math.max(a, b), 0);
-    return latest > 0 ? latest : undefined;
+    const times = [...logs.map(({ file }) => this.logSources.get(file)), ...metrics].map((each) => each?.modified);
+    return times.every(Boolean) ? most(times) : undefined;
   }
 }

@@ -1,10 +1,9 @@
 import { z } from 'zod';
 import { explainRule as explain } from '../../features/rules.js';
 import { renderRule } from '../../render/rules.js';
-import { BUDGET, budgetFor, fit } from '../budget.js';
-import { prune } from '../prune.js';
-import { cutField, defineTool, maxTokens, notesOf, resultOf } from '../tool.js';
-import { LARGEST_STEP, limitsAt } from './report.js';
+import { BUDGET } from '../budget.js';
+import { fitPruned } from '../sizes.js';
+import { defineTool, maxTokens, notesOf, resultOf } from '../tool.js';
 
 export const explainRule = defineTool({
   name: 'explain_rule',
@@ -26,12 +25,10 @@ export const explainRule = defineTool({
     matches: z.array(z.string()),
     rejects: z.array(z.string()),
   }),
-  async run({ id, max_tokens }, { session, again }) {
-    const rule = await explain(id, session.options);
-    return fit(max_tokens, LARGEST_STEP, (size) => {
-      const { value, lost } = prune(rule, limitsAt(size));
-      const { cut } = cutField(lost && again(lost, { max_tokens: budgetFor({ data: rule }) }));
-      return { data: { ...value, cut }, text: [renderRule(value).trimEnd(), ...notesOf(cut)].join('\n') };
-    });
+  async run({ id, max_tokens }, call) {
+    return fitPruned(await explain(id, call.session.options), max_tokens, call, (rule, cut) => ({
+      data: { ...rule, cut },
+      text: [renderRule(rule).trimEnd(), ...notesOf(cut)].join('\n'),
+    }));
   },
 });

@@ -3,8 +3,8 @@ import { formatCount, plural } from '../../model/format.js';
 import type { Group, Report } from '../../model/report.js';
 import { budgetFor, fit, type Reply } from '../budget.js';
 import { prune } from '../prune.js';
+import { LARGEST_STEP, limitsAt } from '../sizes.js';
 import { cutField, NOTICE, type ToolCall } from '../tool.js';
-import { LARGEST_STEP, limitsAt } from './report.js';
 
 interface GroupPage {
   /** From 1. */

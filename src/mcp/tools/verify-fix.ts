@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { verifyIn } from '../../features/verify/verify.js';
 import { renderVerification } from '../../render/verify.js';
-import { BUDGET, budgetFor, fit } from '../budget.js';
-import { prune } from '../prune.js';
-import { cutField, defineTool, maxTokens, NOTICE, quotingText, resultOf } from '../tool.js';
-import { causeSchema, LARGEST_STEP, limitsAt, nextSchema } from './report.js';
+import { BUDGET } from '../budget.js';
+import { fitPruned } from '../sizes.js';
+import { defineTool, maxTokens, NOTICE, quotingText, resultOf } from '../tool.js';
+import { causeSchema, nextSchema } from './report.js';
 import { optionsOf, TARGET_OPTIONS, targetSchema } from './targets.js';
 
 const side = z.looseObject({ outcome: z.string(), cause: causeSchema.nullable(), step: z.number().nullable() });
@@ -32,11 +32,9 @@ export const verifyFix = defineTool({
   }),
   async run({ before, after, max_tokens, ...options }, call) {
     const whole = await call.session.run(call, optionsOf(options), (context) => verifyIn(context, before, after));
-    const needed = budgetFor({ data: { notice: NOTICE, ...whole } });
-    return fit(max_tokens, LARGEST_STEP, (size) => {
-      const { value, lost } = prune(whole, limitsAt(size));
-      const { cut } = cutField(lost && call.again(lost, { max_tokens: needed }));
-      return { data: { notice: NOTICE, ...value, cut }, text: quotingText(renderVerification(value, {}), cut) };
-    });
+    return fitPruned(whole, max_tokens, call, (value, cut) => ({
+      data: { notice: NOTICE, ...value, cut },
+      text: quotingText(renderVerification(value), cut),
+    }));
   },
 });

@@ -1,19 +1,19 @@
+import { least, most } from '../../model/collections.js';
+
 export interface Scale {
   ticks: number[];
   place(value: number): number;
 }
 
-const least = (values: readonly number[]): number => values.reduce((a, b) => Math.min(a, b));
-const most = (values: readonly number[]): number => values.reduce((a, b) => Math.max(a, b));
+const rangeOf = (values: readonly number[]): [number, number] => [least(values) ?? 0, most(values) ?? 0];
 
 /** Up to six round ticks. With `widen`, it ends on ticks. */
 export function linearScale(values: readonly number[], from: number, to: number, widen: boolean, finest = 0): Scale {
-  const rough = Math.max(finest, most(values) / 5 - least(values) / 5 || 0.2);
+  const [min, max] = rangeOf(values);
+  const rough = Math.max(finest, max / 5 - min / 5 || 0.2);
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
-  const [low, high] = widen
-    ? [Math.floor(least(values) / step) * step, Math.ceil(most(values) / step) * step]
-    : [least(values), most(values)];
+  const [low, high] = widen ? [Math.floor(min / step) * step, Math.ceil(max / step) * step] : [min, max];
   const first = Math.ceil(low / step - 1e-9);
   const count = Math.min(8, Math.floor(high / step + 1e-9) - first + 1) || 0;
   const ticks = Array.from({ length: count }, (_, index) => (first + index) * step);
@@ -23,7 +23,8 @@ export function linearScale(values: readonly number[], from: number, to: number,
 /** Whether a linear scale would flatten all but the largest of some values. */
 export function spansDecades(values: readonly number[]): boolean {
   const sizes = values.filter((value) => value > 0);
-  return sizes.length > values.length / 2 && most(sizes) > 300 * least(sizes) && -least(values) < most(sizes) / 300;
+  const [min, max] = rangeOf(sizes);
+  return sizes.length > values.length / 2 && max > 300 * min && values.every((value) => -value < max / 300);
 }
 
 /** Powers of ten. Zero and less lie on the bottom line. */
@@ -37,7 +38,7 @@ export function logScale(values: readonly number[], from: number, to: number): S
 
 /** Ticks at round numbers of seconds, minutes or hours. */
 export function timeScale(seconds: readonly number[], from: number, to: number): Scale {
-  const unit = [3600, 60, 30].find((each) => most(seconds) >= 3 * each) ?? 1;
+  const unit = [3600, 60, 30].find((each) => seconds.some((value) => value >= 3 * each)) ?? 1;
   const units = linearScale([0, ...seconds.map((value) => value / unit)], from, to, true, unit > 1 ? 1 : 0);
   return { ticks: units.ticks.map((tick) => tick * unit), place: (value) => units.place(value / unit) };
 }
