@@ -17,12 +17,14 @@ export async function goodRunsBefore([job, ...rest]: readonly [Job, ...Job[]], c
   if (!name || !user || submit === undefined || NO_NAME.test(name)) return [];
   const period = { from: submit - DAYS_BACK * DAY, to: job.end ?? submit };
   const { stdout } = await cluster.run(namesakesQuery(user, name, period));
+  // The answer lists this array's own tasks too, which may be thousands.
+  const others = stdout.replace(new RegExp(`^${job.family}_.*\\n`, 'gm'), '');
   const isEarlier = (other: Job): boolean =>
     other.name === name &&
     other.family !== job.family &&
     (other.task === undefined) === (job.task === undefined) &&
     (other.submit ?? submit) <= submit;
-  return [...groupBy(parseJobs(stdout, 'sacct').filter(isEarlier), ({ family }) => family).values()]
+  return [...groupBy(parseJobs(others, 'sacct').filter(isEarlier), ({ family }) => family).values()]
     .flatMap((tasks) => (tasks.every(({ state }) => state === 'COMPLETED') ? (tasks.at(-1) ?? []) : []))
     .sort(
       (a, b) =>
