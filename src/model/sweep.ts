@@ -128,8 +128,13 @@ export interface AccountingFilter {
 export interface SweepPlan {
   source: string;
   scope: string;
-  /** `share` is how much of the whole has been listed by the end of the page, from 0 to 1. */
-  pages: AsyncIterable<{ tasks: SweepTask[]; share: number }>;
+  pages: AsyncIterable<SweepPage> | Iterable<SweepPage>;
+}
+
+export interface SweepPage {
+  tasks: SweepTask[];
+  /** How much of the whole has been listed by the end of the page, from 0 to 1. */
+  share: number;
 }
 
 /** One job, array task or attempt. What its evidence does not tell is null. */

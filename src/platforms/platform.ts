@@ -6,7 +6,7 @@ import type { DiagnoseOptions } from '../gather/options.js';
 import type { ByteSource, EvidenceFile } from '../model/evidence.js';
 import type { Period } from '../model/period.js';
 import type { Rule } from '../model/rule.js';
-import type { AccountingFilter, SweepPlan } from '../model/sweep.js';
+import type { AccountingFilter, SweepPage } from '../model/sweep.js';
 import type { Unit } from '../model/unit.js';
 
 /**
@@ -46,7 +46,7 @@ export interface Accounting<Record> {
   /** On the cluster's clock. */
   now(context: Context): Promise<number>;
   /** The jobs that ended in a period, newest first. */
-  jobs(asked: { period: Period; now: number; filter: AccountingFilter }, context: Context): SweepPlan['pages'];
+  jobs(asked: { period: Period; now: number; filter: AccountingFilter }, context: Context): AsyncIterable<SweepPage>;
   /** Diagnoses one job after another, and runs no command. `unread` says why a log was not read. */
   examiner(shared: Context): {
     examine(record: Record, driver: Driver): Promise<{ analysis: Analysis; unread?: string }>;

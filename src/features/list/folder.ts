@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Context } from '../../gather/context.js';
 import { type FoundRun, splitIntoRuns } from '../../gather/runs/split.js';
 import { describeUnreadable } from '../../io/files/problems.js';
-import { FirstfaultError } from '../../model/errors.js';
+import { errorCode, FirstfaultError } from '../../model/errors.js';
 import { isRecord } from '../../model/evidence.js';
 import { periodOf } from '../../model/period.js';
 import type { SweepPlan, SweepTask } from '../../model/sweep.js';
@@ -29,16 +29,17 @@ export async function planRuns(folder: string, options: ListOptions, context: Co
     runs.length === 0
       ? [{ id: path.basename(real), path: real, known: { name: path.basename(real) } }]
       : (sure.length > 0 ? sure : runs).filter(isInPeriod).map((run) => taskOf(run, real));
-  async function* pages(): SweepPlan['pages'] {
-    yield { tasks, share: 1 };
-  }
-  return { source: folder, scope: real, pages: pages() };
+  return { source: folder, scope: real, pages: [{ tasks, share: 1 }] };
 }
 
 async function realFolder(folder: string, { machine }: Context): Promise<string> {
-  const hint = 'to choose jobs by name, give --name';
   const facts = await machine.stat(folder).catch((cause) => {
-    throw new FirstfaultError('no-evidence', describeUnreadable(folder, cause).replace(/;.*/, `; ${hint}.`), { cause });
+    const absent = `${folder} does not exist; to choose jobs by name, give --name.`;
+    throw new FirstfaultError(
+      'no-evidence',
+      errorCode(cause) === 'ENOENT' ? absent : describeUnreadable(folder, cause),
+      { cause },
+    );
   });
   if (facts.type === 'folder') return machine.realPath(folder);
   throw new FirstfaultError('usage', `${folder} is not a folder; give its folder, or run firstfault without \`list\`.`);

@@ -1,7 +1,7 @@
 import type { Context } from '../../gather/context.js';
 import { FirstfaultError } from '../../model/errors.js';
 import { fits } from '../../model/format.js';
-import { familyOf, type JobList, type SweepJob, type SweepPlan, type SweepTask } from '../../model/sweep.js';
+import { familyOf, type JobList, type SweepJob, type SweepPage, type SweepTask } from '../../model/sweep.js';
 import { planSweep } from '../sweep/plan.js';
 import { publishSweep } from '../sweep/publish.js';
 import { examinePlan } from '../sweep/run.js';
@@ -20,7 +20,7 @@ export async function listIn(context: Context, folder: string | undefined, optio
   const places = new Map<string, number>();
   const families = new Set<string>();
   let hasMore = false;
-  async function* pages(): SweepPlan['pages'] {
+  async function* pages(): AsyncGenerator<SweepPage> {
     for await (const { tasks, share } of plan.pages) {
       const taken: SweepTask[] = [];
       for (const task of newestFirst(tasks).filter((each) => fits(knownOf(each).name ?? '', `*${name}*`))) {

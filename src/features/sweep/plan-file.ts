@@ -2,7 +2,7 @@ import { textBlocks } from '../../io/line-blocks.js';
 import { readText } from '../../io/text.js';
 import { FirstfaultError } from '../../model/errors.js';
 import type { ByteSource } from '../../model/evidence.js';
-import type { SweepPlan, SweepTask } from '../../model/sweep.js';
+import type { SweepPage, SweepPlan } from '../../model/sweep.js';
 import { VERSION } from '../../model/version.js';
 
 // A plan is JSON Lines: a heading, pages of tasks, and a last line that shows that nothing was cut off.
@@ -32,11 +32,11 @@ export async function readPlan(file: ByteSource): Promise<SweepPlan> {
   return { source, scope, pages: pagesIn(file) };
 }
 
-async function* pagesIn(file: ByteSource): SweepPlan['pages'] {
+async function* pagesIn(file: ByteSource): AsyncGenerator<SweepPage> {
   for await (const line of linesOf(file)) {
     if (line.trim() === LAST_LINE) return;
     if (line.startsWith(HEADING)) continue;
-    const page = parse<{ tasks: SweepTask[]; share: number } | null>(line, file);
+    const page = parse<SweepPage | null>(line, file);
     if (!Array.isArray(page?.tasks)) throw unusable(file, 'is damaged');
     yield page;
   }

@@ -45,10 +45,8 @@ async function planFolder(folder: string, { machine }: Context): Promise<SweepPl
   if (names.length === 0) {
     throw new FirstfaultError('no-evidence', `${folder} is empty; give a folder with a log or a folder for each job.`);
   }
-  async function* pages(): SweepPlan['pages'] {
-    yield { tasks: names.map((id) => ({ id, path: path.join(real, id) })), share: 1 };
-  }
-  return { source: folder, scope: real, pages: pages() };
+  const tasks = names.map((id) => ({ id, path: path.join(real, id) }));
+  return { source: folder, scope: real, pages: [{ tasks, share: 1 }] };
 }
 
 async function planAccounting(options: SweepOptions, context: Context): Promise<SweepPlan> {

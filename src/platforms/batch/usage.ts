@@ -14,7 +14,7 @@ export interface Usage {
 }
 
 /** What to ask for next time, of what was largely wasted. */
-export interface Savings {
+interface Savings {
   cpus?: number;
   bytesPerNode?: number;
   seconds?: number;

@@ -6,9 +6,7 @@ import { describeRedaction } from '../phrases.js';
 import { renderJson } from '../printable.js';
 import { joinBlocks, Layout, type TextStyle } from '../text/layout.js';
 
-export const LIST_FORMATS = ['text', 'json', 'csv', 'jsonl'] as const;
-
-export type ListFormat = (typeof LIST_FORMATS)[number];
+export type ListFormat = 'text' | 'json' | 'csv' | 'jsonl';
 
 const LONGEST_NAME = 40;
 

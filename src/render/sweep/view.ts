@@ -7,7 +7,7 @@ import { CATEGORY_LABELS } from '../../model/vocabulary.js';
 /** The first row is the heading. */
 type Table = string[][];
 
-export interface Section {
+interface Section {
   title: string;
   rows: Table;
   /** Where to find the rows that were left out; empty when none was. */

@@ -29,7 +29,7 @@ const KEYS = {
 export type Key = keyof typeof KEYS;
 
 /** The further wordings of one scheduler's sites. */
-export type OwnKeys = Partial<Record<Key, RegExp>>;
+type OwnKeys = Partial<Record<Key, RegExp>>;
 
 export interface Field {
   key: Key;

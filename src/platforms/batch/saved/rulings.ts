@@ -1,7 +1,7 @@
 import type { Advice, StartRule } from '../../../model/rule.js';
 
 /** A scheduler's own names for what advice must mention. */
-export interface Terms {
+interface Terms {
   /** The last word of its rules' ids. */
   id: string;
   source: string;

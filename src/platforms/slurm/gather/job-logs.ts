@@ -16,7 +16,7 @@ import { OwnLogSearch, type OwnLogs } from './own-logs.js';
 /** Covers the steps' last words, which Slurm may write well after the job's end. */
 const WRITE_SLACK = 120_000;
 
-export interface JobLogs {
+interface JobLogs {
   logs: LogDigest[];
   missing: MissingEvidence[];
   followed: OwnLog[];

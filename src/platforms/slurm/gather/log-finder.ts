@@ -20,7 +20,7 @@ export interface FoundLog {
   facts: FileFacts;
 }
 
-export interface LogSearch {
+interface LogSearch {
   found: FoundLog[];
   /** Logs that may be there, behind a folder that cannot be entered. */
   refused: { path: string; error: unknown }[];

@@ -5,8 +5,10 @@ import { plural } from '../../../model/format.js';
 import type { Driver } from '../../platform.js';
 import { byRecency, jobsNamed, latestFailure } from '../diagnosis/choice.js';
 import { hasEnded, type Job } from '../job.js';
+import { jobOf } from '../records/job-fields.js';
 import { jobIdInName } from '../records/recognise.js';
 import { parseJobs, Records } from '../records/records.js';
+import { rowOf } from '../records/row.js';
 import { Cluster } from './cluster.js';
 import { isAmong } from './job-logs.js';
 import { quietRun } from './job-run.js';
@@ -107,8 +109,6 @@ async function wrote(job: Job, log: EvidenceFile, context: Context): Promise<boo
 /** Stands in for the records of an array of which only the logs were kept. */
 export function tasksOfLogs(logs: readonly EvidenceFile[]): Job[] {
   const ids = new Set(logs.flatMap(({ name }) => jobIdInName(name) ?? []));
-  return parseJobs(['JobID|State', ...[...ids].map((id) => `${id}|`)].join('\n'), '').map((job) => ({
-    ...job,
-    sources: [],
-  }));
+  const citation = { file: '', line: null, text: '' };
+  return [...ids].map((id) => ({ ...jobOf(rowOf('sacct', {}, citation), id), sources: [] }));
 }
