@@ -1,4 +1,5 @@
 import { diagnose } from '../features/diagnose/diagnose.js';
+import { isFailure } from '../model/vocabulary.js';
 import { renderReport } from '../render/formats.js';
 import type { OutputFlags, TargetFlags } from './flags.js';
 import { chosenFormat, emit, runCancellable, terminalStyle } from './terminal.js';
@@ -18,5 +19,5 @@ export async function printDiagnosis(targets: readonly string[], flags: Flags = 
   const report = await runCancellable((controls) => diagnose(targets, { ...flags, ...controls, details }));
   if (samples === undefined) emit(await renderReport(report, { format, verbose, ...style }), flags);
   else emit((await import('../platforms/cromwell/sample-set.js')).renderSampleSet(report, samples), flags);
-  if (flags.exitStatus && (report.outcome === 'failed' || report.outcome === 'hung')) process.exitCode = 1;
+  if (flags.exitStatus && isFailure(report)) process.exitCode = 1;
 }

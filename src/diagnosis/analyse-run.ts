@@ -3,6 +3,7 @@ import { type Scene, sceneOf } from '../engine/scene.js';
 import { isDeath, type Sighting } from '../engine/sighting.js';
 import { lineIn } from '../engine/work.js';
 import type { LogDigest } from '../model/event.js';
+import { told } from '../model/format.js';
 import type { Cause, MissingEvidence } from '../model/report.js';
 import type { Unit } from '../model/unit.js';
 import type { Outcome } from '../model/vocabulary.js';
@@ -94,10 +95,8 @@ function hasFinished({ finishes, sightings }: Scene): boolean {
 
 function describeGaps({ file, damage, lines, dropped }: LogDigest): MissingEvidence[] {
   const [from, to] = [Math.min(...dropped.map((gap) => gap.from)), Math.max(...dropped.map((gap) => gap.to))];
-  return [
-    ...(damage === undefined ? [] : [{ what: `The rest of ${file}, after line ${lines}: ${damage}` }]),
-    ...(dropped.length === 0
-      ? []
-      : [{ what: `Some errors in lines ${from}-${to} of ${file}: it has more different ones than are kept` }]),
-  ];
+  return told(
+    damage !== undefined && `The rest of ${file}, after line ${lines}: ${damage}`,
+    dropped.length > 0 && `Some errors in lines ${from}-${to} of ${file}: it has more different ones than are kept`,
+  ).map((what) => ({ what }));
 }

@@ -1,7 +1,7 @@
 import { groupBy, maxBy } from '../model/collections.js';
 import type { MetricsFile } from '../model/curve.js';
 import type { LogDigest, ProgressMark } from '../model/event.js';
-import { formatBytes, formatCount, formatDuration, formatRanges, plural } from '../model/format.js';
+import { factsFrom, formatBytes, formatCount, formatDuration, nameRanks, plural } from '../model/format.js';
 import type { Fact } from '../model/report.js';
 import { secondsBetween } from '../model/time.js';
 import { FACT } from '../model/vocabulary.js';
@@ -27,16 +27,11 @@ export function checklistOf(logs: readonly LogDigest[]): Fact[] {
     const value = logs.find((log) => log.about[name])?.about[name];
     return value === undefined ? [] : [{ label, value }];
   });
-  const exits = [
-    ...groupBy(
-      logs.flatMap((log) => log.exits),
-      ({ code }) => code,
-    ),
-  ].map(
-    ([code, same]) =>
-      `${code} on ${same.length === 1 ? 'rank' : 'ranks'} ${formatRanges(same.flatMap(({ rank }) => rank ?? []))}`,
+  const exits = logs.flatMap((log) => log.exits);
+  const byCode = [...groupBy(exits, ({ code }) => code)].map(
+    ([code, same]) => `${code} on ${nameRanks(same.flatMap(({ rank }) => rank ?? []))}`,
   );
-  return [...listed, ...about, ...(exits.length > 0 ? [{ label: 'Worker exits', value: exits.join('; ') }] : [])];
+  return [...listed, ...about, ...factsFrom({ 'Worker exits': byCode.join('; ') })];
 }
 
 function describeLog({ file, lines, bytes, firstTime, lastTime }: LogDigest): string {

@@ -17,12 +17,6 @@ import { capturesOf, remedyOf } from './message.js';
 import { ownerOf } from './owner.js';
 import { stageOfFrames, stageOfText } from './stage.js';
 
-/** The first fault, and the other faults that it led to, nearest first. */
-interface FirstFault {
-  fault: Sighting;
-  effects: Sighting[];
-}
-
 const MOST_CITATIONS = 4;
 const LONGEST_SUMMARY = 200;
 
@@ -58,16 +52,16 @@ export function describeCause(fault: Sighting, decision: Decision, scene: Scene)
   const effects = decision.effects.filter(
     ({ event }) => event.role === 'start' && event.signature !== fault.event.signature,
   );
-  const found = { fault, effects };
   const { sightings, ranks, rulebook } = scene;
-  const { event } = found.fault;
-  const twins = twinsOf(found.fault, sightings);
-  const culprits = event.category === 'hang' && found.fault.log ? findCulprits(sightings, ranks) : undefined;
-  const exit = culprits ? undefined : exitOf(found.fault, sightings, ranks);
-  const suspects = culprits?.ranks ?? suspectsOf([found.fault, ...twins], found.effects, exit, ranks);
+  const { event } = fault;
+  const twins = twinsOf(fault, sightings);
+  const culprits = event.category === 'hang' && fault.log ? findCulprits(sightings, ranks) : undefined;
+  const exit = culprits ? undefined : exitOf(fault, sightings, ranks);
+  const suspects = culprits?.ranks ?? suspectsOf([fault, ...twins], effects, exit, ranks);
   // A killed process prints no stack, so one that comes with its death is that of whoever noticed.
-  const frames = (culprits && suspects.length > 0) || event.category === 'killed' ? [] : framesOf(found, twins, scene);
-  const stage = stageOf(found, frames, suspects, culprits, scene);
+  const frames =
+    (culprits && suspects.length > 0) || event.category === 'killed' ? [] : framesOf(fault, effects, twins, scene);
+  const stage = stageOf(fault, frames, suspects, culprits, scene);
   const rule = rulebook.get(event.rule);
   return {
     category: event.category,
@@ -76,7 +70,7 @@ export function describeCause(fault: Sighting, decision: Decision, scene: Scene)
     rank: blamedRank(event, suspects, twins, ranks),
     ranks: suspects,
     stage,
-    evidence: evidenceOf(found, twins, { exit, culprits, neighbour: neighbourOf(found.fault, sightings) }),
+    evidence: evidenceOf(fault, effects, twins, { exit, culprits, neighbour: neighbourOf(fault, sightings) }),
     rule: event.rule ?? null,
     signature: event.signature,
     host: (culprits ? undefined : hostOf(suspects, [event, exit?.event], ranks)) ?? null,
@@ -121,7 +115,7 @@ function blamedRank(event: Observation, suspects: number[], twins: Sighting[], r
 }
 
 /** A fault with no stack of its own borrows that of the same process's next error. */
-function framesOf({ fault, effects }: FirstFault, twins: Sighting[], { sightings }: Scene): Frame[] {
+function framesOf(fault: Sighting, effects: Sighting[], twins: Sighting[], { sightings }: Scene): Frame[] {
   const { event } = fault;
   if (event.frames.length > 0 || event.lasting || event.force === 'verdict') return event.frames;
   const sameProcess = sightings.filter(
@@ -139,7 +133,7 @@ function framesOf({ fault, effects }: FirstFault, twins: Sighting[], { sightings
 }
 
 function stageOf(
-  { fault }: FirstFault,
+  fault: Sighting,
   frames: Frame[],
   suspects: number[],
   culprits: Culprits | undefined,
@@ -178,7 +172,8 @@ function neighbourOf(fault: Sighting, sightings: readonly Sighting[]): Sighting 
 }
 
 function evidenceOf(
-  { fault, effects }: FirstFault,
+  fault: Sighting,
+  effects: Sighting[],
   twins: Sighting[],
   { exit, culprits, neighbour }: { exit?: Sighting; culprits?: Culprits; neighbour?: Sighting },
 ): Citation[] {

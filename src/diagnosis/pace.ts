@@ -1,4 +1,4 @@
-import { maxBy, median } from '../model/collections.js';
+import { maxBy, median, sum } from '../model/collections.js';
 import type { LogDigest, ProgressMark, TimedCitation } from '../model/event.js';
 import { secondsBetween } from '../model/time.js';
 import type { Verdict } from '../model/unit.js';
@@ -69,7 +69,7 @@ function rateOf(series: readonly ProgressMark[], verdict: Verdict | undefined): 
 /** From the latest marks, which are every line rather than samples. */
 function cadenceOf(marks: readonly ProgressMark[]): number | undefined {
   const gaps = gapsOf(marks.slice(-40)).filter((gap) => gap >= 0);
-  return gaps.length < 2 ? undefined : gaps.reduce((total, gap) => total + gap) / gaps.length;
+  return gaps.length < 2 ? undefined : sum(gaps) / gaps.length;
 }
 
 /** A program may stamp its lines in another time zone than the scheduler does. */
@@ -97,15 +97,17 @@ function silenceOf(
   return isZone || isStopwatch || seconds < 0 ? undefined : seconds;
 }
 
+/** Many programs work in silence, but a distributed run does not stay so from its start-up on. */
+export const isDistributed = ({ ranks, about }: LogDigest): boolean =>
+  ranks.length > 1 || about.worldSize !== undefined;
+
 export function isStall(silence: number | undefined, cadence: number | undefined, log: LogDigest): boolean {
   if (silence === undefined) return false;
   const lastLine = log.lastActivity.at(-1)?.citation.line;
   const wasRoutine = [log.progress.at(-1), log.checkpoints.at(-1)].some((mark) => mark?.citation.line === lastLine);
   // A line that was never printed before may announce a long, quiet phase.
   const worked = secondsBetween(log.firstTime ?? 0, log.lastActivity.at(-1)?.time ?? 0);
-  // Many programs work in silence, but a distributed run does not stay so from its start-up on.
-  const isDistributed = log.ranks.length > 1 || log.about.worldSize !== undefined;
-  if (cadence === undefined) return isDistributed && silence > Math.max(STALL.startUpSeconds, 10 * worked);
+  if (cadence === undefined) return isDistributed(log) && silence > Math.max(STALL.startUpSeconds, 10 * worked);
   const usual = Math.max(STALL.seconds, STALL.cadences * cadence, STALL.longestPauses * (log.longestPauseSeconds ?? 0));
   return silence > (wasRoutine ? usual : Math.max(usual, 5 * worked));
 }

@@ -5,6 +5,7 @@ import { recordEvent } from '../model/record-event.js';
 import { secondsBetween } from '../model/time.js';
 import type { Verdict } from '../model/unit.js';
 import type { Pace } from './analysis.js';
+import { isDistributed } from './pace.js';
 
 const SHORTEST_ROUTINE_SECONDS = 60;
 
@@ -26,9 +27,8 @@ export function stallIn(logs: readonly LogDigest[], pace: Pace, verdict: Verdict
   if (!pace.stalled || !log || !last || !stop) return [];
   // A few lines at start-up show no cadence: a program on its own may well work in silence from there on.
   const worked = secondsBetween(log.firstTime ?? 0, last.time ?? 0);
-  const isDistributed = log.ranks.length > 1 || log.about.worldSize !== undefined;
   const timed = log.progress.filter(({ time }) => time !== undefined);
-  if (worked < SHORTEST_ROUTINE_SECONDS && stepsIn(timed) < 2 && !isDistributed) return [];
+  if (worked < SHORTEST_ROUTINE_SECONDS && stepsIn(timed) < 2 && !isDistributed(log)) return [];
   const usual = pace.cadenceSeconds ? `, after a line about every ${formatDuration(pace.cadenceSeconds)}` : '';
   return [
     recordEvent({

@@ -6,7 +6,7 @@ import type { Scene } from '../engine/scene.js';
 import { earliest, isDeath, isKnown, type Sighting, stands } from '../engine/sighting.js';
 import { THRESHOLDS } from '../engine/thresholds.js';
 import { maxBy, uniqueBy } from '../model/collections.js';
-import { fits, formatRanges } from '../model/format.js';
+import { fits, nameRanks } from '../model/format.js';
 import type { Cause, Citation, MissingEvidence, NextStep } from '../model/report.js';
 import { word } from '../model/rule.js';
 import { SIGTERM } from '../model/signals.js';
@@ -108,7 +108,7 @@ function describeDeparture(
   left: number[],
   { ranks }: Scene,
 ): { summary: string; evidence: Citation[]; next: NextStep } {
-  const who = `${left.length === 1 ? 'rank' : 'ranks'} ${formatRanges(left)}`;
+  const who = nameRanks(left);
   const last = ranks.lastLines().get(left[0] as number)?.citation;
   return {
     summary: `The other ranks lost ${who}, which printed no error and is not among the launcher's failures: it seems to have left the loop early.`,

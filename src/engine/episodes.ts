@@ -45,13 +45,12 @@ export function sightingsIn(log: LogDigest, events: readonly Observation[]): Sig
   const sightings: Sighting[] = [];
   let nextDeath: Place | undefined;
   let isLast = true;
-  const endWithoutDeath = stretches.length > 0 && finishOf(log) ? 'finished' : 'unseen';
   for (const stretch of stretches.toReversed()) {
     const judgement = stretch.death
       ? afterDeath(log, stretch, stretch.death, nextDeath)
       : afterError(log, stretch, nextDeath);
     const hasDied = stretch.death !== undefined && (judgement.fate === 'final' || judgement.fate === 'passed');
-    const episode: Episode = { sightings: [], end: hasDied ? 'died' : endWithoutDeath, isLast };
+    const episode: Episode = { sightings: [], isLast };
     for (const event of stretch.events.toReversed()) {
       const from = endOf(log, event);
       const linesToEnd = Math.max(

@@ -95,7 +95,7 @@ function judgeAlike(group: { log: LogDigest; events: Observation[] }[]): { all: 
 }
 
 function recordSightings(events: readonly Observation[], rulebook: Rulebook): Sighting[] {
-  const episode: Episode = { sightings: [], end: 'died', isLast: true };
+  const episode: Episode = { sightings: [], isLast: true };
   episode.sightings = events.map((event) => ({
     event: readExit(event, rulebook),
     episode,

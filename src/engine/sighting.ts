@@ -13,10 +13,9 @@ import { lineIn } from './work.js';
  */
 export type Fate = 'final' | 'passed' | 'outlived' | 'cleared' | 'earlier';
 
-/** The observations of one log that no work lies between, and how that stretch ended. */
+/** The observations of one log that no work lies between. */
 export interface Episode {
   sightings: Sighting[];
-  end: 'died' | 'finished' | 'unseen';
   /** No later episode of its log died. */
   isLast: boolean;
 }

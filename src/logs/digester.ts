@@ -16,7 +16,7 @@ import type { ScanResult } from './scan/scan.js';
 import type { LineSink } from './scan/selector.js';
 import { continuesWarning, handlingOf, isMention, type Marker, markerOf } from './wording.js';
 
-interface Sighting {
+interface Impression {
   match?: RuleMatch;
   marker?: Marker;
 }
@@ -41,7 +41,7 @@ export class Digester implements LineSink {
   private sinceError = Number.POSITIVE_INFINITY;
   private aftermath = AFTERMATH_LINES;
   private lastEvent?: Observation;
-  private sighted?: { line: Line; sighting: Sighting };
+  private sighted?: { line: Line; impression: Impression };
   private readonly headMatches = new WeakMap<Line, RuleMatch | undefined>();
 
   constructor(
@@ -142,15 +142,15 @@ export class Digester implements LineSink {
   }
 
   /** What the rules and the wording make of a line that is not part of a record. */
-  private sight(line: Line): Sighting {
+  private sight(line: Line): Impression {
     if (this.sighted?.line !== line) {
       const marker = markerOf(line);
       const match = this.recognise(line.text.trimStart());
       const at = match ? match.start + line.text.search(/\S/) : 0;
       const isQuoted = (match !== undefined || marker !== undefined) && isMention(line, at, marker);
-      this.sighted = { line, sighting: isQuoted ? {} : { match, marker } };
+      this.sighted = { line, impression: isQuoted ? {} : { match, marker } };
     }
-    return this.sighted.sighting;
+    return this.sighted.impression;
   }
 
   /** Far into a long line, only a program's own message counts. */

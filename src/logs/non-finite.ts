@@ -1,5 +1,6 @@
 import type { Observation } from '../model/event.js';
-import { cite, type Line, originOf } from './lines/line.js';
+import { numericalState } from '../model/record-event.js';
+import { cite, type Line } from './lines/line.js';
 
 export const NON_FINITE_CUES = ['nan', 'inf', 'infinity'];
 
@@ -115,27 +116,23 @@ export class NonFiniteTracker {
     const kind = value.toLowerCase() === 'nan' ? 'NaN' : 'infinite';
     const when = step === undefined ? '' : ` at step ${step}`;
     const subject = name.includes(' ') ? 'A column of the output' : `\`${name}\``;
-    // A rank that only logs for the others is no suspect.
-    const origin = { ...originOf(first), rank: undefined, localRank: undefined, task: undefined };
-    return {
-      ...origin,
-      category: 'numerical',
-      role: 'start',
+    return numericalState({
+      // No rank: one that only logs for the others is no suspect.
+      host: first.host,
+      pid: first.pid,
+      time: first.time,
       force: lasting ? 'fatal' : 'omen',
-      witness: 'application',
       message: first.text.trim(),
       summary: `${subject} turned ${kind}${when}${lasting ? ', and the run never recovered' : ''}.`,
       signature: `${name} is not finite`,
       captures: { metrics: sameLine.join(' '), step: step?.toString() },
       citation: cite(first, Math.max(0, first.text.indexOf(name))),
       related: loss ? [cite(loss.first)] : [],
-      frames: [],
       lasting,
       outputBefore: earliest.last.outputBefore,
       count: earliest.count + (earliest.last.repeats?.skipped ?? 0),
-      origins: [],
       lastLine: earliest.last.number,
-    };
+    });
   }
 }
 

@@ -53,6 +53,11 @@ export function formatRanges(numbers: Iterable<number>): string {
   return ranges.map(([from, to]) => (from === to ? `${from}` : `${from}-${to}`)).join(',');
 }
 
+/** `rank 3`, `ranks 0-2,5`. */
+export function nameRanks(ranks: readonly number[]): string {
+  return `${ranks.length === 1 ? 'rank' : 'ranks'} ${formatRanges(ranks)}`;
+}
+
 const MOST_IN_RANGES = 1 << 20;
 
 /** The numbers in `0-2,5`. */
@@ -69,6 +74,9 @@ export function parseRanges(text: string): number[] {
 export function sortedSet(numbers: Iterable<number>): number[] {
   return [...new Set(numbers)].sort((a, b) => a - b);
 }
+
+/** Sorts as a person would: `run9` before `run10`. */
+export const withNumbersPadded = (name: string): string => name.replace(/\d+/g, (digits) => digits.padStart(20, '0'));
 
 /** `1 rank`, `4,096 ranks`. */
 export function plural(count: number, noun: string, nouns = `${noun}s`): string {

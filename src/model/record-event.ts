@@ -23,6 +23,12 @@ export function recordEvent(fields: Pick<Observation, Required> & Partial<Observ
 
 type Place = Pick<Observation, 'citation'> & Partial<Observation>;
 
+/** A measurement that went wrong. By default it never came right again. */
+export function numericalState(place: Place): Observation {
+  const state = { category: 'numerical', force: 'fatal', witness: 'application', lasting: true } as const;
+  return recordEvent({ ...state, summary: undefined, ...place });
+}
+
 /** A record's word that something failed, without the reason. */
 export function failureNotice(summary: string, place: Place): Observation {
   return recordEvent({ category: 'unknown', role: 'follow', force: 'fatal', summary, ...place });

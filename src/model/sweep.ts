@@ -202,6 +202,4 @@ export function roundHours(hours: number): number {
 /** An array's id, given one of its tasks'. */
 export const familyOf = (id: string): string => id.replace(/_\d+$/, '');
 
-export const isFailure = ({ outcome }: SweepJob): boolean => outcome === 'failed' || outcome === 'hung';
-
 export const MOST_SHARDS = 100_000;

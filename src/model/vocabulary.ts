@@ -35,6 +35,8 @@ export const CATEGORIES = Object.keys(CATEGORY_LABELS) as Category[];
 /** The work's real fate, whatever the scheduler's state says. */
 export type Outcome = 'failed' | 'succeeded' | 'hung' | 'pending' | 'running' | 'unknown';
 
+export const isFailure = ({ outcome }: { outcome: Outcome }): boolean => outcome === 'failed' || outcome === 'hung';
+
 /** `confirmed`: independent sources agree. `likely`: one direct, fatal record. `possible`: indirect. */
 export type Confidence = 'confirmed' | 'likely' | 'possible';
 

@@ -22,6 +22,7 @@ const kindOf = ({ role, precision }: Rule): Kind =>
 
 /** A set of rules, indexed so that a line meets only the patterns whose cue it holds. */
 export class Rulebook {
+  private readonly byId: Map<string | undefined, Rule>;
   private readonly preciseCues: CueIndex;
   private readonly vagueCues: CueIndex;
   private readonly landmarkCues: CueIndex;
@@ -29,13 +30,14 @@ export class Rulebook {
   constructor(readonly rules: readonly Rule[]) {
     const cuesOf = (kind: Kind): CueIndex =>
       new CueIndex(rules.map((rule) => (kindOf(rule) === kind ? rule.cues : [])));
+    this.byId = new Map(rules.map((rule) => [rule.id, rule]));
     this.preciseCues = cuesOf('precise');
     this.vagueCues = cuesOf('vague');
     this.landmarkCues = cuesOf('landmark');
   }
 
   get(id: string | undefined): Rule | undefined {
-    return this.rules.findLast((rule) => rule.id === id);
+    return this.byId.get(id);
   }
 
   /** The cues that make a line worth decoding. Vague rules only classify what was found otherwise. */
@@ -63,7 +65,7 @@ export class Rulebook {
 
   /** A rule as the match for an error whose kind something other than its words has shown. */
   guess(id: string | undefined): RuleMatch | undefined {
-    const rule = id === undefined ? undefined : this.get(id);
+    const rule = this.get(id);
     return rule?.role === 'start' ? { rule, captures: {}, start: 0, end: 0 } : undefined;
   }
 

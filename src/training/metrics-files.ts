@@ -1,6 +1,7 @@
 import { least, maxBy, most } from '../model/collections.js';
 import type { Curve, MetricsFile } from '../model/curve.js';
 import type { LogDigest } from '../model/event.js';
+import { withNumbersPadded } from '../model/format.js';
 import { FARTHEST_ZONE, isDated } from '../model/time.js';
 
 /** The ranks of one run, and its writers for training and evaluation, do not all start and stop at once. */
@@ -27,7 +28,9 @@ export function metricsOfRun(files: readonly MetricsFile[], logs: readonly LogDi
   );
   const timed = fitting.filter(({ span }) => span && latest && span.to >= latest.from - SLACK);
   // With no clock, the highest number is the latest: Lightning's `version_10`, Hugging Face's `checkpoint-500`.
-  const untimed = fitting.filter(({ span }) => !span).sort((a, b) => (padded(a.file) < padded(b.file) ? -1 : 1));
+  const untimed = fitting
+    .filter(({ span }) => !span)
+    .sort((a, b) => (withNumbersPadded(a.file) < withNumbersPadded(b.file) ? -1 : 1));
   const newest = maxBy(untimed.toReversed(), ({ modified = 0 }) => Math.floor(modified / 60_000));
   const ranks = untimed.filter(
     ({ file, curves }) => curves[0]?.rank !== undefined && withoutRank(file) === withoutRank(newest?.file ?? ''),
@@ -35,5 +38,4 @@ export function metricsOfRun(files: readonly MetricsFile[], logs: readonly LogDi
   return timed.length > 0 ? timed : ranks.length > 0 ? ranks : newest ? [newest] : [];
 }
 
-const padded = (name: string): string => name.replace(/\d+/g, (digits) => digits.padStart(20, '0'));
 const withoutRank = (name: string): string => name.replace(/rank[-_]?\d+/gi, '');

@@ -1,7 +1,8 @@
 import { maxBy } from '../model/collections.js';
 import type { Curve, Point } from '../model/curve.js';
 import type { Observation } from '../model/event.js';
-import { formatMeasure, formatRanges } from '../model/format.js';
+import { formatMeasure, nameRanks } from '../model/format.js';
+import { numericalState } from '../model/record-event.js';
 import type { Course } from './course.js';
 import { citationOf, comparePoints, describePoint } from './curves.js';
 import type { Departure } from './divergence.js';
@@ -21,7 +22,7 @@ export function faultOf(found: Findings): Observation | undefined {
   if (!broken || (printed && !source)) return undefined;
 
   const { curve, point } = broken;
-  const where = source ? ` on ${source.ranks.length === 1 ? 'rank' : 'ranks'} ${formatRanges(source.ranks)} alone` : '';
+  const where = source ? ` on ${nameRanks(source.ranks)} alone` : '';
   const origins = source?.ranks.map((rank) => ({ rank })) ?? [];
   return {
     ...stateAt(curve, point, found),
@@ -60,23 +61,13 @@ function describeBreak({ curve, point }: Break): string {
   return `\`${curve.name}\` turned ${Number.isNaN(point.value) ? 'NaN' : 'infinite'} at ${describePoint(curve, point)}`;
 }
 
-function stateAt(curve: Curve, point: Point, { logs }: Findings) {
+function stateAt(curve: Curve, point: Point, { logs }: Findings): Observation {
   const citation = citationOf(curve, point);
   const log = logs.find(({ file }) => file === curve.file);
-  return {
-    category: 'numerical',
-    role: 'start',
-    force: 'fatal',
-    witness: 'application',
-    message: citation.text,
+  return numericalState({
     citation,
     time: log && point.time,
-    related: [],
-    frames: [],
-    lasting: true,
     outputBefore: log?.nonFinite?.outputBefore ?? log?.output,
-    count: 1,
-    origins: [],
     lastLine: curve.points.at(-1)?.citation?.line ?? null,
-  } satisfies Partial<Observation>;
+  });
 }

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { reserveOutput } from '../../io/late-output.js';
+import { isFailure } from '../../model/vocabulary.js';
 import type { WatchStatus } from '../../model/watch-status.js';
 import { renderReport } from '../../render/formats.js';
 import { printableLine } from '../../render/printable.js';
@@ -51,6 +52,5 @@ async function run(targets: string[], flags: Flags): Promise<void> {
     if (output !== undefined) emit(text);
     throw error;
   }
-  if (flags.exitStatus && (report.cause || report.outcome === 'failed' || report.outcome === 'hung'))
-    process.exitCode = 1;
+  if (flags.exitStatus && (report.cause || isFailure(report))) process.exitCode = 1;
 }

@@ -1,7 +1,7 @@
 import { isStopAtFinish } from '../../engine/episodes.js';
 import type { Scene } from '../../engine/scene.js';
 import type { Sighting } from '../../engine/sighting.js';
-import { isDefined } from '../../model/collections.js';
+import { told } from '../../model/format.js';
 import type { Notes } from './notes.js';
 
 const NEARLY_FULL = /\b(?:mem(?:ory)?|ram)\b.{0,60}?\b(?:9\d|100)(?:\.\d+)? ?%/i;
@@ -15,28 +15,17 @@ export function killedNotes({ event, log }: Sighting, scene: Scene): Notes {
   const logs = log ? [log] : scene.logs;
   const full = logs.flatMap(({ tail }) => tail).findLast(({ text }) => NEARLY_FULL.test(text));
   const last = logs[0]?.lastActivity.at(-1)?.citation;
-  const support = [
+  const takesMemory = last && ALLOCATING.test(last.text) && SIZEABLE.test(last.text);
+  const support = told(
     full && `Line ${full.line} shows memory nearly full.`,
-    last && ALLOCATING.test(last.text) && SIZEABLE.test(last.text)
-      ? `Its last line (${last.line}) announces work that takes memory.`
-      : undefined,
-  ].filter(isDefined);
-  const claim = 'The node or the container ran out of memory.';
-  const against = [
+    takesMemory && `Its last line (${last.line}) announces work that takes memory.`,
+  );
+  if (support.length === 0) support.push('The out-of-memory killer is the usual sender of a silent SIGKILL.');
+  const against = told(
     scene.verdict?.watchesMemory
       ? 'The scheduler recorded no out-of-memory event.'
       : 'No line here from the kernel or a scheduler says so.',
-    ...(isStopAtFinish(log, event)
-      ? ['The work had just finished, so the script may have killed a helper of its own.']
-      : []),
-  ];
-  return {
-    hypotheses: [
-      {
-        claim,
-        for: support.length > 0 ? support : ['The out-of-memory killer is the usual sender of a silent SIGKILL.'],
-        against,
-      },
-    ],
-  };
+    isStopAtFinish(log, event) && 'The work had just finished, so the script may have killed a helper of its own.',
+  );
+  return { hypotheses: [{ claim: 'The node or the container ran out of memory.', for: support, against }] };
 }

@@ -1,5 +1,5 @@
 import type { Observation } from '../../model/event.js';
-import { formatCount, formatRanges } from '../../model/format.js';
+import { formatCount, nameRanks } from '../../model/format.js';
 import type { Fact, Hypothesis } from '../../model/report.js';
 import type { Course } from '../../training/course.js';
 import { wayBack } from './learning.js';
@@ -32,8 +32,7 @@ export function nonFiniteNotes({ captures: { metrics = '', step }, citation }: O
   const { broken, source } = course;
   const [place, , look = 'the inputs and the state of that step'] =
     PATH.find(([, metric]) => metric.test(metrics)) ?? [];
-  const ranks = (some: number[]): string => `${some.length === 1 ? 'rank' : 'ranks'} ${formatRanges(some)}`;
-  const spread = source ? `; it was still finite on ${ranks(source.sound)} in that step` : '';
+  const spread = source ? `; it was still finite on ${nameRanks(source.sound)} in that step` : '';
   const facts: Fact[] = place
     ? [
         {
@@ -51,7 +50,7 @@ export function nonFiniteNotes({ captures: { metrics = '', step }, citation }: O
     hypotheses: place === 'the gradients' && hasUnheardRanks(course) ? [ANOTHER_RANK] : [],
     next: {
       kind: 'check',
-      action: `Rerun from ${back.from} to ${until}, and check ${look}${source ? ` on ${ranks(source.ranks)}` : ''} for the first value that is not finite. Do not mask or clamp it.`,
+      action: `Rerun from ${back.from} to ${until}, and check ${look}${source ? ` on ${nameRanks(source.ranks)}` : ''} for the first value that is not finite. Do not mask or clamp it.`,
       expect: 'One operation turns finite inputs into a NaN, or one input is already bad.',
       cost: `One rerun through ${until}.`,
     },

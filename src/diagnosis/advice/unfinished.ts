@@ -1,6 +1,6 @@
-import { groupBy, maxBy } from '../../model/collections.js';
+import { groupBy, least, maxBy } from '../../model/collections.js';
 import type { LogDigest, TimedCitation } from '../../model/event.js';
-import { formatCount, formatDuration, formatRanges, plural } from '../../model/format.js';
+import { factsFrom, formatCount, formatDuration, formatRanges, plural, told } from '../../model/format.js';
 import type { Fact, NextStep } from '../../model/report.js';
 import { signatureOf } from '../../model/signature.js';
 import { DAY } from '../../model/time.js';
@@ -22,36 +22,24 @@ export function unfinishedNotes(course: Course, pace: Pace, isAreno: boolean): N
   const { logs } = course;
   const stage = stageOf(course, isAreno);
   const reach = describeReach(pace, course);
-  const quiet = logs.reduce(
-    (least, { quietSeconds }) => Math.min(least, quietSeconds ?? least),
-    Number.POSITIVE_INFINITY,
-  );
-  const usual = pace.cadenceSeconds;
+  const quiet = least(logs.map(({ quietSeconds }) => quietSeconds));
+  const usual = pace.cadenceSeconds ?? 0;
   const isCountedOut = pace.last?.total !== undefined && pace.last.step === pace.last.total;
-  const isFresh =
-    quiet <=
-    Math.max(
-      OVERDUE.seconds,
-      OVERDUE.cadences * (usual ?? 0),
-      ...logs.slice(0, 8).map((log) => 2 * (log.longestPauseSeconds ?? 0)),
-    );
-  const silence = [
-    Number.isFinite(quiet) && `${describeAge(quiet)} ago`,
-    usual &&
-      usual >= 0.1 &&
-      `${Number.isFinite(quiet) ? 'until then ' : ''}a line came about every ${formatDuration(usual)}`,
-  ].filter(Boolean);
+  const pauses = logs.slice(0, 8).map((log) => 2 * (log.longestPauseSeconds ?? 0));
+  const isFresh = quiet !== undefined && quiet <= Math.max(OVERDUE.seconds, OVERDUE.cadences * usual, ...pauses);
+  const silence = told(
+    quiet !== undefined && `${describeAge(quiet)} ago`,
+    usual >= 0.1 && `${quiet === undefined ? '' : 'until then '}a line came about every ${formatDuration(usual)}`,
+  );
   const odd = oddRanks(logs);
   const unlike = odd.length === 2 ? `${odd[0]?.label.toLowerCase()}'s last line is unlike its peers'` : undefined;
   const place = [stage && `in ${stage.name}`, reach && `at ${reach}`].filter(Boolean).join(' ');
   return {
     concern: place && !isCountedOut ? `it ${isFresh ? 'was last' : 'stops'} ${place}` : unlike,
     facts: [
-      ...(stage ? [{ label: 'Stage', value: stage.account }] : []),
+      ...factsFrom({ Stage: stage?.account }),
       ...odd,
-      ...(silence.length > 0
-        ? [{ label: Number.isFinite(quiet) ? 'Last output' : 'Pace', value: silence.join('; ') }]
-        : []),
+      ...factsFrom({ [quiet === undefined ? 'Pace' : 'Last output']: silence.join('; ') }),
     ],
     next: isFresh ? WAIT : logs.length === 0 ? GIVE_THE_LOG : lookAtIt(course, quiet),
   };
@@ -115,9 +103,9 @@ const GIVE_THE_LOG: NextStep = {
   cost: 'Seconds.',
 };
 
-function lookAtIt({ logs, curves }: Course, quietSeconds: number): NextStep {
+function lookAtIt({ logs, curves }: Course, quietSeconds = 0): NextStep {
   const isTraining = curves.length > 0 || logs.some(({ ranks }) => ranks.length > 1);
-  if (isTraining && !(Number.isFinite(quietSeconds) && quietSeconds > 7 * DAY_SECONDS)) {
+  if (isTraining && quietSeconds <= 7 * DAY_SECONDS) {
     return {
       kind: 'check',
       action:

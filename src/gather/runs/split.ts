@@ -1,5 +1,6 @@
 import { groupBy, maxBy } from '../../model/collections.js';
 import { type EvidenceFile, isRecord } from '../../model/evidence.js';
+import { withNumbersPadded } from '../../model/format.js';
 import { MINUTE } from '../../model/time.js';
 import { mayBeMetrics } from '../read-logs.js';
 import { type Bundle, bundlesOf, joined } from './bundles.js';
@@ -130,9 +131,8 @@ function spells(bundles: readonly Bundle[], gap: number): Bundle[][] {
 /** For runs whose times do not tell: the later id, date or number is the newer. */
 function byIdAndName(a: Bundle, b: Bundle): number {
   const padded = ({ isJob, isDoubtful, id, stamp, home, stem }: Bundle): string =>
-    `${Number(isJob)} ${Number(!isDoubtful)} ${isJob ? (id ?? 0) : 0} ${(stamp ?? '').padEnd(14, '0').slice(0, 14)} ${home} ${stem}`.replace(
-      /\d+/g,
-      (digits) => digits.padStart(14, '0'),
+    withNumbersPadded(
+      `${Number(isJob)} ${Number(!isDoubtful)} ${isJob ? (id ?? 0) : 0} ${(stamp ?? '').padEnd(14, '0').slice(0, 14)} ${home} ${stem}`,
     );
   return padded(a) < padded(b) ? 1 : -1;
 }

@@ -1,7 +1,7 @@
 import { groupBy } from '../../model/collections.js';
 import { clip, formatRanges, plural } from '../../model/format.js';
-import { familyOf, isFailure, type JobList, type SweepJob } from '../../model/sweep.js';
-import { CATEGORY_LABELS } from '../../model/vocabulary.js';
+import { familyOf, type JobList, type SweepJob } from '../../model/sweep.js';
+import { CATEGORY_LABELS, isFailure } from '../../model/vocabulary.js';
 import { describeRedaction } from '../phrases.js';
 import { renderJson } from '../printable.js';
 import { joinBlocks, Layout, type TextStyle } from '../text/layout.js';

@@ -1,7 +1,7 @@
 import { groupBy, maxBy } from '../../../model/collections.js';
 import { expandHostlist } from '../../../model/hostlist.js';
-import { isFailure, type SuspectNode, type SweepJob } from '../../../model/sweep.js';
-import type { Category } from '../../../model/vocabulary.js';
+import type { SuspectNode, SweepJob } from '../../../model/sweep.js';
+import { type Category, isFailure } from '../../../model/vocabulary.js';
 
 /** How often a sweep of healthy nodes may name one of them. */
 const FALSE_ALARMS = 0.01;

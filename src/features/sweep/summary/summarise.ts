@@ -3,7 +3,8 @@ import { groupBy, isDefined, maxBy } from '../../../model/collections.js';
 import { costOf, hoursOf } from '../../../model/cost.js';
 import { plural } from '../../../model/format.js';
 import type { MissingEvidence } from '../../../model/report.js';
-import { isFailure, type SweepGroup, type SweepJob, type SweepReport } from '../../../model/sweep.js';
+import type { SweepGroup, SweepJob, SweepReport } from '../../../model/sweep.js';
+import { isFailure } from '../../../model/vocabulary.js';
 import { findSuspectNodes } from './nodes.js';
 
 const FEWEST_REPEATS = 3;

@@ -1,4 +1,4 @@
-import type { Pattern } from '../../../model/rule.js';
+import type { Captures, Pattern } from '../../../model/rule.js';
 
 /** Reads as a RegExp wherever a rule's pattern is shown or checked. */
 function composed(parts: RegExp[], exec: Pattern['exec']): Pattern {
@@ -41,18 +41,23 @@ function firstGroup(patterns: RegExp[], text: string): string | undefined {
   return undefined;
 }
 
-/** Matches `strerror`'s text, and captures the `path` that the program printed on either side of it. */
-export function withPath(message: RegExp): Pattern {
+/** Matches a message, and captures what `find` reads from the line around it. */
+function capturing(message: RegExp, find: (text: string, start: number, end: number) => Captures): Pattern {
   return composed([message], (text) => {
     const found = message.exec(text);
     if (!found) return null;
-    const { index, 0: matched } = found;
-    const end = index + matched.length;
-    const path =
-      firstGroup(PATH_AFTER, text.slice(end, end + LONGEST_PATH)) ??
-      firstGroup(PATH_BEFORE, text.slice(Math.max(0, index - LONGEST_PATH), index));
-    return { index, 0: matched, groups: { ...found.groups, path } };
+    const { index, 0: matched, groups } = found;
+    return { index, 0: matched, groups: { ...groups, ...find(text, index, index + matched.length) } };
   });
+}
+
+/** Matches `strerror`'s text, and captures the `path` that the program printed on either side of it. */
+export function withPath(message: RegExp): Pattern {
+  return capturing(message, (text, start, end) => ({
+    path:
+      firstGroup(PATH_AFTER, text.slice(end, end + LONGEST_PATH)) ??
+      firstGroup(PATH_BEFORE, text.slice(Math.max(0, start - LONGEST_PATH), start)),
+  }));
 }
 
 /** A quoted name with an extension, or any word with a slash that is no URL. */
@@ -63,12 +68,7 @@ const ANY_PATH = [
 
 /** Matches a message in a program's own words, and captures the first `path` anywhere on the line. */
 export function withAnyPath(message: RegExp): Pattern {
-  return composed([message], (text) => {
-    const found = message.exec(text);
-    if (!found) return null;
-    const path = firstGroup(ANY_PATH, text.slice(0, found.index + LONGEST_PATH));
-    return { index: found.index, 0: found[0], groups: { ...found.groups, path } };
-  });
+  return capturing(message, (text, start) => ({ path: firstGroup(ANY_PATH, text.slice(0, start + LONGEST_PATH)) }));
 }
 
 /** A URL's host, urllib3's `host='name'`, or the name that curl, ssh, Go or Java print. */
@@ -80,9 +80,5 @@ const SERVER = [
 
 /** Matches a network error, and captures the `server` if the line names it. */
 export function withServer(message: RegExp): Pattern {
-  return composed([message], (text) => {
-    const found = message.exec(text);
-    if (!found) return null;
-    return { index: found.index, 0: found[0], groups: { ...found.groups, server: firstGroup(SERVER, text) } };
-  });
+  return capturing(message, (text) => ({ server: firstGroup(SERVER, text) }));
 }
