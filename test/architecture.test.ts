@@ -97,7 +97,6 @@ const MAY_NAME_PLATFORMS = {
   theRegistry: ['platforms/registry.ts', 'platforms/traits.ts'],
   whatUsersType: ['cli/', 'mcp/tools/', 'gather/options.ts'],
   aDocumentedValueInJson: ['model/report.ts'],
-  text: ['rules/families/hpc/fabric.ts', 'rules/families/hpc/licences.ts', 'rules/families/system/network.ts'],
 };
 
 test("no other code outside a platform's folder names one", () => {

@@ -66,6 +66,8 @@ function partOf(sighting: Sighting, fault: Sighting | undefined, effects: Readon
   const isSame = isKnown(event) ? event.rule === fault?.event.rule : event.signature === fault?.event.signature;
   if (fault && isSame && fate !== 'cleared') return 'first-fault';
   if (fault && fate !== 'cleared' && restates(sighting, fault)) return 'first-fault';
+  // No earlier failure makes a script unreadable.
+  if (fault && stands(sighting) && isDeath(event) && event.slip === 'text') return 'other-fault';
   if (fate !== 'cleared' && effects.has(event.signature)) return 'fallout';
   if (!stands(sighting) || event.chore || event.force === 'omen') return 'ruled-out';
   if (event.role === 'follow')
@@ -74,7 +76,9 @@ function partOf(sighting: Sighting, fault: Sighting | undefined, effects: Readon
       : 'fallout';
   if (!fault) return 'ruled-out';
   const isAfter = sighting.episode === fault.episode && precedes(fault, sighting);
-  if (!isDeath(event) && !event.lasting) return isAfter ? 'fallout' : 'ruled-out';
+  // A script runs on to commands that may fail for reasons of their own.
+  const isOwnCommand = event.fromCommand && isKnown(event) && event.category !== fault.event.category;
+  if (!isDeath(event) && !event.lasting && !(isAfter && isOwnCommand)) return isAfter ? 'fallout' : 'ruled-out';
   if (event.category === 'killed' && fault.event.category === 'host-oom') return 'fallout';
   const isAlike = event.force === 'symptom' || event.category === fault.event.category;
   return isAlike && (isAfter || sighting.log !== fault.log) ? 'fallout' : 'other-fault';

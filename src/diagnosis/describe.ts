@@ -50,7 +50,7 @@ export function twinsOf({ event: fault, fate }: Sighting, sightings: readonly Si
 
 export function describeCause(fault: Sighting, decision: Decision, scene: Scene): Cause {
   const effects = decision.effects.filter(
-    ({ event }) => event.role === 'start' && event.signature !== fault.event.signature,
+    ({ event }) => event.role === 'start' && event.signature !== fault.event.signature && event.slip !== 'text',
   );
   const { sightings, ranks, rulebook } = scene;
   const { event } = fault;
@@ -100,7 +100,9 @@ function suspectsOf(own: Sighting[], effects: Sighting[], exit: Sighting | undef
     return direct;
   const [effect] = effects;
   const isSameProcess = effect !== undefined && effect.event.force !== 'verdict' && effect.fate === own[0]?.fate;
-  const indirect = isSameProcess ? ranks.ofSightings([effect]) : [];
+  // Of many ranks' untagged errors, a launcher's report on a few ranks names only some, or others.
+  const isOfMany = event.count > 1 && effect?.event.witness !== 'application';
+  const indirect = isSameProcess && !isOfMany ? ranks.ofSightings([effect]) : [];
   // An untagged error that was printed more than once is several ranks'.
   return indirect.length > 0 || !exit || (event.count > 1 && event.frames.length > 0)
     ? indirect

@@ -26,7 +26,9 @@ export function ownerOf(
 ): Owner | null {
   const candidates = frames.filter((frame) => !isGeneral(frame));
   const decisive = candidates.findLast(({ file }) => !FOUNDATIONS.test(file));
-  const owner = layer ?? CATEGORY_LAYERS[category] ?? inferLayer(frames, decisive, category, stage);
+  // What an unknown library objects to was, as a rule, passed to it by the user's code.
+  const fallback = candidates.some(isUsers) ? 'user-code' : undefined;
+  const owner = layer ?? CATEGORY_LAYERS[category] ?? inferLayer(frames, decisive, category, stage) ?? fallback;
   if (!owner) return null;
   const isWorthOpening = (frame: Frame): boolean =>
     isUsers(frame) || (libraryLayer(frame) === owner && !FOUNDATIONS.test(frame.file));

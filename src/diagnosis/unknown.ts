@@ -75,11 +75,14 @@ export function describeUnknown(
       rank: suspects.length === 1 ? (suspects[0] as number) : null,
       ranks: suspects,
       stage: null,
-      evidence: [
-        ...(departure?.evidence ?? []),
-        ...quoted.slice(0, 2).map(({ event }) => event.citation),
-        ...lastWordsOf(decision, scene).slice(-1),
-      ],
+      evidence: uniqueBy(
+        [
+          ...(departure?.evidence ?? []),
+          ...quoted.slice(0, 2).map(({ event }) => event.citation),
+          ...lastWordsOf(decision, scene).slice(-1),
+        ],
+        ({ text }) => text,
+      ),
       rule: null,
       signature: first?.event.signature ?? 'no error',
       host: first?.event.host ?? null,

@@ -22,6 +22,8 @@ export interface Cut extends Place {
 /** A way to see that another run begins. */
 export interface Boundary {
   name: string;
+  /** One script that runs a program several times shows it too. */
+  isWeak?: true;
   cutsIn(log: LogDigest): Cut[];
 }
 
@@ -38,7 +40,7 @@ export const BOUNDARIES: Boundary[] = [
         .slice(0, -1)
         .map((end) => justAfter(end)),
   },
-  { name: 'repeated-opening', cutsIn: (log) => marked(log, 'repeat') },
+  { name: 'repeated-opening', isWeak: true, cutsIn: (log) => marked(log, 'repeat') },
   { name: 'work-after-closing', cutsIn: workAfterClosing },
   { name: 'program-runs-again', cutsIn: programRunsAgain },
   { name: 'counter-starts-again', cutsIn: (log) => afterDeaths(log, counterStartsAgain) },

@@ -20,6 +20,12 @@ export interface Runs {
   earlier: EarlierRun[];
 }
 
+/** Not a date, a clock after one, or a round size. */
+const JOB_NUMBER = /(?<!\d|\d{4}[-_T.])(?!20\d\d[01]\d[0-3]\d)[1-9]\d{5,8}(?!\d)(?<!000)/;
+
+/** No other job writes to a file that has a job's number in its name. */
+const isOfOneJob = ({ file }: LogDigest): boolean => JOB_NUMBER.test(file.slice(file.lastIndexOf('/') + 1));
+
 /** Several boundaries may mark one cut. A part with no ending of its own is joined to the next. */
 function cutsOf(log: LogDigest): Cut[] {
   const endings = [
@@ -31,8 +37,9 @@ function cutsOf(log: LogDigest): Cut[] {
   const headings = loopIn(log)?.map(({ heading }) => lineIn(log, heading)) ?? [];
   const isInLoop = ({ line }: Cut): boolean =>
     line > (headings[0] ?? line) && line <= (headings.at(-1) ?? 0) + THRESHOLDS.adjacent;
+  const boundaries = BOUNDARIES.filter(({ isWeak }) => !(isWeak && isOfOneJob(log)));
   const cuts: Cut[] = [];
-  for (const cut of BOUNDARIES.flatMap(({ cutsIn }) => cutsIn(log)).sort((a, b) => a.line - b.line)) {
+  for (const cut of boundaries.flatMap(({ cutsIn }) => cutsIn(log)).sort((a, b) => a.line - b.line)) {
     const last = cuts.at(-1);
     if (!isInLoop(cut) && endings.some((line) => line >= (last?.line ?? 0) && line < cut.line)) cuts.push(cut);
   }

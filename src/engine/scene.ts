@@ -8,6 +8,7 @@ import { sightingsIn } from './episodes.js';
 import { eventsOfExits, readExit, readStops } from './exits.js';
 import { helpAsError, lastWordsAsErrors } from './last-words.js';
 import { Ranks } from './ranks.js';
+import { readRefusal } from './refusals.js';
 import type { Episode, Sighting } from './sighting.js';
 import { type Finish, finishOf, lineIn } from './work.js';
 
@@ -51,7 +52,7 @@ export function sceneOf({ logs, verdict, states = [], inherited, baseline }: Evi
       ];
       const events = baseline?.length ? againstBaseline(log, seen, { logs, verdict, baseline, rulebook }) : seen;
       events.sort((a, b) => lineIn(log, a) - lineIn(log, b));
-      return { log, events: readStops(events, rulebook).map((event) => readExit(event, rulebook)) };
+      return { log, events: readStops(events, rulebook).map((event) => readRefusal(log, readExit(event, rulebook))) };
     });
   const isLoose = ({ citation }: Observation): boolean =>
     !logs.some((log) => log.file === citation.file || log.offsets);

@@ -19,13 +19,13 @@ export const NO_FAULT = 4.25;
 const isPlainError = ({ event }: Sighting): boolean =>
   !isDeath(event) && !event.lasting && event.force !== 'omen' && !event.tentative;
 
-/** One message, or one place in the code that raises with ever-changing text. */
+/** One message, or one place in the code that raises or catches with ever-changing text. */
 function isAlike(a: Observation, b: Observation): boolean {
-  const [first, second] = [a.frames.at(-1), b.frames.at(-1)];
-  return (
-    a.signature === b.signature ||
-    (!!first && first.file === second?.file && first.line === second.line && first.name === second.name)
-  );
+  const shareFrame = (at: number): boolean => {
+    const [first, second] = [a.frames.at(at), b.frames.at(at)];
+    return !!first && first.file === second?.file && first.line === second.line && first.name === second.name;
+  };
+  return a.signature === b.signature || shareFrame(-1) || shareFrame(0);
 }
 
 /** A process dies only once, so an exception that each prints this often is being caught. */
@@ -115,7 +115,7 @@ export const ENDING_SIGNALS: Signal[] = [
           ((other.fate === 'outlived' &&
             (stepsIn(log?.progress ?? []) >= 2 ||
               (event.outputBefore ?? 0) - (other.event.outputBefore ?? 0) > THRESHOLDS.longOutput)) ||
-            keepsComing(other.event)) &&
+            (keepsComing(other.event) && !isKnown(event))) &&
           (!isKnown(event) || other.event.rule === event.rule) &&
           isAlike(other.event, event),
       ),

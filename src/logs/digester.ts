@@ -113,6 +113,7 @@ export class Digester implements LineSink {
     line.outputBefore = this.activity.output;
     line.progressBefore = this.activity.progressCount + this.outline.turns;
     line.lastWords = this.outline.lastWords;
+    line.isSites = this.outline.isSites && this.outline.isClosed;
     this.activity.hear(line);
     if (continuesWarning(this.tail.at(-1), line)) line.level ??= 'warning';
     this.keepInTail(line);

@@ -4,6 +4,7 @@ import type { Citation } from '../model/report.js';
 import type { Captures, Force, Rule } from '../model/rule.js';
 import { signatureOf } from '../model/signature.js';
 import { choreOf } from '../rules/chores.js';
+import { hasLostPeer } from '../rules/exceptions.js';
 import { mayStateRemedy, remedyIn } from '../rules/remedies.js';
 import type { Rulebook, RuleMatch } from '../rules/rulebook.js';
 import { slipIn } from '../rules/slips.js';
@@ -35,6 +36,8 @@ const MOST_RANKS = 8192;
 
 const isStart = ({ match }: Reading): boolean => match?.rule.role === 'start';
 const isExact = (match: RuleMatch | undefined): boolean => match !== undefined && match.rule.precision === undefined;
+const speaksForScheduler = (rule: Rule | undefined): boolean =>
+  Boolean(rule?.witness || rule?.id.startsWith('scheduler/'));
 
 /** Gives a record its meaning. `recognise` is the rulebook's, for a line. */
 export function interpret(
@@ -52,7 +55,9 @@ export function interpret(
   const rule = match?.rule;
   const captures = capturesOf(match, readings, line);
   const origin = originFor(record, line, captures, message);
-  const isEmpty = rule === undefined && link.frames.length === 0 && saysOnlyThatItFailed(message);
+  const isEmpty =
+    rule === undefined &&
+    (link.frames.length === 0 ? saysOnlyThatItFailed(message) : hasLostPeer(message, link.frames));
   const role = rule?.role ?? (isEmpty ? 'follow' : 'start');
   return {
     rule: rule?.id,
@@ -60,18 +65,17 @@ export function interpret(
     category: rule?.role === 'start' ? rule.category : role === 'start' ? 'application' : 'unknown',
     role,
     force: forceOf(record, line, chosen.match?.rule),
-    witness:
-      rule?.witness || rule?.id.startsWith('scheduler/') ? 'scheduler' : role === 'follow' ? 'launcher' : 'application',
+    witness: speaksForScheduler(rule) ? 'scheduler' : role === 'follow' ? 'launcher' : 'application',
     message,
     signature: signatureOf(message),
     captures,
     citation: cite(line, chosen.match ? chosen.match.start + line.text.length - chosen.message.length : 0),
-    related: relatedTo(line, [link.head, link.body[0], readings[0]?.line, readings.at(-1)?.line]),
+    related: relatedTo(line, [link.head, link.body[0], readings[0]?.line, readings.at(-1)?.line], message),
     remedy: role === 'start' && mayStateRemedy(match) ? remedyIn([link.head, ...link.body], cite) : undefined,
     frames: framesFrom(link, record),
     handled: record.handled ?? handlingIn(record, chosen),
     fromCommand: isFromCommand(link.head) && link.frames.length === 0,
-    chore: link.frames.length === 0 ? choreOf(link.message.slice(0, 600), rule?.id) : undefined,
+    chore: choreIn(link, rule),
     slip: slipIn(link.message),
     isHearsay: rule?.role === 'follow' && rule.precision === 'broad',
     lastWords: link.head.lastWords,
@@ -90,9 +94,17 @@ export function interpret(
   };
 }
 
-function relatedTo(line: Line, neighbours: (Line | undefined)[]): Citation[] {
+function choreIn({ head, message, frames }: Link, rule: Rule | undefined): Observation['chore'] {
+  if (frames.length > 0) return undefined;
+  return head.isSites && isFromCommand(head) && !speaksForScheduler(rule)
+    ? 'aside'
+    : choreOf(message.slice(0, 600), rule?.id);
+}
+
+function relatedTo(line: Line, neighbours: (Line | undefined)[], message: string): Citation[] {
+  const saysSomething = ({ text }: Line): boolean => SAYS_SOMETHING.test(text) || message.endsWith(` ${text.trim()}`);
   const isWorthQuoting = (each: Line | undefined, index: number): each is Line =>
-    each !== undefined && each !== line && neighbours.indexOf(each) === index && SAYS_SOMETHING.test(each.text);
+    each !== undefined && each !== line && neighbours.indexOf(each) === index && saysSomething(each);
   return neighbours.filter(isWorthQuoting).map((each) => cite(each));
 }
 
@@ -143,6 +155,8 @@ function clearerThan(inner: Reading, readings: Reading[], rulebook: Rulebook): R
 
 function isProbe({ link }: Reading, outer: Reading | undefined): boolean {
   if (!outer || !PROBE.test(link.message) || link.frames.length > PROBE_FRAMES) return false;
+  // TensorFlow carries an exception out under the same type.
+  if (/ in (?:user|converted) code:$|Exception encountered when calling/.test(outer.message)) return false;
   const { match } = outer;
   const isFallout = match?.rule.role === 'follow' && match.captures.code === undefined;
   return outer.link.isIncidental === true ? !isFallout : !link.message.startsWith('KeyError') && !isFallout;
@@ -157,10 +171,13 @@ function wholeMessage({ link, line, message, match }: Reading): string {
 
 function classify(readings: Reading[], rulebook: Rulebook): RuleMatch | undefined {
   const unknown = [...new Set(readings)].filter(({ match }) => !match);
+  const [first] = unknown;
+  const ofRaiser = first && kindByRaiser(first.message, first.link.frames, rulebook);
   let match: RuleMatch | undefined;
   for (const reading of unknown) match ??= kindByWords(wholeMessage(reading), rulebook);
-  const [first] = unknown;
-  return match ?? (first && kindByRaiser(first.message, first.link.frames, rulebook));
+  // The data that a reader of settings objects to are settings.
+  const isSetting = match?.rule.id === 'wording/input-data' && ofRaiser?.rule.id === 'wording/config';
+  return isSetting ? ofRaiser : (match ?? ofRaiser);
 }
 
 function forceOf({ marker, preamble, links }: ErrorRecord, line: Line, rule: Rule | undefined): Force {

@@ -39,6 +39,8 @@ export class Outline {
   turns = 0;
   /** The script or the site has said that the job is over, and no work has been seen since. */
   isClosed = false;
+  /** What is printed now comes from a site's own script. */
+  isSites = false;
   private readonly landmarks: Landmark[] = [];
   private readonly headings: Remark[] = [];
   private hasSkipped = false;
@@ -88,6 +90,7 @@ export class Outline {
     // A last "Done" after an ending is the script's too.
     this.isClosed =
       rule.marks === 'done' ? this.isClosed || this.sinceEnding <= 1 : ['closing', 'end'].includes(rule.marks);
+    this.isSites = rule.isSites === true || (this.isSites && this.isClosed);
     this.noteEnding();
     return true;
   }

@@ -14,7 +14,7 @@ const counted = (names: string): RegExp =>
 const COUNTERS = [
   counted('step|iter(?:ation)?|batch|num_updates|timestep|cycle|frame'),
   /()\bepoch:? {0,4}\[?\d+\]?[: ]{0,8}\[? {0,8}(?<!\d)(\d+) ?\/ {0,8}(\d+)\b(?![/.]\w)/i,
-  /\b(?!rank|node|process|thread|device|task|attempt|retry|try|dp|tp|gpu|worker|shard|fold)([a-z]{3,16}):? +\[?(\d+) ?(?:\/|of) ?(\d+)\b(?![/.]\w)/i,
+  /\b(?!acc|correct|score|rank|node|process|thread|device|task|attempt|retry|try|dp|tp|gpu|worker|shard|fold)([a-z]{3,16}):? +\[?(\d+) ?(?:\/|of) ?(\d+)\b(?![/.]\w)/i,
   /()(?:%\|[^|]*\| *|^\W{0,2})(\d+)\/(?!0\d)(\d+)\b(?![/.]\w)/,
   counted('epoch|trial|round|generation|day|chunk|block|replicate'),
 ];

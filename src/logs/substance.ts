@@ -5,7 +5,7 @@ const STOCK_WORDS = new Set(
   `a abnormally abort aborted aborting above after all an and are at be because been called child code command complete
   cleanly completed could crash crashed critical detected did died due during ended execute host info node saving encountered error errors execution exit exited exiting fail
   failed failure failures fatal finish finished for from giving had has have in is job jobs line more non not now
-  occurred of on one or pipeline pod previous replica process processes program quitting rank returned run running script severe
+  occurred occurs of on one or pipeline pod previous replica process processes program quitting rank returned run running script severe
   stage status stderr stdout step steps stop stopped stopping successfully task tasks terminated terminating
   termination the there this to training unexpectedly up was were while with worker workers workflow zero`.split(/\s+/),
 );
@@ -16,7 +16,7 @@ const NAMES = 1;
 export function saysOnlyThatItFailed(message: string): boolean {
   if (
     message.length > 300 ||
-    !/fail|abort|exit|stop|died|terminat|error occurred|not (?:complete|finish|run|execute)|crash|giving up|std(?:err|out)/i.test(
+    !/fail|abort|exit|stop|died|terminat|error occur|not (?:complete|finish|run|execute)|crash|giving up|std(?:err|out)/i.test(
       message,
     )
   )

@@ -28,6 +28,7 @@ const HARMLESS = new RegExp(
     String.raw`^\W*errors? (?:on|between|vs\.?|for|of|after|is)\b[^:=]{0,60}?(?:[:=]| is)? *[-+]?(?:\d*\.\d+|\d+(?=e-|%))(?:e[-+]?\d+)? ?%?$`,
     String.raw`^\W*(?:failed|aborted|invalid|missing) [a-z]+s *[:=] *\d+$`,
     String.raw`\berror: (?:no error|(?:cuda)?success|\S+\.err)$|^\W*error(?: \(\w+\))?: +\d+(?:\.\d+|(?=e-))(?:e-\d+)?$`,
+    String.raw`\bhttps?://\S+/errors?\b`,
     String.raw`\bexpected fail\w+|\bnon-?fatal|\bnot (?:a |an )?(?:fatal|error)`,
   ].join('|'),
   'gi',
@@ -48,15 +49,19 @@ const PERL_MESSAGE = / at \S+ line \d+(?:, <\S*> \w+ \d+)?\.$/;
 const PERL_WARNING =
   /^(?:Use of|Argument|Wide character|Subroutine|Name|Odd number|Unescaped|Possible|Useless|Scalar value|"my")|deprecated|experimental|warn/i;
 /** `cp: …`, `job.sh: line 9: …`, `samtools sort: …`. */
-const COMMAND = /^(?:\S{1,200}: (?:line )?\d+|(?!error|fatal|warning)[a-z/.][\w./+-]{0,200}(?: \(?[a-z]+\)?)?): /;
+const COMMAND =
+  /^(?:\S{1,200}: (?:[^\s\d:]{1,12} )?\d+|(?!error|fatal|warning)[a-z/.][\w./+-]{0,200}(?: \(?[a-z]+\)?)?): /;
 
 /** These print under their own name only when they fail, so their language does not matter. */
 const QUIET_TOOL =
   /^(?:\S*\/)?(?:cp|mv|cat|sort|tar|gzip|gunzip|zcat|xz|bzip2|sed|g?awk|cut|paste|join|split|head|tee|xargs): (?!warning|overwrite|preserving|-r not|Removing leading|Ignoring|Option|.*(?:warning|ignor|time stamp|changed as we read|unchanged|not overwritten|is the archive|truncated$))\S/;
 
+/** So does a shell, under its script's name and a line's number: `job.sh: rad 13: ./bin: Är en katalog`. */
+const SHELL_ERROR = /^\S{0,200}(?:sh|script): [^\s\d:]{1,12} \d+ ?: (?!\s*\d+ |[Ww]arn)[^:]{1,300}: (?![Ww]arn)\S/;
+
 export function markerOf({ text, level }: Line): Marker | undefined {
   if (level === 'info' || level === 'warning') return undefined;
-  if (level === undefined && QUIET_TOOL.test(text)) return 'error';
+  if (level === undefined && (QUIET_TOOL.test(text) || SHELL_ERROR.test(text))) return 'error';
   if (level === undefined && (!ALARMING.test(text) || STACK_FRAME.test(text))) return undefined;
   const words = text.slice(0, 600).replace(HARMLESS, '');
   if (FATAL.test(words) || STOP.test(words)) return 'fatal';

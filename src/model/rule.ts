@@ -109,6 +109,8 @@ export interface LandmarkRule extends RuleBase {
    * The scanner seeks only openings and ends. The rest matter near an error or the log's end, which are read anyway.
    */
   marks: 'opening' | 'end' | 'finish' | 'claim' | 'done' | 'closing' | 'trailer' | 'help' | 'stage';
+  /** The commands that fail below it are not the job's. */
+  isSites?: true;
 }
 
 export type Rule = StartRule | FollowRule | NoiseRule | LandmarkRule;

@@ -4,6 +4,8 @@ import type { FileKind, Naming } from './evidence.js';
 export interface Traits extends Marks {
   /** The outside programs that it asks. No other may be run. */
   programs?: readonly string[];
+  /** By a general rule's id, a sentence to add to its step. A log seldom shows what ran it, so it names the platform. */
+  tips?: Readonly<Record<string, string>>;
   naming?: Naming;
   /** The kind of a file that starts so, if it is one of its records rather than a log. A binary has no text. */
   kindOf?(head: { bytes: Buffer; text: string }): FileKind | undefined;

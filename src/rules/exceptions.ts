@@ -82,3 +82,8 @@ function failsToImport(frames: readonly Frame[]): boolean {
   const below = frames.slice(at + 1).filter(({ file }) => !/^<frozen|\/lib\/python[\d.]+\/(?!\w+-packages)/.test(file));
   return at >= 0 && below.length > 0 && below.every(({ file }) => INSTALLED.test(file));
 }
+
+/** One of Python's processes found that another had closed the pipe between them, by ending. */
+export function hasLostPeer(message: string, frames: readonly Frame[]): boolean {
+  return message === 'EOFError' && /\/multiprocessing\/connection\.py$/.test(frames.at(-1)?.file ?? '');
+}

@@ -23,8 +23,10 @@ const TELLS_WHAT_TO_DO = new RegExp(
 const MAY_TELL = new RegExp(String.raw`\b(?:${DO}|${DOING})\b|did you|solution|to fix this`, 'i');
 /** Steps towards a fuller message or a report, which mend nothing. */
 const MENDS_NOTHING =
-  /\b(?:debug\w*|verbose|traceback|stack ?trace|bug|issue|contact|for (?:more|further)|usage|suppress|silence|latest version|if needed)\b|--(?:help|info|scan)|\s-[hvX]\b|backtrace|full (?:error|log|output)|_FULL_ERROR|_LAUNCH_BLOCKING|_CUDA_DSA/i;
+  /\b(?:debug\w*|verbose|traceback|stack ?trace|bug|issue|contact|for (?:more|further)|usage|suppress|silence|latest version|if needed)\b|--(?:help|info|scan)|\s-[hvX]\b|backtrace|full (?:error|log|output)|_FULL_ERROR|_LAUNCH_BLOCKING|_CUDA_DSA|BOOST_THROW/i;
 const SENTENCE_END = /(?<=[^.][.!?])(?<!\b(?:e\.g|i\.e)\.)\s+/;
+/** A program that fills its lines to a width ends one in the middle of a sentence. */
+const BREAKS_OFF = / (?:an?|the|to|of|with|for|in|on|or|and|by|as|your|use|set|try|is|are|that),?$/;
 const MOST_LINES = 8;
 const LONGEST_LINE = 1200;
 const LONGEST_SENTENCE = 240;
@@ -41,13 +43,14 @@ export function remedyIn<Item extends { text: string }>(
   lines: readonly Item[],
   cite: (line: Item) => Citation,
 ): Remedy | undefined {
-  for (const line of lines.slice(0, MOST_LINES)) {
+  for (const [index, line] of lines.slice(0, MOST_LINES).entries()) {
     const text = line.text.slice(0, LONGEST_LINE).trim();
     if (!MAY_TELL.test(text) || !TELLS_WHAT_TO_DO.test(text)) continue;
-    const sentence = text
+    const whole = BREAKS_OFF.test(text) ? `${text} ${lines[index + 1]?.text.trim() ?? ''}`.trim() : text;
+    const sentence = whole
       .split(SENTENCE_END)
       .find((each) => each.length <= LONGEST_SENTENCE && TELLS_WHAT_TO_DO.test(each) && !MENDS_NOTHING.test(each));
-    if (sentence) return { text: maskedPart(sentence, line.text), citation: cite(line) };
+    if (sentence) return { text: maskedPart(sentence, whole === text ? line.text : whole), citation: cite(line) };
   }
   return undefined;
 }

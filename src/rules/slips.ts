@@ -1,6 +1,7 @@
 import type { Observation } from '../model/event.js';
 
-const IN_THE_TEXT = /^(?:Name|Syntax|Indentation|UnboundLocal)Error\b/;
+const IN_THE_TEXT =
+  /^(?:Name|Syntax|Indentation|UnboundLocal)Error\b|: line \d+: (?:syntax error(?: near|: unexpected end)|unexpected EOF while)/;
 const IN_THE_USE =
   /^(?:(?:Type|Key|Index|Attribute|Assertion|ZeroDivision|NotImplemented)Error|java\.lang\.(?:NullPointer|\w*IndexOutOfBounds|ClassCast|Arithmetic)Exception)\b/;
 

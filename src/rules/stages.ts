@@ -270,7 +270,7 @@ export const ACTIVITIES: readonly (readonly [Stage, RegExp])[] = [
 
 /** Frames that only carry a call or start a process: never the place to look. */
 export const TRANSPORT =
-  /\/torch\/(distributed\/(run\.py|launch|elastic\/|c10d_logger)|multiprocessing\/|utils\/_contextlib|_utils\.py)|\/areno\/engine\/protocol\.py$|(^|\/)ray\/(_private|util|_raylet|actor|remote_function|air\/)|-packages\/(hydra|submitit)\/|\/bin\/[\w-]+$|\/(launchers?|single_controller|commands)\/|\/(multiproc_executor|core_client)\.py$/;
+  /\/torch\/(distributed\/(run\.py|launch|elastic\/|c10d_logger)|multiprocessing\/|utils\/_contextlib|_utils\.py)|\/areno\/engine\/protocol\.py$|(^|\/)ray\/(_private|util|_raylet|actor|remote_function|air\/)|-packages\/(hydra|submitit)\/|\/bin\/[\w-]+$|\/(launchers?|single_controller|commands)\/|\/(multiproc_executor|core_client|__autograph_generated_file\w*)\.py$/;
 
 /** Libraries that report a mistake of their caller's more often than one of their own. */
 export const FOUNDATIONS =

@@ -1,6 +1,7 @@
 import { maxBy } from '../model/collections.js';
 import type { Curve, MetricsFile } from '../model/curve.js';
 import type { LogDigest, Observation } from '../model/event.js';
+import { blowUpIn } from './blow-up.js';
 import { countsUp, leadingCurve } from './curves.js';
 import { type Divergence, findDivergence } from './divergence.js';
 import { type Break, breaksIn, type Source, sourceOf } from './non-finite.js';
@@ -33,7 +34,7 @@ export function courseOf(logs: readonly LogDigest[], metrics: readonly MetricsFi
   const source = broken && !divergence?.isCertain ? sourceOf(broken, curves) : undefined;
   const found = { logs, metrics, curves, speed: speedOf(logs, curves), divergence, broken, source };
   const fault = faultOf(found);
-  return { ...found, faults: fault ? [fault] : logs.flatMap(({ nonFinite }) => nonFinite ?? []) };
+  return { ...found, faults: fault ? [fault] : logs.flatMap((log) => log.nonFinite ?? blowUpIn(log) ?? []) };
 }
 
 function speedOf(logs: readonly LogDigest[], curves: readonly Curve[]): Speed {

@@ -19,7 +19,8 @@ export function adviseOnCourse(analysis: Analysis, course: Course, verdict: Verd
   const { logs, curves, speed, divergence } = course;
   const areno = isAreno(logs, fault);
   const isUnfinished = report.outcome === 'unknown' && !report.cause;
-  const isState = fault?.lasting && course.faults.some(({ signature }) => signature === fault.signature);
+  const isState =
+    fault?.lasting && fault.rule === undefined && course.faults.some(({ signature }) => signature === fault.signature);
   const hasDiverged = isState && fault.captures.metrics === undefined;
   const reach = describeReach(pace, course);
   if (reach && !verdict && (fault || isUnfinished)) report.facts.unshift({ label: 'Reached', value: reach });

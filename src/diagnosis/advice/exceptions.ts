@@ -54,6 +54,14 @@ export const EXCEPTIONS: readonly Reading[] = [
           ),
   ],
   [
+    /KeyError: .None of \[.{0,300} are in the \[(?<axis>index|columns)\]|KeyError: .\[.{0,300}\] not (?:in index|found in axis)/,
+    ({ axis = 'columns and index', at }) =>
+      check(
+        `Print the ${axis} of the table that is read at ${at}: the names in the message are not there.`,
+        'If they are there under another spelling, use that. If not, find the step that dropped or never added them.',
+      ),
+  ],
+  [
     /'NoneType' object has no attribute '(?:group|groups|groupdict|span)'/,
     ({ at }) =>
       check(
@@ -109,6 +117,18 @@ export const EXCEPTIONS: readonly Reading[] = [
   [
     /(?:not enough|too many) values to unpack/,
     ({ at }) => fix(`Print the value that ${at} unpacks, and make the number of names match its length.`),
+  ],
+  [
+    /invalid literal for int\(\).{0,20}: '-?\d*\.\d+'$/,
+    ({ at }) =>
+      fix(`Read the value as a float at ${at}, or give a whole number: it is a decimal, and is read as an integer.`),
+  ],
+  [
+    /(?:could not convert string to float|invalid literal for int\(\)).{0,20}: ''$/,
+    ({ at }) =>
+      check(
+        `Find why the field that ${at} reads as a number is empty: a blank line, a missing value, an unset variable or the end of the file.`,
+      ),
   ],
   [
     /could not convert string to float|invalid literal for int\(\)/,

@@ -1,10 +1,11 @@
 import type { Scene } from '../../engine/scene.js';
 import { isKnown } from '../../engine/sighting.js';
 import type { Observation, Remedy } from '../../model/event.js';
-import { formatDuration, ownWords, plural } from '../../model/format.js';
+import { formatDuration, ownWords, plural, told } from '../../model/format.js';
 import type { Cause, NextStep, Price } from '../../model/report.js';
 import { type Advice, word } from '../../model/rule.js';
-import { CORRECT_SETTING, FIND_PATH } from '../../rules/families/system/advice.js';
+import { TRAITS } from '../../platforms/traits.js';
+import { CHECK_INPUT, CORRECT_SETTING, FIND_PATH } from '../../rules/families/system/advice.js';
 import type { Pace } from '../analysis.js';
 import { capturesOf } from '../message.js';
 import { crashAdvice } from './crash.js';
@@ -15,7 +16,7 @@ import { check, firstReading, fix, GETS_PAST } from './reading.js';
 const LONGEST_SEARCH = 70;
 const UNEXPANDED = /\$\{\w+\}|\$[A-Za-z_]\w*|^~(?=\/)/;
 const WRITES =
-  /\bsave\w*\(|\bto_(?:csv|parquet|pickle|json|netcdf)\(|\bopen\(.*["'][wax][bt+]*["']|cannot create|create file|for writing/;
+  /\bsave\w*\(|\bto_(?:csv|parquet|pickle|json|netcdf)\(|^(?!.*open\(.*open\().*\bopen\(.*["'][wax][bt+]*["']|cannot create|create file|for writing/;
 /** Set-up scripts that are not the user's to mend. */
 const ACTIVATION = /\/(?:de)?activate(?:\.d\/|:)|\/etc\/(?:profile|bashrc)/;
 
@@ -32,9 +33,11 @@ export function nextStepFor(event: Observation, cause: Cause, rerun: Price, pace
   const needed = cause.category === 'time-limit' && !pace.stalled ? (pace.remainingSeconds ?? 0) : 0;
   return {
     kind: advice.kind,
-    action:
-      word(advice.action, captures) +
-      (needed >= 60 ? ` At its pace it needed about ${formatDuration(needed)} more.` : ''),
+    action: told(
+      word(advice.action, captures),
+      ...TRAITS.map(({ tips }) => tips?.[event.rule ?? '']),
+      needed >= 60 && `At its pace it needed about ${formatDuration(needed)} more.`,
+    ).join(' '),
     command,
     // What a check should show is said of its command.
     expect: advice.command && !command ? GETS_PAST : word(advice.expect, captures),
@@ -49,7 +52,7 @@ function adviceFor(event: Observation, cause: Cause, scene: Scene): Advice {
   // A fix written for one program's message had that message's own remedy in view, and may know better.
   const isTailored =
     ofRule?.kind === 'fix' && rule?.precision === undefined && ofRule.action !== CORRECT_SETTING.action;
-  const inMessage = isTailored ? undefined : adviceInMessage(event, cause);
+  const inMessage = isTailored ? undefined : adviceInMessage(event, cause, ofRule === CHECK_INPUT);
   return inMessage ?? particularTo(event, cause, scene) ?? ofRule ?? lookUp(event, cause);
 }
 
@@ -59,12 +62,16 @@ function quoteRemedy({ text }: Remedy): string {
 }
 
 /** What the message itself calls for: the remedy that it states, or else the step for its form. */
-export function adviceInMessage(event: Observation, { owner, evidence }: Cause): Advice | undefined {
+export function adviceInMessage(
+  event: Observation,
+  { owner, evidence }: Cause,
+  hasGeneralAdvice = false,
+): Advice | undefined {
   const { remedy, message, citation } = event;
   if (remedy) return fix(quoteRemedy(remedy));
-  if (isKnown(event)) return undefined;
   const at = owner?.frame?.replace(/ in \S+$/, '') ?? 'the line that failed';
   const said = { ...capturesOf(event), at, source: owner?.source };
+  if (isKnown(event)) return hasGeneralAdvice ? firstReading(EXCEPTIONS, message, said) : undefined;
   // A heading such as `ERROR in file x at line 3` leaves its reason to the next line.
   const below = event.rule
     ? undefined
@@ -84,6 +91,10 @@ function particularTo(event: Observation, cause: Cause, scene: Scene): Advice | 
     return fix(
       `Mend the line before ${name} in the script, which the shell ran as a command: it must end in a backslash, with no space, comment or blank line after it.`,
       'The program is given that option, and those that follow it.',
+    );
+  if (event.rule === 'shell/command-not-found' && /^\d+$|=/.test(name))
+    return fix(
+      `Mend that line of the script, where ${name} is a value and the shell ran it as a command: look for a space beside \`=\`, or for \`$(NAME)\` in place of \`\${NAME}\`.`,
     );
   if (event.rule === 'shell/unset-variable' && ACTIVATION.test(event.message))
     return fix('Put `set +u` before the lines that activate or load software, and `set -u` after them.');
@@ -116,8 +127,8 @@ function whenAllJoined({ captures: { seq, op, numel } }: Observation, { sighting
 /** For a message that neither a rule nor its form explains. */
 function lookUp({ message }: Observation, { owner, category }: Cause): Advice {
   if (category === 'missing-file') return FIND_PATH;
-  const at = owner?.frame;
-  if (at && /^(?:raise|throw)\b/.test(owner.source ?? ''))
+  const at = owner?.frame?.replace(/ in \S+$/, '');
+  if (at && /^(?:raise|throw)\b/.test(owner?.source ?? ''))
     return check(
       `Read the test just above ${at}, which raises this on purpose, and change the input or setting that fails it.`,
     );

@@ -46,7 +46,10 @@ function reaches(cause: Sighting, effect: Sighting): boolean {
 
 export function sameDeath(cause: Sighting, effect: Sighting): Hold | false {
   const [first, second] = [cause.event, effect.event];
-  const isRepeat = cause.episode !== effect.episode && cause.log === effect.log && first.message === second.message;
+  // A compiler prints pages of notes between its errors.
+  const isOneBuild = first.category === 'compilation' && first.rule === second.rule && isIdleBetween(cause, effect);
+  const isRepeat =
+    cause.episode !== effect.episode && cause.log === effect.log && (first.message === second.message || isOneBuild);
   if (isRepeat) return firm(stands(cause) && isDirect(first) && isDeath(first) && precedes(cause, effect));
   if (cause.episode !== effect.episode || !stands(cause) || second.role !== 'start' || second.force === 'verdict')
     return false;

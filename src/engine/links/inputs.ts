@@ -94,6 +94,8 @@ export function missingSetup(cause: Sighting, effect: Sighting): Hold | false {
         isAboutGpu(second) &&
         isOneOf(second, 'environment', 'application', 'config'),
     );
+  // A build that failed leaves a program unmade, but takes no library away.
+  if (first.category === 'compilation' && second.rule?.startsWith('loader/')) return false;
   return firm(
     isOneOf(second, 'environment', 'compilation') && (isKnown(first) || isDeath(first) || isNear(cause, effect)),
   );

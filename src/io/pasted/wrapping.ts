@@ -2,7 +2,6 @@ const WIDTHS = { least: 60, most: 160 };
 const TERMINAL_WIDTHS = [72, 76, 78, 79, 80, 100, 120, 132];
 const LEAST_BREAKS = { kinds: 3, share: 0.08 };
 const RULER = /^ ?([^\w\s])\1+$/;
-const RULER_GOES_ON = /^([^\w\s])\1*$/;
 
 export interface Wrapping {
   width: number;
@@ -13,6 +12,7 @@ export interface Wrapping {
 }
 
 const widest = (lines: readonly string[]): number => lines.reduce((most, { length }) => Math.max(most, length), 0);
+const goesOn = (ruler: string, next = ''): boolean => next !== '' && next === ruler.slice(-1).repeat(next.length);
 const firstWordOf = (line: string): number => `${line} `.indexOf(' ');
 
 /** The ways to break a line, each with the look of a break that a program seldom prints, and how many must have it. */
@@ -44,9 +44,9 @@ function waysToWrap(lines: readonly string[]): (Wrapping & { telltale: RegExp; l
 export function wrappingOf(lines: readonly string[]): Wrapping | undefined {
   const isUsual = ({ width }: Wrapping): boolean => width >= WIDTHS.least && width <= WIDTHS.most;
   // A program that rules off its text at a width has also filled it to that width.
-  const rulers = lines.filter((line, index) => RULER.test(line) && !RULER_GOES_ON.test(lines[index + 1] ?? ''));
+  const rulers = lines.filter((line, index) => RULER.test(line) && !goesOn(line, lines[index + 1]));
   const isRuled = ({ width }: Wrapping): boolean =>
-    rulers.filter(({ length }) => Math.abs(length - width) <= 3).length >= 4;
+    rulers.filter(({ length }) => Math.abs(length - width) <= 3).length >= 2;
   const ways = waysToWrap(lines).filter((way) => isUsual(way) && !isRuled(way));
   const judged = ways.map((way) => {
     // A table's rows are as wide, but begin alike.

@@ -18,6 +18,8 @@ export interface Line extends Origin {
   level?: Level;
   /** It has the `[rankN]:` tag that PyTorch puts on an uncaught exception. */
   hasRankTag?: boolean;
+  /** A site's own script printed it, after the job. */
+  isSites?: boolean;
   repeats?: Repeats;
   /** How many ordinary lines, and how many lines of progress, the log printed before it. */
   outputBefore: number;

@@ -31,6 +31,7 @@ export class LineSplitter {
       stream: '',
       level: undefined,
       hasRankTag: false,
+      isSites: false,
       repeats,
       outputBefore: 0,
       progressBefore: 0,

@@ -6,13 +6,16 @@ import { addFrame, type ErrorRecord, type Link, linkOf, type OpenRecord } from '
 
 /** A headline that says only that something failed, and where: the message is on the lines below. */
 const BARE =
-  /:$|: error # *\d+$|^terminate called after|^\W*(?:\d+\] \W*)?(?:[\w.-]+ ){0,3}(?:error|fatal|abort(?:ed|ing)?|exception)s?(?: (?:detected|occurred|called|message))?\W*(?:\([^)]*\)\W*)?$|^\W*(?:Error (?:using|in routine)|G4Exception :|Begin Fatal Exception) /i;
+  /:$|: error # *\d+$|^ERROR in (?:file )?\S+ at line \d+$|^terminate called after|^\W*(?:\d+\] \W*)?(?:[\w.-]+ ){0,3}(?:error|fatal|abort(?:ed|ing)?|exception)s?(?: (?:detected|occurred|called|message))?\W*(?:\([^)]*\)\W*)?$|^\W*(?:Error (?:using|in routine)|G4Exception :|Begin Fatal Exception) /i;
 /** It is one line, so what is indented below it is the next command's. */
 const SHELL_MESSAGE = /^\S+: line \d+: /;
 /** Between a banner's title and its message: WRF, ABINIT, Geant4. */
 const PLACE = /^\s*(?:FATAL CALLED FROM FILE:|(?:src_file|src_line|mpi_rank): |message: \|$|issued by : )/;
+/** Rust prints the message at once, whatever words it starts with. */
+const PANIC = / panicked at \S+:$/;
 const RULER = /^[\s\W_]*$/;
 const JVM_FRAME = /^\s+at (?:[\w.]+\/)?([\w$.<>]+)\(([^:)]*)(?::(\d+))?\)/;
+const JVM_EXCEPTION = /[a-z]\.[A-Z]\w*(?:Exception|Error)\b/;
 const JVM_CAUSE = /^\s*Caused by: (?=\S)/;
 const JVM_FILLER = /^\s+(?:\.\.\. \d+ (?:more|common frames)|Suppressed: |at )/;
 /** The runtime's own word that the process ended: R, gfortran, Julia, Rust, Go. */
@@ -72,6 +75,9 @@ export class Headline implements OpenRecord {
     }
     // Another writer's warning may fall inside the record.
     if (line.level === 'warning' && this.latest.head.level !== 'warning' && this.warnings++ < PATIENCE) return 'other';
+    // Java prints all of a long message before its stack.
+    if (this.latest.frames.length === 0 && JVM_FRAME.test(text) && JVM_EXCEPTION.test(this.latest.message))
+      this.strangers = 0;
     if (this.strangers === 0 && (this.readStack(line) || this.readMessage(line))) return 'mine';
     return ++this.strangers > PATIENCE || this.standsAlone(line) ? 'over' : 'other';
   }
@@ -97,7 +103,8 @@ export class Headline implements OpenRecord {
     const { body, head } = this.latest;
     if (body.length >= LONGEST_MESSAGE) return false;
     if (RULER.test(line.text) || PLACE.test(line.text)) return this.isBare && body.length === 0;
-    if (line.level !== undefined && line.level !== head.level) return false;
+    const isPanic = body.length === 0 && PANIC.test(head.text);
+    if (line.level !== undefined && line.level !== head.level && !isPanic) return false;
     const isDeeper = line.text.search(/\S/) > head.text.search(/\S/) && !SHELL_MESSAGE.test(head.text);
     // A wrapper's `stderr:` introduces another program's errors, which speak for themselves.
     const isPassedOn =

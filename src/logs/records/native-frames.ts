@@ -22,6 +22,7 @@ const RUNTIME =
 const NOT_A_PROGRAM = /\.so\b|(?:^|\/)(?:python[\d.]*|R|julia|java)$/;
 const NO_NAME = /^(?:Unknown|\?*|_start|_+libc_\w+|for_\w+)$/;
 const ASSERTION = /(?:^|: )(?<file>[^\s:]+):(?<line>\d+): (?:.*?(?<name>[\w:~]+)\(.*|(?<plain>\w+)): Assertion /;
+const PANIC = / panicked at (?<file>[^\s:]+):(?<line>\d+):\d+:$/;
 const RUNTIME_ERROR_PLACE = /^\s*At line (\d+) of file (\S+)/;
 
 /** `__solver_MOD_relax`, `solver_mp_relax_` and `_ZN6Solver5relaxEv` are all `relax`. */
@@ -43,10 +44,10 @@ export function runtimeErrorPlace(text: string): Frame | undefined {
   return file === undefined ? undefined : { file, line: Number(line), name: '' };
 }
 
-/** The place that a failed C `assert` names. */
+/** The place that a failed C `assert` or a Rust panic names. */
 export function assertionPlace(text: string): Frame | undefined {
   const { file, line, name, plain } =
-    (text.includes(': Assertion ') && ASSERTION.exec(text.slice(0, 1000))?.groups) || {};
+    (text.includes(': Assertion ') ? ASSERTION : PANIC).exec(text.slice(0, 1000))?.groups ?? {};
   return file === undefined || /\.cuh?$/.test(file)
     ? undefined
     : { file, line: Number(line), name: name ?? plain ?? '' };

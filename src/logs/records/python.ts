@@ -32,6 +32,7 @@ export function startsTraceback(text: string): boolean {
 
 /** Ray and TensorFlow put a second stack, with no header, inside an exception's message. */
 function opensBareStack({ message, body }: Link, text: string): boolean {
+  if (message.includes('Exception encountered when calling') && text.trim() === 'in user code:') return true;
   if (/ in (?:user|converted) code:$/.test(message)) return body.length === 0 && /^\s/.test(text);
   return /^\s+File "/.test(text) && /ray::/.test(message);
 }

@@ -13,6 +13,10 @@ export const slurmTraits: Traits = {
   ordinaryName: /sbatch|slurm|slurm_script/,
   publicName: /schedmd\.com/,
   recordName: /^(?:sacct|scontrol|seff)/,
+  tips: {
+    'fabric/locked-memory': 'Under Slurm, also submit with --propagate=NONE.',
+    'licence/refused': "Slurm's option for that is `--licenses`.",
+  },
   programs: ['sacct', 'scontrol', 'sinfo', 'squeue', 'id', 'date'],
   kindOf({ text }) {
     if (isSlurmRecord(text)) return 'job-record';

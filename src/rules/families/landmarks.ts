@@ -87,12 +87,17 @@ export const landmarkRules: LandmarkRule[] = [
     role: 'landmark',
     marks: 'claim',
     precision: 'broad',
-    cues: [...ENDING_CUES, ...words('end of, total, exit, passed, normal, final, converged, elapsed, terminated')],
+    cues: [
+      ...ENDING_CUES,
+      ...words('end of, total, exit, passed, normal, final, converged, elapsed, terminated, training time'),
+    ],
     pattern: new RegExp(
       `${NOT_A_PART}${NOT_A_TICK}${NO_DOUBT}(?:${[
         String.raw`.{0,120}?\b(?:${WORK}|all \w+) ${HAS_ENDED}`,
         String.raw`(?:.{0,80}?[\]:-] )?\W*(?:done|finished|completed) (?:training|all|the|running|processing)\b|^\W*converged\b`,
-        String.raw`.{0,80}?\b(?:end of (?:the )?(?:simulation|run|program|training|calculation|analysis)\b|total (?:\w+ ){0,2}(?:run)?time(?: taken| elapsed| ?[:=]? *\d)|final (?:model|checkpoint|results?) saved|final test (?:accuracy|loss|score)|final assembly:)`,
+        String.raw`.{0,80}?\b(?:end of (?:the )?(?:simulation|run|program|training|calculation|analysis)\b|final (?:model|checkpoint|results?) saved|final (?:test|eval\w*|val\w*)[ _](?:acc|loss|score)|final assembly:)`,
+        // Beside a counter, it is the time so far.
+        String.raw`(?!.*\b(?:epoch|step|iter(?:ation)?|batch)\W+\d).{0,80}?\b(?:total (?:\w+ ){0,2}(?:run)?time(?: taken| elapsed| ?[:=]? *\d)|training time: *\d)`,
         String.raw`.{0,80}?\b(?:(?:tests?|suite|checks) passed|\d+ passed\b)`,
       ].join('|')})`,
       'i',
@@ -111,6 +116,7 @@ export const landmarkRules: LandmarkRule[] = [
       '==== 3 failed, 10 passed in 2.1s ====',
       'FAILED: done at Fri May  1 08:11:12 PM PDT 2026',
       'Epoch 3 completed',
+      'iter #   5 total cpu time :  1364.7 secs   av.it.:   9.3',
       'Training finished with exit code 1',
       'Model loading complete.',
       'Reading package lists... Done',
@@ -170,6 +176,17 @@ export const landmarkRules: LandmarkRule[] = [
     source: 'job scripts and site epilogues',
     matches: ['Job finished at Tue Mar  4 10:00:00 UTC 2025', '**** Job ends ****'],
     rejects: ['Job stats:'],
+  },
+  {
+    id: 'landmark/site-epilogue',
+    role: 'landmark',
+    marks: 'closing',
+    isSites: true,
+    cues: ['epilog'],
+    pattern: /^\W*(?:(?:begin|start(?:ing)?|running) (?:\w+ ){0,2})?epilog/i,
+    summary: "What follows is the site's own script, which runs after the job.",
+    source: 'site epilogues',
+    matches: ['Begin Torque Epilogue (Sun Jul 24 01:10:06 2016)'],
   },
   {
     id: 'landmark/trailer',

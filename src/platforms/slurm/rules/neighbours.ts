@@ -52,6 +52,23 @@ export const neighbourRules: Rule[] = [
     ],
   },
   {
+    id: 'slurm/ssh-refused',
+    role: 'start',
+    category: 'permission',
+    cues: ['pam_slurm_adopt'],
+    pattern: /Access denied by pam_slurm_adopt/,
+    summary: 'A login to a node was refused, as its user has no job there.',
+    caveat: "A host file left by an earlier job names that job's nodes.",
+    advice: {
+      kind: 'fix',
+      action: "Start the ranks with srun, or make the list of hosts anew from this job's own nodes.",
+      command: 'scontrol show hostnames',
+      expect: 'Inside the job, it lists every host that the program logs in to.',
+    },
+    source: 'pam_slurm_adopt',
+    matches: ['Access denied by pam_slurm_adopt: you have no active jobs on this node'],
+  },
+  {
     id: 'container/not-started',
     role: 'follow',
     cues: ['pyxis: ', 'spank_pyxis', 'failed to invoke spank'],

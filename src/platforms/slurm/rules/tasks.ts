@@ -72,7 +72,7 @@ export const taskRules: Rule[] = [
       'get_precs',
     ],
     pattern:
-      /(?:srun|salloc): (?:[Jj]ob \d+ )?(?:step creation (?:temporarily|still) disabled|queued and waiting for resources).*|error: (?:Unable to create TMPDIR \[|TMPDIR \[\S+ is not|Setting TMPDIR to|_?is_a_lwp|_get_precs|(?:job)?acct_gather\w*[:/]|_cgroup_procs_check|(?:task\/cgroup: )?[Uu]nable to (?:remove|delete) .{0,40}cgroup|Cannot write to cgroup\.procs).*/,
+      /(?:srun|salloc): (?:[Jj]ob \d+ )?(?:step creation (?:temporarily|still) disabled|queued and waiting for resources).*|error: (?:Unable to create TMPDIR \[|TMPDIR \[\S+ is not|Setting TMPDIR to|_?is_a_lwp|_get_precs|(?:job)?acct_gather\w*[:/]|_cgroup_procs_check|(?:task\/cgroup: )?[Uu]nable to (?:remove|delete) .{0,40}cgroup|Cannot write to cgroup\.procs|common_file_write_\w+: write pid|Unable to move pid \d+ to init root cgroup|error (?:un)?locking cgroup).*/,
     summary: "Slurm's own housekeeping, which does not end a job.",
     source: 'srun, slurmstepd',
     matches: [

@@ -89,9 +89,10 @@ export const cudaSetupRules: Rule[] = [
       'communicate with the nvidia',
       'is_available() is false',
       'no supported gpu backend',
+      'machine only has',
     ],
     pattern:
-      /No (?:CUDA|HIP) GPUs are available|no (?:CUDA|ROCm)-capable device is detected|Found no NVIDIA driver|CUDA_ERROR_NO_DEVICE|only supported with GPUs, no GPUs found|couldn't communicate with the NVIDIA driver|on a CUDA device but torch\.cuda\.is_available\(\) is False|No supported gpu backend found/,
+      /No (?:CUDA|HIP) GPUs are available|no (?:CUDA|ROCm)-capable device is detected|Found no NVIDIA driver|CUDA_ERROR_NO_DEVICE|only supported with GPUs, no GPUs found|couldn't communicate with the NVIDIA driver|on a CUDA device but torch\.cuda\.is_available\(\) is False|No supported gpu backend found|But your machine only has: \[\]/,
     summary: 'The process could see no GPU.',
     caveat: 'The job may have asked for none, or an empty CUDA_VISIBLE_DEVICES or a container may hide it.',
     advice: {

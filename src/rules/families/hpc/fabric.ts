@@ -14,7 +14,7 @@ export const fabricRules: Rule[] = [
     caveat: 'A run on one node can go on over shared memory.',
     advice: {
       kind: 'fix',
-      action: 'Lift the limit in the job script; under Slurm, also submit with --propagate=NONE.',
+      action: 'Lift the limit in the job script.',
       command: 'ulimit -l unlimited',
       expect: 'Every rank sees "unlimited". If the shell refuses, the site must raise the hard limit.',
     },

@@ -30,8 +30,7 @@ export const licenceRules: Rule[] = [
     caveat: 'The licences may be all in use, expired, or not cover this feature or this many cores.',
     advice: {
       kind: 'check',
-      action:
-        'See who holds the licences, then have the scheduler wait for one (`--licenses` in Slurm) or use fewer cores.',
+      action: 'See who holds the licences, then have the scheduler wait for one, or use fewer cores.',
       command: 'lmutil lmstat -a',
       expect: 'All seats of the feature are in use, or the feature is not listed.',
     },

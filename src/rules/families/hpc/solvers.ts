@@ -68,6 +68,25 @@ export const solverRules: Rule[] = [
     matches: ['keyword div(phi,U) is undefined in dictionary "system/fvSchemes/divSchemes"'],
   },
   {
+    id: 'openfoam/rank-count',
+    role: 'start',
+    category: 'config',
+    force: 'fatal',
+    cues: ['run parallel on 1', 'job was started with', 'number of processor directories'],
+    pattern:
+      /attempt to run parallel on 1 processor|specifies \d+ processors but job was started with \d+|[Nn]umber of processor directories = \d+ is not equal to the number of/,
+    summary: 'OpenFOAM was started with another number of ranks than its case is decomposed for.',
+    caveat: "Another MPI's mpirun starts each process as a job of one rank.",
+    advice: {
+      kind: 'fix',
+      action:
+        'Start as many ranks as `numberOfSubdomains`, with the mpirun that OpenFOAM was built with. For one rank, drop `-parallel`.',
+      expect: "The solver's header lists that many under nProcs.",
+    },
+    source: 'OpenFOAM',
+    matches: ['attempt to run parallel on 1 processor'],
+  },
+  {
     id: 'openfoam/trap-enabled',
     role: 'noise',
     cues: ['exception trapping'],

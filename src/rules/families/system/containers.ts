@@ -107,7 +107,7 @@ export const containerRules: Rule[] = [
       'returned error code',
     ],
     pattern:
-      /(?:While (?:making image from oci|pulling (?:\w+ )?image)|Unable to handle (?:docker|oras|library):\/\/|conveyor failed to get|(?:[Ff]ailed to pull|[Ee]rror pulling) (?:and unpack |[Dd]ocker |container )?image|ErrImagePull|ImagePullBackOff|failed to import docker image|invalid reference format|URL \S+\/v2\/\S+ returned error code: \d+)(?!.{0,600}?(?:manifest unknown|toomanyrequests: |resource is denied|no space left))/,
+      /(?:While (?:making image from oci|pulling (?:\w+ )?image)|Unable to handle (?:docker|oras|library):\/\/|conveyor failed to get|(?:[Ff]ailed to pull|[Ee]rror pulling) (?:and unpack |[Dd]ocker |container |[Ss]ingularity |[Aa]pptainer )?image|ErrImagePull|ImagePullBackOff|failed to import docker image|invalid reference format|URL \S+\/v2\/\S+ returned error code: \d+)(?!.{0,600}?(?:manifest unknown|toomanyrequests: |resource is denied|no space left))/,
     summary: 'The container image could not be pulled.',
     caveat: 'Many compute nodes cannot reach a registry at all.',
     advice: PULL_BEFOREHAND,

@@ -175,15 +175,8 @@ export const networkRules: Rule[] = [
     id: 'network/ssh-refused',
     role: 'start',
     category: 'permission',
-    cues: [
-      'denied (publickey',
-      'denied (gssapi',
-      'host key verification',
-      'pam_slurm_adopt',
-      'could not read username',
-    ],
-    pattern:
-      /Permission denied \((?:publickey|gssapi)[^)]*\)|Host key verification failed|Access denied by pam_slurm_adopt|could not read Username for/,
+    cues: ['denied (publickey', 'denied (gssapi', 'host key verification', 'could not read username'],
+    pattern: /Permission denied \((?:publickey|gssapi)[^)]*\)|Host key verification failed|could not read Username for/,
     summary: 'A login from inside the job was refused.',
     caveat: 'A job has no terminal to answer a prompt, and no ssh agent.',
     advice: {

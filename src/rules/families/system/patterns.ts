@@ -28,6 +28,7 @@ const PATH_BEFORE = [
   /name = '([^']+)', errno = \d+, error message = '$/,
   /(?<!\w)['"`‘]([^'"`‘’]+)['"`’](?: for \w+)?(?: failed)? ?(?::|\(|, (?:probable )?reason ') ?(?:error=\d+, )?$/,
   /(?:^|[\s=])([^\s'"=:[(]*(?:\/[^\s'"]*|\.[A-Za-z]\w{0,7}))(?<!Error|Exception)(?: for \w+|: Cannot (?:open|stat))?(?: failed)?(?: ?: | \()$/,
+  /\bfile ([\w.+-]+) \($/,
   /(?:^[\w./-]+|line \d+): (?:cd: )?(?!error|fatal|write|read)([a-z\d][\w-]*): $/,
 ];
 
@@ -60,15 +61,21 @@ export function withPath(message: RegExp): Pattern {
   }));
 }
 
-/** A quoted name with an extension, or any word with a slash that is no URL. */
+/** A quoted name with an extension, any word with a slash that is no URL, or a bare name that is called a file. */
 const ANY_PATH = [
   /['"`‘]([^\s'"`’]*(?:\/[^\s'"`’]+|\.[A-Za-z]\w{0,7}))['"`’]/,
   /[\s=](\.{0,2}\/[\w.@+-][^\s'",;:)]*[\w/])(?![\w/]|(?:\.\w+)?:\d)/,
+  /\b(?:open|find|read|[Ff]ile):? ([\w+-][\w./+-]*\.[A-Za-z]\w{0,7})(?![\w/(]|\.\w|:\d)/,
 ];
 
-/** Matches a message in a program's own words, and captures the first `path` anywhere on the line. */
+/** `In run.cas: missing file for MESH: wing.msh`. */
+const NAMED_LAST = /^missing .{0,80}: ([\w./-]+\.[A-Za-z]\w{0,7})$/i;
+
+/** Matches a message in a program's own words, and captures the `path` that it names. */
 export function withAnyPath(message: RegExp): Pattern {
-  return capturing(message, (text, start) => ({ path: firstGroup(ANY_PATH, text.slice(0, start + LONGEST_PATH)) }));
+  return capturing(message, (text, start) => ({
+    path: NAMED_LAST.exec(text.slice(start))?.[1] ?? firstGroup(ANY_PATH, text.slice(0, start + LONGEST_PATH)),
+  }));
 }
 
 /** A URL's host, urllib3's `host='name'`, or the name that curl, ssh, Go or Java print. */

@@ -13,8 +13,13 @@ export const pythonRules: Rule[] = [
     caveat: 'The package may be installed for another interpreter than the one that the job ran.',
     advice: {
       kind: 'fix',
-      action: ({ name }) =>
-        `Activate the environment that has ${name} in the job script, or install it there. If it is your own code, put its parent folder on PYTHONPATH.`,
+      // Python names the first part of a dotted name that it cannot find.
+      action: ({ name = '' }) =>
+        /\._\w+$/.test(name)
+          ? `Reinstall ${name.split('.')[0]} with the Python that the job runs: it was found, but its compiled part is missing or was built for another Python.`
+          : name.includes('.')
+            ? `Use a version of ${name.split('.')[0]} that has ${name}, or correct the import: the package was found, but not that part. A file or folder of your own with the package's name may also hide it.`
+            : `Activate the environment that has ${name} in the job script, or install it there. If it is your own code, put its parent folder on PYTHONPATH.`,
       command: commandOn(
         'name',
         (name) => `python -c 'import sys; print(sys.executable); __import__(sys.argv[1])' ${name}`,

@@ -50,7 +50,7 @@ export const inputWordingRules: StartRule[] = [
       should, has to, needs to, not, number of, no. of, specified, given, provided, cannot be, before, earlier,
       fatal io, only, but, ambiguous, understand, either, both, implemented, available, supported, unbound, error,
       arg, world, batch, decomposition, hyperparam, misconfig, choose, valid, please set, syntax, usage, already,
-      empty, consistency, z-matrix, basis`),
+      empty, consistency, z-matrix, basis, removed`),
     pattern: anyOf(
       String.raw`\b(?:invalid|unknown|unrecogni[sz]ed|unsupported|illegal|unexpected|bad|missing|required|conflicting|incompatible|inconsistent|duplicate|no such|wrong) (?:(?:value|type) (?:\S+ )?(?:for|of|in) )?(?:\S+ ){0,2}?${SETTING}\b(?! argument)`,
       String.raw`\b(?:unknown|unrecogni[sz]ed|unsupported|missing(?: required)?|required) (?:arguments?|keys?)\b`,
@@ -70,7 +70,7 @@ export const inputWordingRules: StartRule[] = [
       String.raw`\b(?:world|batch|parallel)[_ ]size\b.{0,120}?(?:not equal|must|should|(?:not|n't) match|divisible)|\b(?:no|invalid|impossible) (?:\w+ )?decomposition|\btoo (?:small|large) for (?:this many|the number of)`,
       String.raw`\b(?:requested|required|desired) (?:number of )?(?:GPUs?|devices|cores|CPUs|slots)\b.{0,80}?\b(?:available|only)|\b(?:not enough|too few) (?:slots|GPUs|processors|cores|ranks)\b`,
       String.raw`^usage: \S+ |\balready exists\b.{0,80}?--(?:force|overwrite)|\boutput (?:directory|folder)\b.{0,200}?(?:must be|is not) empty|\bconsistency of input`,
-      String.raw`\bz-matrix\b|\bbasis (?:set|functions?)\b.{0,60}?(?:${ABSENT}|not (?:available|defined))|\bno basis (?:set|functions?)\b`,
+      String.raw`\b(?:has been|was) removed\b.{0,60}?\bplease use|\w not (?:set|specified)\.?$|\bz-matrix\b|\bbasis (?:set|functions?)\b.{0,60}?(?:${ABSENT}|not (?:available|defined))|\bno basis (?:set|functions?)\b`,
     ),
     summary: 'The program rejected one of its settings.',
     advice: {

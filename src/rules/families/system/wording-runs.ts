@@ -87,10 +87,10 @@ export const runWordingRules: StartRule[] = [
     id: 'wording/permission',
     category: 'permission',
     cues: words(`unauthori, unauthenticated, forbidden, denied, authori, authentic, permission, privilege, writable,
-      writeable, readable, credential, token, api key, access, allowed, permitted, login, read-only, expired`),
+      writeable, readable, credential, token, api key, access, allowed, permitted, login, read-only, expired, create`),
     pattern: withAnyPath(
       anyOf(
-        String.raw`\bunauthori[sz]ed|\bunauthenticated|\bforbidden\b|access (?:is |was )?denied|not authori[sz]ed|not (?:allowed|permitted) to (?:read|write|access)|login failed|authentication ?(?:fail|error|required)|(?:insufficient|no|not have|n't have) (?:\w+ )?(?:permission|privilege|access\b)|not (?:write?able|readable)|(?:invalid|expired|missing) (?:credentials?|api key|(?:access|auth) token)|(?:token|credentials?) (?:has |have |is )?expired`,
+        String.raw`\bunauthori[sz]ed|\bunauthenticated|\bforbidden\b|access (?:is |was )?denied|not authori[sz]ed|not (?:allowed|permitted) to (?:read|write|access)|login failed|authentication ?(?:fail|error|required)|(?:insufficient|no|not have|n't have) (?:\w+ )?(?:permission|privilege|access\b)|no[tn][ -](?:write?able|readable)|${CANNOT} create (?:the )?(?:\w+ )?(?:directory|folder)|(?:invalid|expired|missing) (?:credentials?|api key|(?:access|auth) token)|(?:token|credentials?) (?:has |have |is )?expired`,
         String.raw`\bpermissions? (?:denied|error)|(?:not|n't) have \S+ (?:access|permission)|\b(?:is|mounted) read-only|\bexpired token|\bapi[_ ]key\b.{0,20}?not (?:configured|set|found)`,
       ),
     ),

@@ -1,0 +1,189 @@
+// Forms that real logs take, each in a short log of our own.
+import { describe, expect, test } from 'vitest';
+import { analyse } from '../../src/diagnosis/analyse.js';
+import { diagnose } from '../../src/index.js';
+import { scratchFolder } from '../support/cli.js';
+import { digestOf, reportOf, rulebook, steps, traceback } from '../support/engine.js';
+
+const SYNTAX = "job.sh: line 17: syntax error near unexpected token `fi'\n";
+const frames = (...places) =>
+  places.map(([file, name]) => `  File "${file}", line 7, in ${name}\n    work()\n`).join('');
+const raised = (exception, ...places) => `Traceback (most recent call last):\n${frames(...places)}${exception}\n`;
+const MAIN = ['/srv/job/main.py', '<module>'];
+
+describe('what is no ending', () => {
+  test('a running total of time, beside a counter', async () => {
+    const log = steps(1, 9, (step) => `iter # ${step} total cpu time : ${step}.5 secs`);
+    expect((await reportOf(log)).outcome).toBe('unknown');
+  });
+
+  test("a command that fails in the site's epilogue", async () => {
+    const epilogue = `Begin Site Epilogue\nNodes: cn7\n${SYNTAX}End Site Epilogue\n`;
+    expect((await reportOf(steps(1, 9) + epilogue)).cause).toBeNull();
+    expect((await reportOf(steps(1, 9) + SYNTAX)).cause).toMatchObject({ rule: 'shell/syntax' });
+  });
+
+  test('a count of right answers', async () => {
+    const { facts } = await reportOf(
+      `${steps(1, 9, (step) => `Accuracy: ${40 + step}/90`)}${traceback('MemoryError')}`,
+    );
+    expect(facts.map(({ label }) => label)).not.toContain('Reached');
+  });
+});
+
+test('a known fault that keeps coming, with no work after it, is the cause', async () => {
+  const full = raised("OSError: [Errno 28] No space left on device: '/tmp/a'", ['/srv/job/feed.py', 'feed']);
+  expect((await reportOf(steps(1, 9) + full.repeat(8))).cause).toMatchObject({ category: 'disk-full' });
+});
+
+test("a program's repeated banner parts runs, but not in a file that is named after one job", async () => {
+  const run = `Weave, the loom solver\nReading the mesh\n${steps(1, 4)}JOB DONE.\n`;
+  const otherRunsIn = async (file) => {
+    const logs = [await digestOf(run + run, file)];
+    return analyse({ subject: { kind: 'log', label: file }, logs }, rulebook).report.otherRuns?.length;
+  };
+  expect(await Promise.all(['loom.out', 'loom-20260301.out', 'loom.4357303.out'].map(otherRunsIn))).toEqual([
+    1,
+    1,
+    undefined,
+  ]);
+});
+
+describe('what no earlier failure brings about is not fallout', () => {
+  test.each([
+    ['job.sh: line 12: mpic++: command not found\n', SYNTAX],
+    [
+      "a.cpp:21:6: error: 'tuple' does not name a type\n",
+      './a: error while loading shared libraries: libz.so.9: cannot open shared object file: No such file or directory\n',
+    ],
+  ])('%s', async (first, second) => {
+    const { cause, fallout, otherFaults } = await reportOf(first + second);
+    expect([cause.evidence[0].line, fallout, otherFaults.map(({ evidence }) => evidence.line)]).toEqual([1, [], [2]]);
+  });
+});
+
+test("a build's first error leads, however many notes follow it", async () => {
+  const notes = steps(1, 30, (index) => `Loom.H: note: candidate ${'weave'.repeat(index)}`);
+  const error = (line) => `a.cpp:${line}:6: error: no match for 'operator[]' in call ${line}\n`;
+  const { cause } = await reportOf(`${error(64)}${notes}${error(65)}make: *** [a.o] Error 1\n`);
+  expect(cause.evidence[0].line).toBe(1);
+});
+
+describe('a simulation that blows up with no NaN', () => {
+  const rows = (values) => values.map((value) => `Max(alpha) = ${value}\n`).join('');
+  const healthy = rows(['1.01', '1.02', '1.01', '1.03', '1.02', '1.04']);
+
+  test('is a numerical failure, from where it left its range', async () => {
+    const { cause } = await reportOf(healthy + rows(['4.6e+08', '8.1e+21', '3.3e+40']));
+    expect(cause).toMatchObject({
+      category: 'numerical',
+      confidence: 'possible',
+      evidence: [{ line: 7 }, { line: 9 }],
+    });
+  });
+
+  test.each([
+    ['a placeholder', rows(['1e+30', '1e+30'])],
+    ['a spike that passed', rows(['8.1e+21', '3.3e+40', '1.02'])],
+  ])('unlike %s', async (_, ending) => {
+    expect((await reportOf(healthy + ending)).cause).toBeNull();
+  });
+});
+
+test.each([
+  ['', 'config'],
+  [steps(1, 9), 'application'],
+])("a solver's own check objects to its input only before the first step", async (work, category) => {
+  const { cause } = await reportOf(`${work}Error in routine weave (3):\nodd warp\n`);
+  expect(cause).toMatchObject({ category, confidence: 'possible' });
+  expect(cause.evidence[1].text).toBe('odd warp');
+});
+
+describe('records', () => {
+  test.each([
+    [
+      "an unknown library's error points at the user's call",
+      raised('ValueError: odd warp', MAIN, ['/env/lib/python3.9/site-packages/loom/core.py', 'weave']),
+      { owner: { frame: 'main.py:7 in <module>', layer: 'user-code' } },
+    ],
+    [
+      "a Rust panic's message is the next line, whatever it starts with",
+      "thread 'main' panicked at src/loom.rs:27:21:\n[DEBUG] odd warp\n",
+      { summary: expect.stringContaining('odd warp'), owner: { frame: 'loom.rs:27' } },
+    ],
+    [
+      'a Java stack belongs to its exception, past a long message',
+      'Exception in thread "main" java.lang.AssertionError:\na\nb c\nd e\nf g\nh i\n\tat loom.Weave.run(Weave.java:46)\n',
+      { owner: { frame: 'Weave.java:46 in loom.Weave.run' } },
+    ],
+    [
+      "Keras's wrappers give way to the error inside them",
+      `${raised('AttributeError: in user code:', MAIN)}
+    File "/tmp/__autograph_generated_filex.py", line 22, in tf__call
+        x = ag__.ld(x)
+
+    AttributeError: Exception encountered when calling layer 'loom' (type Loom).
+
+    in user code:
+
+        File "/srv/job/model.py", line 24, in call  *
+            x = self.warp(x)
+
+        AttributeError: 'Loom' object has no attribute 'warp'
+`,
+      { summary: "AttributeError: 'Loom' object has no attribute 'warp'", owner: { frame: 'model.py:24 in call' } },
+    ],
+    [
+      "a shell's error is one in any language",
+      'job.sh: rad 13: /opt/loom/bin: Är en katalog\n',
+      { evidence: [{ line: 1 }] },
+    ],
+    [
+      'a pipe that another process closed is no reason',
+      raised('EOFError', MAIN, ['/usr/lib/python3.10/multiprocessing/connection.py', '_recv']),
+      { category: 'unknown' },
+    ],
+    [
+      'a value that a reader of settings rejects is a setting',
+      raised("ValueError: invalid literal for int() with base 10: '0.5'", MAIN, [
+        '/usr/lib/python3.10/configparser.py',
+        '_get',
+      ]),
+      { category: 'config' },
+    ],
+  ])('%s', async (_, log, cause) => {
+    expect((await reportOf(log)).cause).toMatchObject(cause);
+  });
+
+  test("a program's text between two rulers was not wrapped by a mail program", async () => {
+    const ruler = `${'-'.repeat(74)}\n`;
+    const text = [
+      'There are not enough slots available in the system to satisfy the 41',
+      'slots that were requested by the application, which has asked for more',
+      'than the loom has. Either ask for fewer of them when you start it, or',
+      'make more of them available. Their number is set by the environment in',
+      'which the processes are run, or else by the number of cores on the node.',
+    ].join('\n');
+    const report = await diagnose(scratchFolder({ 'job.err': `${ruler}${text}\n${ruler}\0` }), { offline: true });
+    expect([report.cause.evidence[0].line, report.missing]).toEqual([2, []]);
+  });
+});
+
+test.each([
+  [
+    'Fatal error:\nThe group scheme has been removed. Please use the\nVerlet scheme.\n',
+    /"Please use the Verlet scheme"/,
+  ],
+  [traceback("ModuleNotFoundError: No module named 'loom.core._warp'"), /^Reinstall loom /],
+  [traceback("ModuleNotFoundError: No module named 'loom.legacy'"), /version of loom that has loom.legacy/],
+  [traceback("ValueError: invalid literal for int() with base 10: '0.01'"), /as a float/],
+  [traceback("ValueError: could not convert string to float: ''"), /is empty/],
+  [traceback(`KeyError: "None of [Index(['a'], dtype='object')] are in the [index]"`), /^Print the index of the table/],
+  [traceback('LoomError: In /srv/a.cas missing file for MESH: wing.msh'), /^Check that wing.msh exists/],
+  ["sh: 0: Can't open train.sh\n", /^Check that train.sh exists/],
+  ['execvp error on file prog1 (Permission denied)\n', /mode of prog1 /],
+  ['job.sh: line 26: 9197782: command not found\n', /9197782 is a value/],
+  ['License checkout failed.\n', /Slurm's option/],
+])('the next step for %j', async (log, action) => {
+  expect((await reportOf(log)).next.action).toMatch(action);
+});
