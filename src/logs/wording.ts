@@ -35,7 +35,7 @@ const HARMLESS = new RegExp(
 );
 
 const FATAL =
-  /^\W*(?:[\w./-]+:(?:\d+:){0,2} |\[[^\]]{1,40}\] )?(?:fatal\b|panic:|abort(?:ing|ed)?\b ?[:!,(\]])|\bfatal (?:\w+ )?(?:error|exception)\b|\b(?:runtime|unrecoverable) error\b|\bAssertion\b.{0,400}\bfailed|\bassert(?:ion)? fail(?:ed|ure)|\bpanicked at|^terminate called |^BEGIN failed|^ERROR on proc \d+:|::Abort\b|\bunhandled exception|\bterminated with exception|\buncaught (?:exception|error)|\berror termination|\bEXITING because|(?<!\b(?:done|finished|completed?|success\w*|reached|converged|early)|^\W*(?:done|finished)\b.{0,80})[.,;:!-] +(?:aborting|exiting|quitting|giving up|stopping)\W*$/i;
+  /^\W*(?:[\w./-]+:(?:\d+:){0,2} |\[[^\]]{1,40}\] )?(?:fatal\b|panic:|abort(?:ing|ed)?\b ?[:!,(\]])|\bfatal (?:\w+ )?(?:error|exception)\b|\b(?:runtime|unrecoverable) error\b|\bAssertion\b.{0,400}\bfailed|\bassert(?:ion)? fail(?:ed|ure)|' (?:\(\d+\) )?panicked at |^terminate called |^BEGIN failed|^ERROR on proc \d+:|::Abort\b|\bunhandled exception|\bterminated with exception|\buncaught (?:exception|error)|\berror termination|\bEXITING because|(?<!\b(?:done|finished|completed?|success\w*|reached|converged|early)|^\W*(?:done|finished)\b.{0,80})[.,;:!-] +(?:aborting|exiting|quitting|giving up|stopping)\W*$/i;
 /** Fortran's, in capitals. Some programs end well with one. */
 const STOP = /^\W*(?:ERROR )?STOP +(?!0$|.*\b(?:[Nn]ormal|NORMAL|[Ss]uccess|SUCCESS|completed|finished|[Dd]one))\S/;
 const ERROR =
@@ -122,7 +122,7 @@ const RETRY =
   /\b(?:retrying|will (?:be )?(?:retr(?:y|ied)|try again|restart)|trying (?:again|to restart)|resubmitting|re-?try(?: attempt)? (?:in |after |#|\d)|(?:is|be|being) retried|reconnecting|restarting|backing off)/i;
 const ATTEMPT = /\b(?:attempt|try|retry) #?(\d+) ?(?:\/|of|out of) ?(\d+)/i;
 const FALLBACK =
-  /\b(?:fall(?:ing|s)? ?back (?:to|on)\b|fallback[=:] ?(?!false|none)\w|falling back|WON'T CONVERT|using [\w .-]{1,40} instead|(?:defaulting|reverting|switching) to\b|(?<=[,.;] )(?:(?:\w+ing|will \w+) (?:\w+ ){0,2}from scratch|using (?:the )?defaults?\b|(?:running on|using) (?:the )?CPU|creating(?: it| one| a new|\W*$)))/i;
+  /\b(?:fall(?:ing|s)? ?back (?:to|on)\b|fallback[=:] ?(?!false|none)\w|falling back|WON'T CONVERT|trying (?:the )?(?:next|another)\b|using [\w .-]{1,40} instead|(?:defaulting|reverting|switching) to\b|(?<=[,.;] )(?:(?:\w+ing|will \w+) (?:\w+ ){0,2}from scratch|using (?:the )?defaults?\b|(?:running on|using) (?:the )?CPU|creating(?: it| one| a new|\W*$)))/i;
 const IGNORED =
   /\b(?:(?:is|was|be|being|safely) (?:ignored|skipped)|ignoring|skipping|continuing|proceeding without|ignore this|non-?fatal|harmless)\b|\(ignored\)/i;
 const ADVISED =

@@ -13,3 +13,6 @@ export function choreOf(message: string, rule: string | undefined): Chore | unde
   if (ASIDE.test(message) || QUERY.test(message)) return 'aside';
   return SET_UP_RULE.test(rule ?? '') || SET_UP.test(message) ? 'set-up' : undefined;
 }
+
+/** The script went on in another folder than it meant to. */
+export const isOfChangingFolder = (message: string): boolean => /(?:^|: )cd: |couldn't chdir to/.test(message);

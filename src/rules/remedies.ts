@@ -26,7 +26,7 @@ const MENDS_NOTHING =
   /\b(?:debug\w*|verbose|traceback|stack ?trace|bug|issue|contact|for (?:more|further)|usage|suppress|silence|latest version|if needed)\b|--(?:help|info|scan)|\s-[hvX]\b|backtrace|full (?:error|log|output)|_FULL_ERROR|_LAUNCH_BLOCKING|_CUDA_DSA|BOOST_THROW/i;
 const SENTENCE_END = /(?<=[^.][.!?])(?<!\b(?:e\.g|i\.e)\.)\s+/;
 /** A program that fills its lines to a width ends one in the middle of a sentence. */
-const BREAKS_OFF = / (?:an?|the|to|of|with|for|in|on|or|and|by|as|your|use|set|try|is|are|that),?$/;
+const BREAKS_OFF = / (?:an?|the|to|of|with|for|in|on|or|and|by|as|your|use|set|try|run|is|are|that),?$/i;
 const MOST_LINES = 8;
 const LONGEST_LINE = 1200;
 const LONGEST_SENTENCE = 240;

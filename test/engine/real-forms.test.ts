@@ -183,7 +183,40 @@ test.each([
   ["sh: 0: Can't open train.sh\n", /^Check that train.sh exists/],
   ['execvp error on file prog1 (Permission denied)\n', /mode of prog1 /],
   ['job.sh: line 26: 9197782: command not found\n', /9197782 is a value/],
+  ["crt1.o: undefined reference to `main'\n", /^Add the file that holds `main`/],
+  ['ERROR: Cannot open input script ~/loom/in.warp\n', /holds ~ as written/],
+  ['*** ERROR ***\nYOU MUST RUN\nWITH MORE SHUTTLES.\n', /"YOU MUST RUN WITH MORE SHUTTLES/],
   ['License checkout failed.\n', /Slurm's option/],
 ])('the next step for %j', async (log, action) => {
   expect((await reportOf(log)).next.action).toMatch(action);
+});
+
+describe('an error that the line above says is handled', () => {
+  const MIRROR = 'Failed to download (trying next):\nHTTP Error 403: Forbidden\n\n';
+
+  test('is no fault', async () => {
+    expect((await reportOf(MIRROR.repeat(2))).outcome).not.toBe('failed');
+  });
+
+  test('does not hide a later one', async () => {
+    const { cause } = await reportOf(MIRROR + traceback('AssertionError: negative deviation'));
+    expect(cause.summary).toBe('AssertionError: negative deviation');
+  });
+});
+
+describe('a script that could not enter its folder', () => {
+  const CD = 'job.sh: line 3: cd: /srv/loom: No such file or directory\n';
+  const missing = (path) => traceback(`FileNotFoundError: [Errno 2] No such file or directory: '${path}'`);
+
+  test.each([
+    ['misses its makefile', 'make: *** No targets specified and no makefile found.  Stop.\n', 1],
+    ['misses a file beside it', missing('warp.csv'), 1],
+    ['would have missed a full path anyway', missing('/data/warp.csv'), 7],
+  ])('%s', async (_, later, line) => {
+    expect((await reportOf(CD + later)).cause.evidence[0].line).toBe(line);
+  });
+});
+
+test('a story in which someone panicked is no panic', async () => {
+  expect((await reportOf('The weaver panicked at the sight of the loom.\n')).outcome).toBe('unknown');
 });

@@ -1,6 +1,8 @@
 // From a step that failed to a later one that needed it.
+
 import type { Observation } from '../../model/event.js';
 import type { Category } from '../../model/vocabulary.js';
+import { isOfChangingFolder } from '../../rules/chores.js';
 import { distance, isDeath, isFault, isKnown, type Sighting, stands } from '../sighting.js';
 import { THRESHOLDS } from '../thresholds.js';
 import { endOf, lineIn, stepsIn } from '../work.js';
@@ -58,6 +60,10 @@ export function missingOutput(cause: Sighting, effect: Sighting): Hold | false {
     return false;
   if (sharePath(first, second) && (first.force !== 'omen' || isKnown(first)))
     return first.force === 'omen' ? 'loose' : 'firm';
+  if (first.chore && isOfChangingFolder(first.message))
+    return firm(
+      second.category === 'missing-file' && !second.captures.path?.startsWith('/') && isIdleBetween(cause, effect),
+    );
   if (!isFault(first) || first.lasting || (isWait(first) && first.category !== 'network') || isStop(first))
     return false;
   if (second.category !== 'missing-file' && !LEAVES_NO_OUTPUT.includes(first.category)) return false;

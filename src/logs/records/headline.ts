@@ -1,6 +1,6 @@
 import type { Frame } from '../../model/event.js';
 import type { Line } from '../lines/line.js';
-import type { Marker } from '../wording.js';
+import { handlingOf, type Marker } from '../wording.js';
 import { assertionPlace, NativeStack } from './native-frames.js';
 import { addFrame, type ErrorRecord, type Link, linkOf, type OpenRecord } from './record.js';
 
@@ -51,7 +51,9 @@ export class Headline implements OpenRecord {
     this.latest = linkOf(head);
     this.links = [this.latest];
     this.isError = standsAlone(head);
-    this.isBare = marker !== undefined && marker !== 'hint' && BARE.test(this.latest.message.slice(-300));
+    const end = this.latest.message.slice(-300);
+    // Everyday words introduce an error only to say what was done about it: `Download failed (trying next):`.
+    this.isBare = marker === 'hint' ? end.endsWith(':') && !!handlingOf(end) : marker !== undefined && BARE.test(end);
     if (UNCAUGHT.test(this.latest.message)) this.marker = 'fatal';
   }
 

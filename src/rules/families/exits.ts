@@ -239,4 +239,14 @@ export const exitRules: Rule[] = [
     ],
     rejects: ['ABNORMAL_TERMINATION_IN_LNSRCH'],
   },
+  {
+    id: 'gamess/launcher',
+    role: 'follow',
+    cues: ['ddikick.x: ', 'ddi process '],
+    pattern: /ddikick\.x: (?:application process|Fatal error|Execution terminated)|DDI Process \d+: error code 911/,
+    summary: "GAMESS's launcher saw a process stop.",
+    fetch: { what: 'The lines above "EXECUTION OF GAMESS TERMINATED"' },
+    source: 'GAMESS',
+    matches: [' ddikick.x: Fatal error detected.', ' DDI Process 0: error code 911'],
+  },
 ];

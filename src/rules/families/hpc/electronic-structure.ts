@@ -213,6 +213,23 @@ export const electronicStructureRules: Rule[] = [
     matches: ['Erroneous write. Write 8192 instead of 16384.'],
   },
   {
+    id: 'scf/no-earlier-run',
+    role: 'start',
+    category: 'missing-file',
+    force: 'fatal',
+    cues: ['xml data file'],
+    pattern: /error opening xml data file|xml data file (?:(?<path>\S+) )?not found/,
+    summary: 'The data of the earlier calculation that this one builds on is not there.',
+    caveat: "It may have been written to another node's scratch folder.",
+    advice: {
+      kind: 'fix',
+      action: 'Let the SCF run finish first, and give both inputs the same `prefix` and `outdir`.',
+      expect: '`outdir` holds `<prefix>.save` with an XML file in it.',
+    },
+    source: 'Quantum ESPRESSO',
+    matches: ['     error opening xml data file', '     xml data file ./out/si.save/data-file-schema.xml not found'],
+  },
+  {
     id: 'scf/too-many-ranks',
     role: 'start',
     category: 'config',

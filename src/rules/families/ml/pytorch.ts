@@ -85,7 +85,7 @@ export const pytorchRules: Rule[] = [
     category: 'application',
     cues: ['be on the same device', 'and weight type (', 'device type tensor to numpy', 'out of meta tensor'],
     pattern:
-      /Expected all tensors to be on the same device|Input type \([\w.]+\) and weight type \([\w.]+\) should be the same|can't convert \S+ device type tensor to numpy|Cannot copy out of meta tensor/,
+      /tensors (?:to|must) be on the same device|Input type \([\w.]+\) and weight type \([\w.]+\) should be the same|can't convert \S+ device type tensor to numpy|Cannot copy out of meta tensor/,
     summary: 'An operation was given tensors on different devices.',
     caveat: 'The stray tensor may be a buffer or loaded optimizer state rather than the batch.',
     advice: {
@@ -96,6 +96,7 @@ export const pytorchRules: Rule[] = [
     source: 'PyTorch',
     matches: [
       'RuntimeError: Expected all tensors to be on the same device, but found at least two devices, cuda:0 and cpu!',
+      'RuntimeError: All input tensors must be on the same device. Received cpu and cuda:0',
     ],
   },
   {

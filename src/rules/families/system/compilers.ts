@@ -144,9 +144,11 @@ export const compilerRules: Rule[] = [
     advice: {
       kind: 'fix',
       action: ({ name }) =>
-        name
-          ? `Load the module that provides ${name}, and put its folder on the link line with -L or in LIBRARY_PATH.`
-          : 'Rebuild every object with the flag that the message calls for: -fPIC, -mcmodel=medium or -fcommon.',
+        name === 'main'
+          ? 'Add the file that holds `main` to the link line, or pass `-c` if this step should only compile.'
+          : name
+            ? `Load the module that provides ${name}, and put its folder on the link line with -L or in LIBRARY_PATH.`
+            : 'Rebuild every object with the flag that the message calls for: -fPIC, -mcmodel=medium or -fcommon.',
       expect: 'The program links.',
     },
     source: 'ld, lld',

@@ -64,7 +64,7 @@ export function withPath(message: RegExp): Pattern {
 /** A quoted name with an extension, any word with a slash that is no URL, or a bare name that is called a file. */
 const ANY_PATH = [
   /['"`‘]([^\s'"`’]*(?:\/[^\s'"`’]+|\.[A-Za-z]\w{0,7}))['"`’]/,
-  /[\s=](\.{0,2}\/[\w.@+-][^\s'",;:)]*[\w/])(?![\w/]|(?:\.\w+)?:\d)/,
+  /[\s=]((?:~|\.{0,2})\/[\w.@+-][^\s'",;:)]*[\w/])(?![\w/]|(?:\.\w+)?:\d)/,
   /\b(?:open|find|read|[Ff]ile):? ([\w+-][\w./+-]*\.[A-Za-z]\w{0,7})(?![\w/(]|\.\w|:\d)/,
 ];
 

@@ -5,7 +5,7 @@ import { GET_BACKTRACE } from './advice.js';
 import { anyOf, CANNOT, VAGUE, words } from './wording.js';
 
 const GPU = String.raw`\b(?:cuda|hip|gpu|nvml|nvrm|rocm|amdgpu)`;
-const TRANSPORT = String.raw`\b(?:[nr]ccl|gloo|ucx|p?mpi|mpich|ofi|infiniband|rdma)`;
+const TRANSPORT = String.raw`\b(?:[nr]ccl|gloo|ucx|p?mpi|mpi(?:ch|exec|run)|ofi|infiniband|rdma)`;
 
 export const machineWordingRules: StartRule[] = [
   {
@@ -53,9 +53,9 @@ export const machineWordingRules: StartRule[] = [
     ...VAGUE,
     id: 'wording/transport',
     category: 'communication',
-    cues: words('nccl, rccl, gloo, ucx, mpi, pmpi, mpich, ofi, infiniband, rdma'),
+    cues: words('nccl, rccl, gloo, ucx, mpi, mpiexec, mpirun, pmpi, mpich, ofi, infiniband, rdma'),
     pattern: new RegExp(
-      String.raw`${TRANSPORT}(?:\b|_).{0,120}?(?:\bconnect\w* (?:\S+ ){0,3}fail|${CANNOT} (?:connect|send|receive|reach)|transport (?:error|retry)|completion with error|port error|unreachable|no socket interface)`,
+      String.raw`${TRANSPORT}(?:\b|_).{0,120}?(?:\bconnect\w* (?:\S+ ){0,3}fail|${CANNOT} (?:connect|communicate|send|receive|reach)|transport (?:error|retry)|completion with error|port error|unreachable|no socket interface)`,
       'i',
     ),
     summary: 'The ranks could not reach one another.',
