@@ -220,3 +220,10 @@ describe('a script that could not enter its folder', () => {
 test('a story in which someone panicked is no panic', async () => {
   expect((await reportOf('The weaver panicked at the sight of the loom.\n')).outcome).toBe('unknown');
 });
+
+test('what MATLAB rubs out around its errors is not part of them', async () => {
+  const error = 'Error using weave (line 4)\nERROR: The warp is too short.\n';
+  const [marked, plain] = await Promise.all([`{\b${error}}\b \n`, error].map((log) => reportOf(log)));
+  expect(marked.cause).toEqual(plain.cause);
+  expect(plain.cause.summary).toContain('too short');
+});

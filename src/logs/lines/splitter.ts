@@ -6,6 +6,8 @@ import { readStructuredLine } from './structured.js';
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: colour and cursor codes start with the escape character
 const TERMINAL_CODES = /\x1b(?:\[[\d;?]*[ -/]*[@-~]|\][^\x07\x1b]{0,200}(?:\x07|\x1b\\)|[()][A-Z0-9])/g;
+/** MATLAB brackets its errors and warnings with characters that it rubs out at once. A run of backspaces redraws a bar. */
+const RUBBED_OUT = /[^\b][\b](?![\b])/g;
 /** A bar has no newline, so the next message may start right after its closing bracket. */
 const PROGRESS_BAR = /\d%\|[^|]*\| *[\d.]+\w?\/[\d.]+\w? \[[^\]]*(?:\/s|s\/\w+)[^\]]*\](?=\S)/;
 const DEEPEST_JSON = 2;
@@ -47,7 +49,8 @@ export class LineSplitter {
   }
 
   private splitInto(line: Line, segment: string, depth: number): void {
-    const clean = (segment.includes('\x1b') ? segment.replace(TERMINAL_CODES, '') : segment).trimEnd();
+    const plain = segment.includes('\x1b') ? segment.replace(TERMINAL_CODES, '') : segment;
+    const clean = (plain.includes('\b') ? plain.replace(RUBBED_OUT, '') : plain).trimEnd();
     const bar = depth < DEEPEST_JSON && clean.includes('%|') ? PROGRESS_BAR.exec(clean) : null;
     if (bar) {
       const end = bar.index + bar[0].length;

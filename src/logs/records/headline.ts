@@ -11,8 +11,8 @@ const BARE =
 const SHELL_MESSAGE = /^\S+: line \d+: /;
 /** Between a banner's title and its message: WRF, ABINIT, Geant4. */
 const PLACE = /^\s*(?:FATAL CALLED FROM FILE:|(?:src_file|src_line|mpi_rank): |message: \|$|issued by : )/;
-/** Rust prints the message at once, whatever words it starts with. */
-const PANIC = / panicked at \S+:$/;
+/** Rust and MATLAB print the message at once, whatever words it starts with. */
+const MESSAGE_IS_NEXT = / panicked at \S+:$|^Error using /;
 const RULER = /^[\s\W_]*$/;
 const JVM_FRAME = /^\s+at (?:[\w.]+\/)?([\w$.<>]+)\(([^:)]*)(?::(\d+))?\)/;
 const JVM_EXCEPTION = /[a-z]\.[A-Z]\w*(?:Exception|Error)\b/;
@@ -105,8 +105,8 @@ export class Headline implements OpenRecord {
     const { body, head } = this.latest;
     if (body.length >= LONGEST_MESSAGE) return false;
     if (RULER.test(line.text) || PLACE.test(line.text)) return this.isBare && body.length === 0;
-    const isPanic = body.length === 0 && PANIC.test(head.text);
-    if (line.level !== undefined && line.level !== head.level && !isPanic) return false;
+    const isItsMessage = body.length === 0 && MESSAGE_IS_NEXT.test(head.text);
+    if (line.level !== undefined && line.level !== head.level && !isItsMessage) return false;
     const isDeeper = line.text.search(/\S/) > head.text.search(/\S/) && !SHELL_MESSAGE.test(head.text);
     // A wrapper's `stderr:` introduces another program's errors, which speak for themselves.
     const isPassedOn =
