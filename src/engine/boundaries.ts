@@ -17,6 +17,8 @@ import {
 
 export interface Cut extends Place {
   isRestart?: boolean;
+  /** The log's first lines come again here. */
+  isBanner?: boolean;
 }
 
 /** A way to see that another run begins. */
@@ -40,7 +42,11 @@ export const BOUNDARIES: Boundary[] = [
         .slice(0, -1)
         .map((end) => justAfter(end)),
   },
-  { name: 'repeated-opening', isWeak: true, cutsIn: (log) => marked(log, 'repeat') },
+  {
+    name: 'repeated-opening',
+    isWeak: true,
+    cutsIn: (log) => marked(log, 'repeat').map((cut) => ({ ...cut, isBanner: true })),
+  },
   { name: 'work-after-closing', cutsIn: workAfterClosing },
   { name: 'program-runs-again', cutsIn: programRunsAgain },
   { name: 'counter-starts-again', cutsIn: (log) => afterDeaths(log, counterStartsAgain) },

@@ -15,9 +15,9 @@ export interface Item {
 const FEWEST_ITEMS = 3;
 /** A word that may name an item. */
 const NAME = /[\d/_]|\w\.\w/;
-/** These count the steps of one piece of work, or the tries at it. */
+/** These count or measure the steps of one piece of work, or the tries at it. */
 const NOT_AN_ITEM =
-  /\b(?:step|stage|phase|part|epoch|iter(?:ation)?|batch|attempt|try|retry|rank|worker|process|thread|job|pid|on)\b\W*$/i;
+  /\b(?:step|stage|phase|part|epoch|iter(?:ation)?|batch|attempt|try|retry|rank|worker|process|thread|job|pid|on|current (?:lr|loss|best|time))\b\W*$/i;
 const LOOP_VERB = /^\W*(?:processing|working on|sample|subject|case|\w+ (?:sample|subject|file|dataset|case))\W*$/i;
 const WAITS = /^\W*(?:waiting|retrying|trying|polling|sleeping|checking|saving|writing|loading|using)\b/i;
 const CLOCK = /\d\d:\d\d|\d{4}-\d\d-\d\d/;

@@ -37,11 +37,17 @@ function cutsOf(log: LogDigest): Cut[] {
   const headings = loopIn(log)?.map(({ heading }) => lineIn(log, heading)) ?? [];
   const isInLoop = ({ line }: Cut): boolean =>
     line > (headings[0] ?? line) && line <= (headings.at(-1) ?? 0) + THRESHOLDS.adjacent;
+  // But an item is announced before its program prints a banner.
+  const isUnannounced = ({ line, isBanner }: Cut): boolean => {
+    const ending = Math.max(...endings.filter((each) => each < line));
+    return isBanner === true && !headings.some((each) => each > ending && each <= line + THRESHOLDS.adjacent);
+  };
   const boundaries = BOUNDARIES.filter(({ isWeak }) => !(isWeak && isOfOneJob(log)));
   const cuts: Cut[] = [];
   for (const cut of boundaries.flatMap(({ cutsIn }) => cutsIn(log)).sort((a, b) => a.line - b.line)) {
     const last = cuts.at(-1);
-    if (!isInLoop(cut) && endings.some((line) => line >= (last?.line ?? 0) && line < cut.line)) cuts.push(cut);
+    if ((!isInLoop(cut) || isUnannounced(cut)) && endings.some((line) => line >= (last?.line ?? 0) && line < cut.line))
+      cuts.push(cut);
   }
   return cuts;
 }

@@ -8,7 +8,7 @@ import { findTime } from './lines/timestamps.js';
 export const HEADING_CUES = ['processing ', 'working on ', 'starting ', 'running ', 'aligning '];
 
 const HEADING =
-  /^(?:={2,}|-{2,}|#+ |>{2,}|\*{2,}) *[A-Za-z[]|^\[\d+\/\d+\] \S+$|^[a-z_]{1,20}=[\w.+-]+$|^\W{0,3}(?:now )?(?:(?!warning)[a-z]{3,14}ing|start(?:ed)?|begin|sample|file|subject|case|run|dataset|input|current \w+):? \S/i;
+  /^(?!--- a\/)(?:={2,}|-{2,}|#+ |>{2,}|\*{2,}) *[A-Za-z[]|^\[\d+\/\d+\] \S+$|^[a-z_]{1,20}=[\w.+-]+$|^\W{0,3}(?:now )?(?:(?!warning)[a-z]{3,14}ing|start(?:ed)?|begin|sample|file|subject|case|run|dataset|input|current \w+):? \S/i;
 /** New work begins. Saving and tidying are left out, as they follow a finish. */
 const BEGINS =
   /^\W{0,6}(?:now )?(?:start(?:ing|ed)?\b|begin|launching|running|loading|reading|training(?! (?:time|loss|acc|comp|fin|done))|processing|computing|calculating|evaluating|building|initiali[sz]ing|preparing|aligning|downloading|executing)/i;
@@ -30,6 +30,8 @@ export const withoutDetailsOfTheDay = memoised((text) =>
 );
 
 const keyOf = (line: Line): string => `${line.rank ?? line.task ?? ''} ${withoutDetailsOfTheDay(line.text)}`;
+/** A program that opens with its settings is often started again with another. A number may be a measurement. */
+const withoutValue = (key = ''): string => key.replace(/(?<=^\d* "?[\w.]+"? ?[:=]) ?"?[a-z./]\S*$/i, '');
 
 /** A log's outline: where runs and a loop's items may begin, where work is said to end, and its last unusual lines. */
 export class Outline {
@@ -75,8 +77,8 @@ export class Outline {
     // One line is enough if the first run ended before it printed another, or if it gives another day.
     const hoursSince = (): number => ((findTime(line.raw) ?? Number.NaN) - (this.openedAt ?? Number.NaN)) / 3_600_000;
     if (key === first && (this.openingLines === 1 || hoursSince() > 12)) this.add(line, 'repeat');
-    else if (key === second && this.reopening) this.add(this.reopening, 'repeat');
-    this.reopening = key === first ? line : undefined;
+    else if (this.reopening && withoutValue(key) === withoutValue(second)) this.add(this.reopening, 'repeat');
+    this.reopening = withoutValue(key) === withoutValue(first) ? line : undefined;
   }
 
   /** Whether a line that reports no fault is a landmark. A shell's trace of an `echo` is none. */

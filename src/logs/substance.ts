@@ -16,7 +16,7 @@ const NAMES = 1;
 export function saysOnlyThatItFailed(message: string): boolean {
   if (
     message.length > 300 ||
-    !/fail|abort|exit|stop|died|terminat|error (?:occur|detected)|not (?:complete|finish|run|execute)|crash|giving up|std(?:err|out)/i.test(
+    !/fail|abort|exit|stop|died|terminat|error (?:occur|detected)|^error\W*$|not (?:complete|finish|run|execute)|crash|giving up|std(?:err|out)/i.test(
       message,
     )
   )

@@ -227,3 +227,44 @@ test('what MATLAB rubs out around its errors is not part of them', async () => {
   expect(marked.cause).toEqual(plain.cause);
   expect(plain.cause.summary).toContain('too short');
 });
+
+describe('the last of several runs in a file is told apart', () => {
+  const died = traceback('ValueError: no such loom');
+  const work = steps(1, 9);
+
+  test('though its settings changed', async () => {
+    const settings = (flag, path) => `"fast": ${flag},\n"save": "./${path}",\n"data": "warp.txt",\n`;
+    const log = settings(true, 'a') + died + settings(false, 'b') + work;
+    expect((await reportOf(log)).outcome).toBe('unknown');
+  });
+
+  test('but files that are taken in turn are no runs', async () => {
+    const log = ['a', 'b', 'c'].map((name) => `Processing file:/srv/${name}\nProcessing file Ended: /srv/${name}\n`);
+    const report = await diagnose(scratchFolder({ 'job.out': log.join('') }), { offline: true });
+    expect(report.otherRuns ?? []).toEqual([]);
+  });
+
+  test('though each prints code whose comments look like the headings of a loop', async () => {
+    const run = (name) => `Loom trainer\nWorking tree is dirty\n${'warp and weft\n'.repeat(9)}# x = ${name}.y\n`;
+    const log = run('a') + died + run('b') + died + run('c') + traceback('KeyboardInterrupt');
+    expect((await reportOf(log)).cause.category).toBe('cancelled');
+  });
+});
+
+test("a worker's traceback is read out of the KeyError that quotes it", async () => {
+  const quoted = raised("KeyError: \\'warp\\'", ['/srv/job/data.py', '__getitem__']).replaceAll('\n', '\\n');
+  const { cause } = await reportOf(raised(`KeyError: '${quoted}'`, MAIN));
+  expect([cause.summary, cause.owner.frame]).toEqual(["KeyError: 'warp'", 'data.py:7 in __getitem__']);
+});
+
+test.each([
+  ['ERROR: Support for writing images in JPEG format not included\n', 'environment'],
+  ["FATAL ERROR: on line 1 expected 'WARP' but found 'WEFT'\n", 'input-data'],
+  [
+    'Fatal error in MPI_Init: Other MPI error, error stack:\nMPI_Init(170): Cannot call MPI_INIT or MPI_INIT_THREAD more than once\n',
+    'application',
+  ],
+  ['Error code: 0\nOut:\nError:\n', 'unknown'],
+])('the kind of %j', async (log, category) => {
+  expect((await reportOf(log)).cause.category).toBe(category);
+});

@@ -26,10 +26,10 @@ function firstText(fields: Fields, keys: readonly string[]): string | undefined 
   return keys.map((key) => fields[key]).find((value) => typeof value === 'string');
 }
 
-/** Undefined for a line that is neither, or that has no message. */
+/** Undefined for a line that wraps nothing, or that has no message. */
 export function readStructuredLine(text: string): StructuredRecord | undefined {
   const fields = parseJson(text) ?? parseLogfmt(text);
-  if (!fields) return undefined;
+  if (!fields) return readQuotedTraceback(text);
   if (isFields(fields.message)) return readTorchError(fields.message);
   const message = firstText(fields, MESSAGE_KEYS);
   if (message === undefined) return undefined;
@@ -52,6 +52,14 @@ function readTorchError({ message, extraInfo }: Fields): StructuredRecord | unde
   return typeof stack === 'string' ? { texts: [stack], time: timeIn(Number(timestamp)) } : undefined;
 }
 
+/** A KeyError prints its message quoted, so a worker's traceback that it passes on comes as one line. */
+function readQuotedTraceback(text: string): StructuredRecord | undefined {
+  const at = text.startsWith("KeyError: '") ? text.indexOf('Traceback (most recent call last):\\n') : -1;
+  return at < 0 ? undefined : { texts: ['KeyError:', unescaped(text.slice(at, -1))] };
+}
+
+const unescaped = (text: string): string => text.replace(/\\(.)/g, (_, escaped) => (escaped === 'n' ? '\n' : escaped));
+
 function timeIn(value: unknown): number | undefined {
   if (typeof value === 'string') return findTime(value);
   if (typeof value !== 'number' || !(value > 1e9)) return undefined;
@@ -62,10 +70,7 @@ function parseLogfmt(text: string): Fields | undefined {
   if (!/^(?:time|ts|level)=/.test(text)) return undefined;
   const pairs = [...text.matchAll(/(?<!\S)([\w.-]+)=(?:"((?:[^"\\]|\\.)*)"|(\S*))/g)];
   return Object.fromEntries(
-    pairs.map(([, key, quoted, bare]) => [
-      key,
-      quoted?.replace(/\\(.)/g, (_, escaped) => (escaped === 'n' ? '\n' : escaped)) ?? bare,
-    ]),
+    pairs.map(([, key, quoted, bare]) => [key, quoted === undefined ? bare : unescaped(quoted)]),
   );
 }
 

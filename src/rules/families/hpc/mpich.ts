@@ -94,15 +94,36 @@ export const mpichRules: Rule[] = [
     matches: ['[proxy:0:1@skl-032] HYD_pmcd_pmip_control_cmd_cb (pm/pmiserv/pmip_cb.c:887): assert (!closed) failed'],
   },
   {
+    id: 'mpi/out-of-turn',
+    role: 'start',
+    category: 'application',
+    force: 'fatal',
+    cues: ['attempting to use an mpi', 'function was called', 'cannot call mpi_init'],
+    pattern:
+      /Attempting to use an MPI routine (?:\S+ )?(?:before|after)|The MPI_\w+\(\) function was called (?:before|after)|Cannot call MPI_INIT or MPI_INIT_THREAD more than once/,
+    summary: 'The program started MPI twice, or used it before starting or after finalising it.',
+    caveat: 'A program that is linked to two MPI libraries fails this way too.',
+    advice: {
+      kind: 'fix',
+      action: 'Call `MPI_Init` once, before any other MPI call, and `MPI_Finalize` once, after the last.',
+      expect: 'It passes. If the calls were in order, `ldd` on the program lists two MPI libraries.',
+    },
+    source: 'Open MPI, MPICH',
+    matches: [
+      'Attempting to use an MPI routine before initializing MPICH',
+      'MPI_Init(170): Cannot call MPI_INIT or MPI_INIT_THREAD more than once',
+    ],
+  },
+  {
     id: 'mpi/bad-call',
     role: 'start',
     category: 'application',
     force: 'fatal',
-    cues: ['mpi_err_', 'fatal error in', 'attempting to use an mpi', 'too many communicators', 'function was called'],
+    cues: ['mpi_err_', 'fatal error in', 'too many communicators'],
     pattern: firstOf(
       /MPI_ERR_(?:TRUNCATE|RANK|COUNT|TYPE|TAG|COMM|BUFFER|ROOT|OP|ARG|REQUEST|DIMS|TOPOLOGY): (?<problem>[\w ]+)/,
       /Fatal error in \w+: (?<problem>Message truncated|Invalid [\w ]+)/,
-      /Attempting to use an MPI routine (?:\S+ )?(?:before|after)|Too many communicators|The MPI_\w+\(\) function was called (?:before|after)/,
+      /Too many communicators/,
     ),
     summary: ({ problem }) => `The program made an invalid MPI call${problem ? `: ${problem.toLowerCase()}` : ''}.`,
     caveat: "A program built with one MPI's headers and run with another's library fails this way too.",

@@ -12,6 +12,16 @@ export const dataLoaderRules: Rule[] = [
     matches: ['KeyError: Caught KeyError in DataLoader worker process 1.'],
   },
   {
+    id: 'dataloader/reader-raised',
+    role: 'follow',
+    cues: ['blocking queue is killed'],
+    pattern: /Blocking queue is killed because the data reader raises an exception/,
+    summary: 'Paddle stopped because its data reader had raised an exception.',
+    fetch: { what: "The reader thread's traceback, above this one" },
+    source: 'PaddlePaddle',
+    matches: ['SystemError: (Fatal) Blocking queue is killed because the data reader raises an exception.'],
+  },
+  {
     id: 'dataloader/worker-exit',
     role: 'follow',
     cues: ['dataloader worker (pid'],

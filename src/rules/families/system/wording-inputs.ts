@@ -108,7 +108,7 @@ export const inputWordingRules: StartRule[] = [
         String.raw`\b(?:invalid|illegal|bad|unexpected|duplicated?|inconsistent|missing|wrong|incorrect|empty|incomplete) (?:\w+ ){0,2}?${DATA}\b(?! descriptor)`,
         String.raw`\b(?:unknown|unrecogni[sz]ed|unsupported) (?:\w+ )?format|\bnot (?:a valid (?:\S+ ){0,2}|an? (?!regular)\S+ )file\b|\bnot in (?:\S+ ){1,2}format`,
         String.raw`\b(?:file|input|dataset|table)\b.{0,100}?\b(?:is|was) empty|\b(?:checksum|md5|sha\d*|crc|hash)\b.{0,30}?(?:mismatch|not match)`,
-        String.raw`\bexpected \d+ (?:columns|fields|values|records|rows|bytes)|\bcolumns?\b.{0,80}?${ABSENT}`,
+        String.raw`\b(?:line \d+|while reading)\b.{0,200}?\bexpected\b.{0,200}?\b(?:found|got)\b|\bexpected \d+ (?:columns|fields|values|records|rows|bytes)|\bcolumns?\b.{0,80}?${ABSENT}`,
         String.raw`\b(?:too (?:few|many)|(?:wrong|incorrect|unequal|different) number of) ${UNITS}|\b(?:has|have|contains?) no ${UNITS}|\bno (?:valid|usable) (?:\w+ )?${UNITS}|\bno ${UNITS} (?:were )?(?:found|left|remain)`,
         String.raw`\b(?:number of ${UNITS}|dimensions?|lengths?|sizes?)\b.{0,60}?\b(?:file|record|input|table)\b.{0,80}?(?:not|n't) (?:match|agree)|\blengths? differs?`,
         String.raw`\b(?:variable|field|column|dimension|attribute|key|sample|contig|chromosome) \S+ (?:(?:was |is )?not (?:found|present) in|(?:is )?missing from|does not exist in) .{0,80}?(?:file|dataset|table|header|\.\w{2,5}\b)`,

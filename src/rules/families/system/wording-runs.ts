@@ -65,7 +65,7 @@ export const runWordingRules: StartRule[] = [
       String.raw`(?:${CANNOT} (?:find|load|locate)|missing) (?:\S+ ){0,3}${SOFTWARE}\b`,
       String.raw`(?:${CANNOT} (?:find|locate) (?:\S+ ){1,3}|\bnot (?:found )?)[io]n (?:your |the )?\$?PATH\b`,
       String.raw`\b(?:not provided by|not an exported object from|not exported (?:by|from)) (?:\w+ )?['‘]?(?:${SOFTWARE}|namespace)|\b(?:built|compiled) (?:against|under|for) (?:a different|an? (?:older|newer))`,
-      String.raw`\bnot (?:compiled|built) with|\b(?:compiled|built) without`,
+      String.raw`\bnot (?:compiled|built) with|\b(?:compiled|built) without|\bsupport for\b.{0,60}?\bnot (?:included|compiled|enabled|built)`,
       String.raw`\bABI (?:\w+ )?(?:mismatch|incompatib)|\bcannot find proj\.db|Java gateway process exited`,
       String.raw`\bno (?:module|package) (?:named|called)|\b(?:undefined|unresolved) symbol|\bsymbol (?:lookup error|not found)|(?:\S+: )?version \W(?:GLIBC(?:XX)?|CXXABI)_[\d.]+\W+not found|(?:\S+: )?\bcommand not found|${CANNOT} (?:load|open) (?:shared (?:object|librar).*|\S*lib\S+\.so)`,
       String.raw`\b(?:no|not find (?:an?y? )?) ?(?:\S+ )?(?:GPUs?|CUDA|NVIDIA)(?:[ -](?:capable|devices?|drivers?|runtime|GPUs?))* (?:\w+ )?(?:found|available|detected|on your)|\b(?:CUDA|GPU) (?:is )?(?:not available|unavailable)|\bcompute capability|\bno kernel image`,
