@@ -65,5 +65,6 @@ export function describeReach({ last }: Pace, { logs, curves }: Course): string 
 function isStatedOnce({ counter = '', shape, loss, total }: ProgressMark, log: LogDigest | undefined): boolean {
   const isOfWork =
     loss !== undefined || /^(?:epoch|percent)/.test(counter) || (!!total && /^(?:step|iter|batch)/.test(counter));
-  return !isOfWork && log?.progress.filter((mark) => mark.shape === shape).length === 1;
+  const values = new Set(log?.progress.filter((mark) => mark.shape === shape).map(({ step }) => step));
+  return !isOfWork && values.size === 1;
 }

@@ -14,7 +14,7 @@ const BEGINS =
   /^\W{0,6}(?:now )?(?:start(?:ing|ed)?\b|begin|launching|running|loading|reading|training(?! (?:time|loss|acc|comp|fin|done))|processing|computing|calculating|evaluating|building|initiali[sz]ing|preparing|aligning|downloading|executing)/i;
 /** What differs between two starts of one script. */
 const OF_THE_DAY =
-  /\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|[AP]M|[A-Z]{1,2}[SD]T)\b(?: +\d\d?\b)?|\d+(?:[-:/.T_]\d+){2,}|(?<![A-Za-z\d])\d{4,}|(?<=\b(?:on|host(?:name)?|nodes?|nodelist|job ?(?:id)?|pid)\W{1,4})[\w.[\],-]*\d[\w.[\],-]*/gi;
+  /\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|[AP]M|(?:[ABCEHIJKMP]|[ACEW]E|A[CKW]|NZ|SA)[SD]T)\b(?: +\d\d?\b)?|\d+(?:[-:/.T_]\d+){2,}|(?<![A-Za-z\d])\d{4,}|(?<=\b(?:on|host(?:name)?|nodes?|nodelist|job ?(?:id)?|pid)\W{1,4})[\w.[\],-]*\d[\w.[\],-]*/gi;
 const HAS_WORDS = /[A-Za-z]{2}\W+[A-Za-z]{2}|[A-Za-z]{6}/;
 
 const OPENING_LINES = 4;

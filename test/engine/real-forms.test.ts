@@ -186,6 +186,9 @@ test.each([
   ["crt1.o: undefined reference to `main'\n", /^Add the file that holds `main`/],
   ['ERROR: Cannot open input script ~/loom/in.warp\n', /holds ~ as written/],
   ['*** ERROR ***\nYOU MUST RUN\nWITH MORE SHUTTLES.\n', /"YOU MUST RUN WITH MORE SHUTTLES/],
+  [traceback('ImportError: No module named loom.core.warp'), /^Activate the environment that has loom /],
+  [traceback('ValueError: The truth value of a Series is ambiguous.'), /used as a condition/],
+  ['Error in library(loom) : there is no package called ‘loom’\n', /^Install loom /],
   ['License checkout failed.\n', /Slurm's option/],
 ])('the next step for %j', async (log, action) => {
   expect((await reportOf(log)).next.action).toMatch(action);
@@ -267,4 +270,9 @@ test.each([
   ['Error code: 0\nOut:\nError:\n', 'unknown'],
 ])('the kind of %j', async (log, category) => {
   expect((await reportOf(log)).cause.category).toBe(category);
+});
+
+test('a figure that is stated twice is no progress', async () => {
+  const { facts } = await reportOf(`${'Generated 0 of 28 mixed terms\nwarp\n'.repeat(2)}ERROR: no loom\n`);
+  expect(facts.map(({ label }) => label)).not.toContain('Reached');
 });

@@ -115,6 +115,13 @@ export const EXCEPTIONS: readonly Reading[] = [
       ),
   ],
   [
+    /truth value of an? .{1,60} is ambiguous|Boolean value of Tensor with more than one/,
+    ({ at }) =>
+      fix(
+        `Find the array that is used as a condition at ${at}. Reduce it with \`.any()\` or \`.all()\`, or pass a single value if one was meant.`,
+      ),
+  ],
+  [
     /(?:not enough|too many) values to unpack/,
     ({ at }) => fix(`Print the value that ${at} unpacks, and make the number of names match its length.`),
   ],

@@ -35,7 +35,7 @@ function waysToWrap(lines: readonly string[]): (Wrapping & { telltale: RegExp; l
       telltale: /[\w,:]\n[a-z/'"(]/,
       least: 2,
       glue: ' ',
-      breaks: (line, next) => line.length + firstWordOf(next) >= margin,
+      breaks: (line, next) => !next.startsWith(' ') && line.length + firstWordOf(next) >= margin,
     },
   ];
 }

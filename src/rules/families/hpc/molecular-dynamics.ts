@@ -20,7 +20,7 @@ export const molecularDynamicsRules: Rule[] = [
       'hbondchk failed',
     ],
     pattern:
-      /ERROR.{0,30}: (?:Lost atoms: original|(?:Bond|Angle|Dihedral|Improper|Shake) atoms? [\d ]{0,60}missing on proc|Out of range atoms - cannot compute|Non-numeric .{1,30} - simulation unstable|Bad FENE bond|Neighbor list overflow).*|\bh?bondchk failed/,
+      /ERROR.{0,30}: (?:Lost atoms: original(?! 0 )|(?:Bond|Angle|Dihedral|Improper|Shake) atoms? [\d ]{0,60}missing on proc|Out of range atoms - cannot compute|Non-numeric .{1,30} - simulation unstable|Bad FENE bond|Neighbor list overflow).*|\bh?bondchk failed/,
     summary: 'The simulation blew up: atoms moved too far in one step.',
     caveat: `${BLOW_UP_CAVEAT} Atoms also get lost through a fixed boundary.`,
     advice: RELAX_THE_SYSTEM,

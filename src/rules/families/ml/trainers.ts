@@ -153,6 +153,7 @@ export const trainerRules: Rule[] = [
       /Could not override '(?<name>[^']+)'/,
       /Missing mandatory value: (?<name>\S+)/,
       /Key '(?<name>[^']+)' is not in struct/,
+      /omegaconf\.errors\.\w+: (?:Missing key |Interpolation key ')(?<name>[\w.]+)/,
       /omegaconf\.errors\.\w+: |hydra\.errors\.(?:MissingConfig|ConfigComposition|OverrideParse)Exception: |Cannot find primary config|Error parsing override|LexerNoViableAltException|Could not append to config/,
     ),
     summary: ({ name }) =>

@@ -8,7 +8,11 @@ export const pythonRules: Rule[] = [
     role: 'start',
     category: 'environment',
     cues: ['no module named', 'no package metadata'],
-    pattern: /No (?:module named|package metadata was found for) '?(?<name>[\w.-]*\w)/,
+    // Python 2 leaves the name unquoted, and goes on past the part that it cannot find.
+    pattern: firstOf(
+      /ImportError: No module named (?<name>\w+)/,
+      /No (?:module named|package metadata was found for) '?(?<name>[\w.-]*\w)/,
+    ),
     summary: ({ name }) => `The Python that the job ran cannot find ${name}.`,
     caveat: 'The package may be installed for another interpreter than the one that the job ran.',
     advice: {

@@ -33,16 +33,19 @@ export const rRules: Rule[] = [
       'was found, but',
     ],
     pattern: firstOf(
-      /there is no package called ['‘"](?<name>[\w.]+)/,
+      /there is (?<absent>no) package called ['‘"](?<name>[\w.]+)/,
       /package or namespace load failed for ['‘"](?<name>[\w.]+)/,
       /(?:namespace|package) ['‘](?<name>[\w.]+)['’] (?:[\d.-]+ is (?:being|already) loaded, but|[\d.-]+ was found, but|was installed before R)/,
       /is not an exported object from 'namespace:(?<name>[\w.]+)/,
     ),
-    summary: ({ name }) => `R cannot load a suitable version of the package ${name}.`,
+    summary: ({ name, absent }) =>
+      absent
+        ? `The R that the job ran has no package ${name}.`
+        : `R cannot load a suitable version of the package ${name}.`,
     caveat: 'Each minor version of R has a library of its own.',
     advice: {
       kind: 'fix',
-      action: ({ name }) => `Install or update ${name} with the same R that the job runs.`,
+      action: ({ name, absent }) => `Install ${absent ? '' : 'or update '}${name} with the same R that the job runs.`,
       command: commandOn('name', (name) => `Rscript -e '.libPaths(); packageVersion(commandArgs(TRUE))' ${name}`),
       expect: 'Inside the job, this prints the libraries searched and a version.',
     },
