@@ -104,6 +104,23 @@ describe('running jobs', () => {
     expect(report.next.command).toMatch(/^srun --overlap --jobid=700 .*py-spy dump/);
   });
 
+  test('takes a few minutes of silence for a pause', async () => {
+    const report = await running(epochs(330, 10, 400).replaceAll(' epoch', ' INFO epoch'));
+    expect(report).toMatchObject({ outcome: 'running', cause: null });
+    expect(factOf(report, 'Quiet')).toMatch(/printed nothing for 5m.*may still be a pause/);
+  });
+
+  test('gives a buffer time to fill, where the lines may come through one', async () => {
+    const printed = epochs(240, 10, 400);
+    const report = await running(printed);
+    expect([report.outcome, factOf(report, 'Quiet')]).toEqual([
+      'running',
+      expect.stringMatching(/20m.*buffer can hold/),
+    ]);
+    expect((await running(printed.replaceAll(' epoch', ' INFO epoch'))).outcome).toBe('hung');
+    expect((await running(epochs(240, 2, 400))).outcome).toBe('hung');
+  });
+
   test('says that a crashed one still burns its allocation', async () => {
     const report = await running(epochs(30, 10, 100) + TRACEBACK);
     expect(report.next.command).toBe('scancel 700');

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { scratchFolder } from '../support/cli.js';
-import { FORGETFUL, fakeSlurm, sacct } from './support.js';
+import { FORGETFUL, fakeSlurm, sacct, timedLines } from './support.js';
 
 const NOT_FOUND = 'job.sh: line 3: bwa: command not found\n';
 const OOM = { State: 'OUT_OF_MEMORY', ExitCode: '0:125' };
@@ -79,6 +79,15 @@ describe('targets', { timeout: 60_000 }, () => {
     expect((await slurm.report(['700'])).outcome).toBe('running');
     fs.utimesSync(`${slurm.folder}/slurm-700.out`, new Date(), new Date(Date.now() - 3_000_000));
     expect((await slurm.report(['700'])).cause.summary).toContain('printed nothing for 50m');
+  });
+
+  test.each([
+    ['', 'Job started\nHost: n01\nLoading modules\nPython 3.11.4\nCUDA 12.4\nRunning fit.py\n'],
+    [' with stamps', timedLines(6, 2, () => 'copied a file to scratch')],
+  ])("finds no rhythm in a script's opening lines%s", async (_, log) => {
+    const slurm = cluster({ 'slurm-700.out': log }, { State: 'RUNNING', ExitCode: '0:0', End: 'Unknown' });
+    fs.utimesSync(`${slurm.folder}/slurm-700.out`, new Date(), new Date(Date.now() - 3_588_000));
+    expect(await slurm.report(['700'])).toMatchObject({ outcome: 'running', cause: null });
   });
 
   test('asks the same number of questions about an array of any size', async () => {

@@ -1,53 +1,11 @@
-import type { Pace } from '../../../diagnosis/analysis.js';
-import { paceOf } from '../../../diagnosis/pace.js';
-import { maxBy } from '../../../model/collections.js';
-import type { Observation } from '../../../model/event.js';
 import { formatDuration, shellQuote, told } from '../../../model/format.js';
-import { recordEvent } from '../../../model/record-event.js';
 import type { NextStep } from '../../../model/report.js';
-import type { Verdict } from '../../../model/unit.js';
-import { mainSeries } from '../../../training/work.js';
 import { describeUsage, MARGIN, roundUpTime } from '../../batch/resources.js';
 import { slurmDumpCommand } from './dump-command.js';
-import { type Case, type Findings, fact, type JobEvidence } from './findings.js';
+import { type Case, type Findings, fact } from './findings.js';
 import { formatLimit } from './limits.js';
+import { quietFact } from './silence.js';
 import { checkpointFact, describeProgress } from './time.js';
-
-/** A log with no times counts as silent once it has gone unwritten for this long, and for this many of its usual gaps. */
-const LEAST_SILENCE_SECONDS = 600;
-const SILENT_GAPS = 20;
-const FEWEST_LINES = 5;
-
-/** Where the log has no times, when it was last written still shows a silence. */
-function silenceOnDisk({ job, logs, around }: JobEvidence): Pace | undefined {
-  const silenceSeconds = around.quietSeconds.get(job.id);
-  const lines = maxBy(logs, (log) => log.lines)?.lines ?? 0;
-  if (silenceSeconds === undefined || lines < FEWEST_LINES || job.elapsedSeconds === undefined) return undefined;
-  const cadenceSeconds = Math.max(1, job.elapsedSeconds - silenceSeconds) / lines;
-  return {
-    stalled: silenceSeconds > Math.max(LEAST_SILENCE_SECONDS, SILENT_GAPS * cadenceSeconds),
-    silenceSeconds,
-    cadenceSeconds,
-  };
-}
-
-/** A running job's silence, if it is far longer than its log's own cadence. */
-export function stallEvent(evidence: JobEvidence, verdict: Verdict): Observation | undefined {
-  const byTimestamps = paceOf(evidence.logs, mainSeries(evidence.logs), verdict, undefined);
-  const pace = byTimestamps.silenceSeconds === undefined ? silenceOnDisk(evidence) : byTimestamps;
-  const last = maxBy(evidence.logs, ({ lines }) => lines)?.lastActivity.at(-1);
-  if (!pace?.stalled || pace.silenceSeconds === undefined || !last) return undefined;
-  const usual = pace.cadenceSeconds ? `, after a line about every ${formatDuration(pace.cadenceSeconds)}` : '';
-  return recordEvent({
-    category: 'hang',
-    // Output that is only buffered looks the same.
-    force: 'error',
-    tentative: true,
-    summary: `The job is running, and has printed nothing for ${formatDuration(pace.silenceSeconds)}${usual}.`,
-    signature: 'silent while running',
-    citation: last.citation,
-  });
-}
 
 export function runningFindings(found: Case): Findings {
   const { job, analysis } = found;
@@ -79,7 +37,10 @@ export function runningFindings(found: Case): Findings {
   return { facts, next };
 }
 
-function paceFindings({ job, analysis: { pace } }: Case, left: number | undefined): Findings {
+function paceFindings(found: Case, left: number | undefined): Findings {
+  const { job } = found;
+  const { pace } = found.analysis;
+  const quiet = quietFact(found);
   const { remainingSeconds: needed } = pace;
   const progress = fact(
     'Progress',
@@ -87,7 +48,7 @@ function paceFindings({ job, analysis: { pace } }: Case, left: number | undefine
     needed !== undefined && `It needs about ${formatDuration(needed)} more.`,
     left !== undefined && `${formatDuration(left)} of its time limit is left.`,
   );
-  if (needed === undefined || left === undefined || needed <= left) return { facts: [progress] };
+  if (needed === undefined || left === undefined || needed <= left) return { facts: [progress, quiet] };
   const limit = formatLimit(roundUpTime(MARGIN * ((job.elapsedSeconds ?? 0) + needed)));
   const next: NextStep = {
     kind: 'fix',
@@ -96,5 +57,5 @@ function paceFindings({ job, analysis: { pace } }: Case, left: number | undefine
     expect: 'The job finishes inside the new limit.',
     cost: `About ${describeUsage(job, { seconds: needed - left })} more, on the same nodes.`,
   };
-  return { facts: [progress, checkpointFact(pace)], next };
+  return { facts: [progress, quiet, checkpointFact(pace)], next };
 }

@@ -4,8 +4,8 @@ import type { Unit } from '../../../model/unit.js';
 import { isActive, isWaiting, type Job } from '../job.js';
 import type { JobEvidence } from './findings.js';
 import { describeCancellation } from './interruptions.js';
-import { stallEvent } from './running.js';
 import { setAside } from './settled.js';
+import { stallEvent } from './silence.js';
 import { neverStarted } from './steps.js';
 import { verdictOf } from './verdict.js';
 import { obstacleEvent } from './waiting.js';
@@ -26,7 +26,7 @@ export function unitOf(evidence: JobEvidence): { unit: Unit; ruledOut: Clue[] } 
   const { logs, ruledOut } = setAside(isWaiting(job) && !attempt ? { ...judged, logs: [] } : judged);
   const verdict = verdictOf({ ...judged, logs });
   if (attempt) verdict.outcome = 'pending';
-  const stall = isActive(job) && stallEvent(evidence, verdict);
+  const stall = isActive(job) && stallEvent(evidence);
   if (stall) Object.assign(verdict, { outcome: 'hung', events: [...verdict.events, stall] });
   return { unit: { subject, logs: namingCanceller(logs, judged), metrics, missing, verdict }, ruledOut };
 }
