@@ -406,3 +406,25 @@ describe('saved files', () => {
     expect(report.missing.at(-1).what).toContain('sacct.json is not whole JSON');
   });
 });
+
+describe('a working directory that the node could not enter', () => {
+  const NOTICE = "slurmstepd: error: couldn't chdir to `/data/run': No such file or directory: going to /tmp instead\n";
+  const jobWith = (log, row = {}) =>
+    diagnoseSaved({ 'sacct.txt': sacct(row), 'slurm-700.out': NOTICE.repeat(2) + log });
+
+  test('is no failure by itself', async () => {
+    expect(await diagnoseSaved({ 'run.err': NOTICE.repeat(2) })).toMatchObject({ outcome: 'unknown', cause: null });
+    const report = await jobWith('', { State: 'COMPLETED', ExitCode: '0:0' });
+    expect([report.outcome, factOf(report, 'Path')]).toEqual(['succeeded', expect.stringContaining('ran in /tmp')]);
+  });
+
+  test.each(['cat: input.txt: No such file or directory\n', ''])('is what to mend after %j', async (log) => {
+    const report = await jobWith(log);
+    expect(report.next.action).toContain('Submit it from a folder that the compute nodes can enter');
+    expect(factOf(report, 'Path')).toContain('ran in /tmp');
+  });
+
+  test('has no bearing on a full path', async () => {
+    expect((await jobWith('cat: /ref/hg38.fa: No such file or directory\n')).next.action).toContain('/ref/hg38.fa');
+  });
+});

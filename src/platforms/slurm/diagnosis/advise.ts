@@ -16,6 +16,7 @@ import { neverStarted } from './steps.js';
 import { hangFindings, timeLimitFindings } from './time.js';
 import { usedFact, whenFact } from './usage.js';
 import { obstacleEvent, waitingFindings } from './waiting.js';
+import { workFolderFindings } from './work-folder.js';
 
 const MOST_NAMED = 4;
 
@@ -38,7 +39,7 @@ const LOOKS: Partial<Record<Category, (found: Case) => Findings>> = {
 export function advise(found: Case, { isInArray = false } = {}): Analysis {
   const { job, script, analysis, followed = [] } = found;
   const { outcome, cause } = analysis.report;
-  const own = [...(neverStarted(job) ? [] : scriptFindings(found)), mainFindings(found)];
+  const own = [...(neverStarted(job) ? [] : scriptFindings(found)), workFolderFindings(found), mainFindings(found)];
   const isAdvised = own.some(({ next }) => next);
   const findings = [...own, attemptFindings(found), endingFindings(found), isAdvised ? {} : rerunFindings(found)];
   const report = findings.reduceRight(withFindings, analysis.report);

@@ -61,6 +61,7 @@ export const launchRules: Rule[] = [
     id: 'slurm/no-working-directory',
     role: 'start',
     category: 'missing-file',
+    force: 'omen',
     cues: ['chdir to'],
     pattern: /couldn't chdir to `(?<path>[^']{1,400})': [A-Za-z ]+: going to \/tmp instead/,
     summary: ({ path }) => `The node could not enter the working directory ${path}, so the job ran in /tmp.`,
