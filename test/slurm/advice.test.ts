@@ -428,3 +428,10 @@ describe('a working directory that the node could not enter', () => {
     expect((await jobWith('cat: /ref/hg38.fa: No such file or directory\n')).next.action).toContain('/ref/hg38.fa');
   });
 });
+
+test("does not raise --time for the script's own `timeout`", async () => {
+  const report = await diagnoseSaved({ 'sacct.txt': sacct({ ExitCode: '124:0' }), 'slurm-700.out': 'solving\n' });
+  expect([report.cause.category, report.next.command]).toEqual(['time-limit', undefined]);
+  expect(report.next.action).toContain('gives to `timeout`');
+  expect(factOf(report, 'Time')).toContain('limit of 4h was not reached');
+});

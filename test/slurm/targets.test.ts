@@ -90,6 +90,12 @@ describe('targets', { timeout: 60_000 }, () => {
     expect(await slurm.report(['700'])).toMatchObject({ outcome: 'running', cause: null });
   });
 
+  test('says what to do about a log that is empty, or was thrown away', async () => {
+    expect((await cluster({ 'slurm-700.out': '' }, {}).report(['700'])).next.action).toContain('Add `set -x`');
+    const { missing } = await cluster({}, { StdOut: '/dev/null' }).report(['700']);
+    expect(missing.map(({ what }) => what).join()).toContain('its output was sent to /dev/null');
+  });
+
   test('asks the same number of questions about an array of any size', async () => {
     const calls = async (size) => {
       const slurm = cluster({}, ...Array.from({ length: size }, (_, task) => ({ JobID: `700_${task}`, ...OOM })));

@@ -14,6 +14,8 @@ export interface JobEvidence {
   missing?: MissingEvidence[];
   script?: BatchScript;
   followed?: OwnLog[];
+  /** Slurm's logs are there, and empty. */
+  isSilent?: boolean;
 }
 
 /** A job, and what the engine made of it. */

@@ -79,11 +79,11 @@ function foldedSignal({ job: { exit }, analysis }: Case): Hypothesis | undefined
 
 /** The records and the log are all there, and the program gave no reason. */
 export function silentExitFindings(found: Case): Findings {
-  const { job, logs } = found;
+  const { job, logs, isSilent } = found;
   const saysMore = logs.some(({ events }) =>
     events.some(({ role, rule }) => role === 'follow' && !rule?.startsWith('slurm/')),
   );
-  if (logs.length === 0 || saysMore || !job.sources.includes('sacct')) return {};
+  if ((logs.length === 0 && !isSilent) || saysMore || !job.sources.includes('sacct')) return {};
   const seconds = timeToFail(job);
   const next: NextStep = {
     kind: 'check',

@@ -2,11 +2,15 @@ import type { Pace } from '../../../diagnosis/analysis.js';
 import { maxBy } from '../../../model/collections.js';
 import { formatCount, formatDuration, plural } from '../../../model/format.js';
 import type { Fact, NextStep } from '../../../model/report.js';
+import { FACT } from '../../../model/vocabulary.js';
 import { expectedFinish, MARGIN, roundUpTime, timeWanted } from '../../batch/resources.js';
 import type { Job } from '../job.js';
 import { type Case, completedSiblings, type Findings, fact } from './findings.js';
 import { formatLimit, limitsOf } from './limits.js';
 import { describeChanges, rerun } from './rerun.js';
+
+/** A program that watches the clock stops itself this near to the job's limit. */
+const NEARLY_ALL = 0.9;
 
 export function describeProgress({ last, secondsPerStep }: Pace): string | undefined {
   if (last?.step === undefined) return undefined;
@@ -44,6 +48,9 @@ export function timeLimitFindings(found: Case): Findings {
     const action = 'Submit it again with a later --deadline, or none.';
     return { next: { kind: 'retry', action, expect: 'The job runs to its end.', ...rerun(found) } };
   }
+  // A limit of the script's or the program's own is not one that --time raises.
+  const isSlurms = analysis.fault?.rule?.startsWith('slurm/') ?? true;
+  if (!isSlurms && !isNearLimit(job)) return { facts: [ownLimitFact(job)] };
   if (pace.stalled) return hangFindings(found);
   const sibling = maxBy(completedSiblings(found), (other) => other.elapsedSeconds ?? 0)?.elapsedSeconds;
   const progress = fact(
@@ -53,6 +60,18 @@ export function timeLimitFindings(found: Case): Findings {
     sibling !== undefined && `The tasks that completed took at most ${formatDuration(sibling)}.`,
   );
   return { facts: [progress, checkpointFact(pace)], next: moreTime(found) };
+}
+
+function isNearLimit({ state, elapsedSeconds = 0, timeLimitSeconds = Number.POSITIVE_INFINITY }: Job): boolean {
+  return state === 'TIMEOUT' || elapsedSeconds >= NEARLY_ALL * timeLimitSeconds;
+}
+
+function ownLimitFact({ timeLimitSeconds }: Job): Fact | undefined {
+  return fact(
+    FACT.time,
+    !!timeLimitSeconds &&
+      `The job's own limit of ${formatDuration(timeLimitSeconds)} was not reached, so a larger --time alone will not help.`,
+  );
 }
 
 function moreTime(found: Case): NextStep | undefined {

@@ -166,13 +166,20 @@ export class Inquiry {
       const given = await readLogs(files, context);
       const skip = files.filter(isLog);
       const reader = cluster && new JobLogReader(job, finder, context, { brief, script, zoneMinutes, skip });
-      const { logs = [], missing = noSavedLog(job, skip), followed, lastWritten } = (await reader?.read()) ?? {};
+      const {
+        logs = [],
+        missing = noSavedLog(job, skip),
+        followed,
+        lastWritten,
+        isSilent,
+      } = (await reader?.read()) ?? {};
       if (isActive(job) && lastWritten) quiet.push(`${job.id}|${Math.round((Date.now() - lastWritten) / 1000)}\n`);
       gathered.push({
         job,
         script,
         reader,
         followed,
+        isSilent,
         metrics: given.metrics,
         logs: [...given.logs, ...logs],
         missing: [...given.missing, ...missing],

@@ -20,6 +20,8 @@ interface JobLogs {
   logs: LogDigest[];
   missing: MissingEvidence[];
   followed: OwnLog[];
+  /** Slurm's logs are there, and empty. */
+  isSilent?: boolean;
   /** When any of them was last written, in milliseconds since the epoch. */
   lastWritten?: number;
 }
@@ -56,8 +58,10 @@ export class JobLogReader {
     const outputs = scriptOutputsOf(job, options.script).filter(({ isCopy }) => !isCopy || !hasLog);
     await this.addOwn(await this.search.byScript(outputs), read);
     context.options.signal?.throwIfAborted();
-    if (!hasLog && read.logs.length + read.missing.length === 0 && !failedToLaunch(job))
+    if (!hasLog && read.logs.length + read.missing.length === 0 && !failedToLaunch(job)) {
       read.missing.push(noLog(job, found, options.script));
+      read.isSilent = found.length > 0;
+    }
     return read;
   }
 
@@ -158,9 +162,12 @@ export function emptyLog(name: string): MissingEvidence {
 
 function noLog(job: Job, found: readonly FoundLog[], script: BatchScript | undefined): MissingEvidence {
   if (found[0]) return emptyLog(found[0].path);
+  const wanted = expectedLogs(job, script);
+  if (wanted.every((file) => file === '/dev/null'))
+    return { what: "The job's log: its output was sent to /dev/null. Give --output a file to keep it." };
   const isInteractive = /^\S*(?:srun|salloc)\s/.test(job.submitLine ?? '');
   const where = isInteractive
     ? 'it ran without sbatch, so its output went to a terminal'
-    : `it is not at ${expectedLogs(job, script).join(' or ')}`;
+    : `it is not at ${wanted.join(' or ')}`;
   return { what: `The job's log: ${where}. If you have it, give its path after the job id.` };
 }
