@@ -96,6 +96,35 @@ describe('targets', { timeout: 60_000 }, () => {
     expect(missing.map(({ what }) => what).join()).toContain('its output was sent to /dev/null');
   });
 
+  describe('an array whose tasks write to one log', () => {
+    const task = (index, row) => ({
+      JobID: `700_${index}`,
+      JobIDRaw: `${703 - index}`,
+      State: 'COMPLETED',
+      ExitCode: '0:0',
+      ...row,
+    });
+    const report = (output, states) => {
+      const SubmitLine = `sbatch --array=1-3 -o ${output} job.sh`;
+      const name = output.replace('%A', '700');
+      const slurm = cluster(
+        { [name]: NOT_FOUND },
+        ...states.map((state, at) => task(at + 1, { SubmitLine, ...state })),
+      );
+      fs.utimesSync(`${slurm.folder}/${name}`, new Date(), new Date('2025-06-01T11:00:00Z'));
+      return slurm.report(['700']);
+    };
+
+    test.each(['all.log', 'run2-%A.log'])('lays the error in %s only on the task that failed', async (output) => {
+      const { groups } = await report(output, [{}, { State: 'FAILED', ExitCode: '127:0' }, {}]);
+      expect(groups).toMatchObject([{ category: 'environment', members: [{ id: '700_2' }] }]);
+    });
+
+    test('still shows the error when all completed', async () => {
+      expect((await report('all.log', [{}, {}, {}])).ruledOut[0].summary).toMatch(/bwa.*put %a in --output/);
+    });
+  });
+
   test('asks the same number of questions about an array of any size', async () => {
     const calls = async (size) => {
       const slurm = cluster({}, ...Array.from({ length: size }, (_, task) => ({ JobID: `700_${task}`, ...OOM })));

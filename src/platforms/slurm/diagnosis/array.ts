@@ -33,6 +33,8 @@ export async function adviseOnArray(
   const analysis = arrayReport(subject, tasks, advisedGroups);
   const hasSucceeded = analysis.report.outcome === 'succeeded';
   analysis.report.facts = [whenFact(jobs), usedFact(jobs, cases[0]?.script, { hasSucceeded })].filter(isDefined);
+  // With no group to show them, the errors of a log that the tasks share would go unmentioned.
+  if (groups.length === 0) analysis.report.ruledOut = cases[0]?.analysis.report.ruledOut ?? [];
   return analysis;
 }
 

@@ -3,9 +3,10 @@ import type { LogDigest, Observation } from '../../../model/event.js';
 import { clip } from '../../../model/format.js';
 import type { Clue } from '../../../model/report.js';
 import type { Job } from '../job.js';
+import { isSharedLog } from '../records/log-names.js';
 import { isBanner } from './clock.js';
 import type { JobEvidence } from './findings.js';
-import { deadSteps, mayBeRedone } from './steps.js';
+import { deadSteps, hasFailed, mayBeRedone } from './steps.js';
 
 /** srun and the dying processes have their say within this many lines of a banner. */
 const LAST_WORDS_LINES = 20;
@@ -61,11 +62,19 @@ const retriedStep: Excuse = (log, { job }) => {
     'the step was retried, and completed';
 };
 
+/** One task's error would otherwise fail every task that writes to the same file. */
+const anothersTask: Excuse = (log, { job, script }) => {
+  const isExcused =
+    job.state === 'COMPLETED' && log.events.length > 0 && !hasFailed(job) && isSharedLog(log.file, job, script);
+  return () =>
+    isExcused && "all of the array's tasks write to this log, so it may be another's; put %a in --output to tell";
+};
+
 /** Sets aside the alarming lines that the records account for. */
 export function setAside(evidence: JobEvidence): { logs: LogDigest[]; ruledOut: Clue[] } {
   const excused: { event: Observation; why: string }[] = [];
   const logs = evidence.logs.map((log) => {
-    const excuses = [earlierAttempt, tidyingUp, retriedStep].map((excuse) => excuse(log, evidence));
+    const excuses = [earlierAttempt, tidyingUp, retriedStep, anothersTask].map((excuse) => excuse(log, evidence));
     const events = log.events.filter((event) => {
       const why = excuses.map((excuse) => excuse(event)).find(Boolean);
       if (why) excused.push({ event, why });

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { remembered } from '../../../model/collections.js';
+import { isDefined, remembered } from '../../../model/collections.js';
 import { fits } from '../../../model/format.js';
 import { expandHostlist } from '../../../model/hostlist.js';
 import type { BatchScript, Job } from '../job.js';
@@ -15,6 +15,19 @@ export function logPatterns(job: Job, script: BatchScript | undefined): string[]
   const stdout = job.stdout ?? optionOf(job, script, '-o', '--output') ?? byDefault;
   const stderr = job.stderr ?? optionOf(job, script, '-e', '--error') ?? stdout;
   return [...new Set([stdout, stderr])];
+}
+
+/** Whether all of an array's tasks write to this log, as its name has nothing of the task's own. */
+export function isSharedLog(file: string, job: Job, script: BatchScript | undefined): boolean {
+  if (job.task === undefined || /^\d+$/.test(optionOf(job, script, '-a', '--array') ?? '')) return false;
+  // The controller gives a pattern filled, in which the array's id and its last task's look alike.
+  const asked = [optionOf(job, script, '-o', '--output'), optionOf(job, script, '-e', '--error')].filter(isDefined);
+  const isOwnNumber = (digits: string): boolean => Number(digits) === job.task || digits === job.rawId;
+  const pattern = [...asked, ...logPatterns(job, script)].find(
+    (each) => path.posix.basename(fillPattern(each, job)) === path.posix.basename(file),
+  );
+  if (pattern === undefined || /%\d*[abJj]/.test(pattern)) return false;
+  return asked.includes(pattern) || !relativeTo(job, pattern).match(/\d+/g)?.some(isOwnNumber);
 }
 
 /** Fills a filename pattern as slurmstepd does for the batch script. With `anyStep`, also as it does for srun's tasks. */
