@@ -125,6 +125,21 @@ describe('targets', { timeout: 60_000 }, () => {
     });
   });
 
+  test('finds a fault under COMPLETED in a large array, and collects no healthy log but a baseline', async () => {
+    const tasks = Array.from({ length: 70 }, (_, task) => `700_${task}`);
+    const logs = tasks.map((id) => [`slurm-${id}.out`, id === '700_33' ? NOT_FOUND : 'done\n']);
+    const slurm = cluster(
+      Object.fromEntries(logs),
+      ...tasks.map((JobID) => ({ JobID, State: 'COMPLETED', ExitCode: '0:0' })),
+    );
+    const expected = { outcome: 'failed', groups: [{ members: [{ id: '700_33' }] }], missing: [] };
+    expect(await slurm.report(['700'])).toMatchObject(expected);
+    const folder = `${scratchFolder()}/evidence`;
+    await slurm.run(['collect', '700', '-o', folder]);
+    expect(await slurm.report([folder, '--offline'])).toMatchObject(expected);
+    expect(fs.readdirSync(folder).filter((name) => name.startsWith('slurm-')).length).toBeLessThan(3);
+  });
+
   test('asks the same number of questions about an array of any size', async () => {
     const calls = async (size) => {
       const slurm = cluster({}, ...Array.from({ length: size }, (_, task) => ({ JobID: `700_${task}`, ...OOM })));

@@ -42,11 +42,12 @@ function silenceOf({ job, logs, around }: JobEvidence): Silence | undefined {
   if (seconds === undefined) return undefined;
   const worked = Math.max(1, (job.elapsedSeconds ?? 0) - seconds);
   const cadenceSeconds = isTimed ? pace.cadenceSeconds : worked / log.lines;
-  const isInCount = stepsIn(log.progress) >= 2 && log.progress.at(-1)?.citation.line === last.line;
-  const hasRhythm = isInCount || (log.lines >= ROUTINE.lines && worked >= ROUTINE.seconds);
+  const isRoutine = log.progress.at(-1)?.citation.line === last.line;
+  const hasRhythm =
+    (isRoutine && stepsIn(log.progress) >= 2) || (log.lines >= ROUTINE.lines && worked >= ROUTINE.seconds);
   const isUnusual = isTimed
     ? pace.stalled && (hasRhythm || cadenceSeconds === undefined)
-    : hasRhythm && seconds > SILENT_GAPS * (worked / log.lines) && (isInCount || seconds > NEW_PHASE * worked);
+    : hasRhythm && seconds > SILENT_GAPS * (worked / log.lines) && (isRoutine || seconds > NEW_PHASE * worked);
   return isUnusual
     ? { seconds, cadenceSeconds, last, bufferSeconds: timeToFillBuffer(log, cadenceSeconds) }
     : undefined;

@@ -14,8 +14,9 @@ import type { Case, JobEvidence } from '../diagnosis/findings.js';
 import { setupOf } from '../diagnosis/setup.js';
 import { failedToLaunch, hasFailed, neverStarted } from '../diagnosis/steps.js';
 import { subjectOf, unitOf } from '../diagnosis/unit.js';
-import { type BatchScript, isActive, type Job, type Surroundings } from '../job.js';
+import type { BatchScript, Job, Surroundings } from '../job.js';
 import { LogOwners } from '../records/log-owners.js';
+import { noSurroundings } from '../records/records.js';
 import type { Cluster } from './cluster.js';
 import { timingOf, writtenAt } from './file-times.js';
 import { askAfter, askBefore } from './follow-up.js';
@@ -25,13 +26,14 @@ import { jobRun } from './job-run.js';
 import { LogFinder } from './log-finder.js';
 import { controllerQuery } from './queries.js';
 import { type Saved, savedScript } from './saved.js';
+import { screenTasks } from './screening.js';
 
-/** Past this many tasks, each log is sampled more thinly, and tasks that Slurm calls healthy are taken at its word. */
+/** Past this many tasks, each log is sampled more thinly, and that of a healthy task is no part of the evidence. */
 const MANY_TASKS = 64;
 
 const isLog = ({ kind }: EvidenceFile): boolean => kind === 'log' || kind === 'empty';
 
-type Gathered = JobEvidence & { reader?: JobLogReader };
+type Gathered = JobEvidence & { reader?: JobLogReader; quietSeconds?: number };
 
 /** Gathers the run of one job or one array, from saved files and, where there is one, the live cluster. */
 export class Inquiry {
@@ -113,8 +115,8 @@ export class Inquiry {
     script: BatchScript | undefined,
   ): Promise<Run> {
     const brief = jobs.length > MANY_TASKS;
-    const suspects = jobs.filter((job) => !brief || job.state !== 'COMPLETED' || hasFailed(job));
     const filesOf = (job: Job): EvidenceFile[] => owners.ofTask(job, (file) => this.isTimely(file, job));
+    const { suspects, unread } = brief ? await this.screen(jobs, script, filesOf) : { suspects: jobs, unread: 0 };
     const tasks = await this.gather(suspects, script, filesOf, brief);
     const blocked = tasks.find((task) => blockingChain(task));
     const upstreamRuns = blocked ? await this.openUpstream(blocked) : [];
@@ -143,9 +145,40 @@ export class Inquiry {
       advise: async (_, { upstream }) => {
         const known = cases.map((found) => (found.job === blocked?.job ? { ...found, upstream } : found));
         const analysis = await adviseOnArray(jobs, known, (examples) => this.learn(examples));
-        analysis.report.missing.push(...unreadTasks(tasks, jobs.length - suspects.length));
+        analysis.report.missing.push(...unreadTasks(tasks, unread));
         return analysis;
       },
+    };
+  }
+
+  private screen(jobs: readonly Job[], script: BatchScript | undefined, filesOf: (job: Job) => EvidenceFile[]) {
+    return screenTasks(jobs, this.context, async (job, trial) => ({
+      ...(await this.read(job, script, filesOf(job), trial, true)),
+      around: noSurroundings(),
+    }));
+  }
+
+  private async read(
+    job: Job,
+    script: BatchScript | undefined,
+    files: readonly EvidenceFile[],
+    context: Context,
+    brief: boolean,
+  ): Promise<Omit<Gathered, 'around'>> {
+    const { cluster, finder, zoneMinutes } = this;
+    const given = await readLogs(files, context);
+    const skip = files.filter(isLog);
+    const reader = cluster && new JobLogReader(job, finder, context, { brief, script, zoneMinutes, skip });
+    const { logs = [], missing = noSavedLog(job, skip), ...found } = (await reader?.read()) ?? {};
+    const { metrics } = given;
+    return {
+      job,
+      script,
+      reader,
+      ...found,
+      metrics,
+      logs: [...given.logs, ...logs],
+      missing: [...given.missing, ...missing],
     };
   }
 
@@ -155,38 +188,19 @@ export class Inquiry {
     filesOf: (job: Job) => EvidenceFile[],
     brief = false,
   ): Promise<Gathered[]> {
-    const { context, cluster, finder, zoneMinutes } = this;
+    const { context, cluster } = this;
     const gathered: Omit<Gathered, 'around'>[] = [];
-    const quiet: string[] = [];
     for (const job of jobs) {
       context.options.signal?.throwIfAborted();
       if (jobs.length > 1)
         context.progress({ message: 'Reading the logs of the tasks', done: gathered.length, total: jobs.length });
-      const files = filesOf(job);
-      const given = await readLogs(files, context);
-      const skip = files.filter(isLog);
-      const reader = cluster && new JobLogReader(job, finder, context, { brief, script, zoneMinutes, skip });
-      const {
-        logs = [],
-        missing = noSavedLog(job, skip),
-        followed,
-        lastWritten,
-        isSilent,
-      } = (await reader?.read()) ?? {};
-      if (isActive(job) && lastWritten) quiet.push(`${job.id}|${Math.round((Date.now() - lastWritten) / 1000)}\n`);
-      gathered.push({
-        job,
-        script,
-        reader,
-        followed,
-        isSilent,
-        metrics: given.metrics,
-        logs: [...given.logs, ...logs],
-        missing: [...given.missing, ...missing],
-      });
+      gathered.push(await this.read(job, script, filesOf(job), context, brief));
     }
     const own = gathered.flatMap(({ job, followed = [] }) =>
       followed.map(({ name, isGuess }) => `${job.id}|${placeOf(name)}|${isGuess ? 'time' : 'script'}\n`),
+    );
+    const quiet = gathered.flatMap(({ job, quietSeconds }) =>
+      quietSeconds === undefined ? [] : `${job.id}|${quietSeconds}\n`,
     );
     cluster?.note(`JOB|LOG|BY\n${own.join('')}`, 'own-logs.txt');
     cluster?.note(`JOB|QUIET\n${quiet.join('')}`, 'quiet.txt');
@@ -220,6 +234,6 @@ function unreadTasks(tasks: readonly JobEvidence[], unexamined: number): Missing
   return told(
     logless.length > 1 && `The logs of ${plural(logless.length, 'failed task')} were absent, empty or unreadable.`,
     unexamined > 0 &&
-      `The logs of the ${plural(unexamined, 'task')} that completed were not read; give a task's id to read its log.`,
+      `The logs of the ${plural(unexamined, 'task')} that completed were not read over ssh; give a task's id to read its log.`,
   ).map((what) => ({ what }));
 }

@@ -1,12 +1,13 @@
 import path from 'node:path';
 import type { Context } from '../../../gather/context.js';
 import { describeUnreadable } from '../../../io/files/problems.js';
+import { least } from '../../../model/collections.js';
 import type { LogDigest } from '../../../model/event.js';
 import type { ByteSource, EvidenceFile } from '../../../model/evidence.js';
 import { shellQuote } from '../../../model/format.js';
 import type { MissingEvidence } from '../../../model/report.js';
 import { failedToLaunch, neverStarted } from '../diagnosis/steps.js';
-import { type BatchScript, hasEnded, type Job, type OwnLog } from '../job.js';
+import { type BatchScript, hasEnded, isActive, type Job, type OwnLog } from '../job.js';
 import { scriptOutputsOf } from '../records/commands.js';
 import { expectedLogs, relativeTo } from '../records/log-names.js';
 import { type ReadOptions, requiredOwner, timingOf, writtenAt } from './file-times.js';
@@ -22,8 +23,8 @@ interface JobLogs {
   followed: OwnLog[];
   /** Slurm's logs are there, and empty. */
   isSilent?: boolean;
-  /** When any of them was last written, in milliseconds since the epoch. */
-  lastWritten?: number;
+  /** For a running job, how long they have all gone unwritten. */
+  quietSeconds?: number;
 }
 
 interface Options extends ReadOptions {
@@ -103,10 +104,11 @@ export class JobLogReader {
 
   private async isNew(
     file: string,
-    { size, modified = 0 }: { size?: number; modified?: number },
+    { size, modified }: { size?: number; modified?: number },
     read: JobLogs,
   ): Promise<boolean> {
-    read.lastWritten = Math.max(read.lastWritten ?? 0, modified);
+    if (modified && isActive(this.job))
+      read.quietSeconds = least([read.quietSeconds, Math.round((Date.now() - modified) / 1000)]);
     if (this.seen.includes(file)) return false;
     this.seen.push(file);
     return !(await isAmong(file, size, this.options.skip ?? [], this.context));

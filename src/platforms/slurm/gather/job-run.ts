@@ -55,5 +55,8 @@ export async function quietRun(
 ): Promise<Run> {
   const script = await readScriptFile(job, context, reading);
   const reader = new JobLogReader(job, finder, context, { ...reading, script });
-  return jobRun({ job, script, ...(await reader.read()), around: { ...noSurroundings(), jobs: awaited } }, { reader });
+  const { quietSeconds, ...read } = await reader.read();
+  const around = { ...noSurroundings(), jobs: awaited };
+  if (quietSeconds !== undefined) around.quietSeconds.set(job.id, quietSeconds);
+  return jobRun({ job, script, ...read, around }, { reader });
 }

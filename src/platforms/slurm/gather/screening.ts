@@ -1,0 +1,32 @@
+import type { Context } from '../../../gather/context.js';
+import type { JobEvidence } from '../diagnosis/findings.js';
+import { hasFailed } from '../diagnosis/steps.js';
+import { unitOf } from '../diagnosis/unit.js';
+import type { Job } from '../job.js';
+
+/** Each log costs several round trips there. */
+const MOST_OVER_SSH = 256;
+
+/**
+ * The tasks of a large array that need a diagnosis. One that Slurm calls COMPLETED may have run on past a fault, so
+ * its logs are read, and forgotten if they show none.
+ */
+export async function screenTasks(
+  jobs: readonly Job[],
+  context: Context,
+  read: (job: Job, trial: Context) => Promise<JobEvidence>,
+): Promise<{ suspects: Job[]; unread: number }> {
+  const completed = jobs.filter((job) => job.state === 'COMPLETED' && !hasFailed(job));
+  const screened = context.options.ssh === undefined ? completed : completed.slice(0, MOST_OVER_SSH);
+  const healthy = new Set(completed);
+  for (const [done, job] of screened.entries()) {
+    context.options.signal?.throwIfAborted();
+    context.progress({ message: 'Reading the logs of the tasks that completed', done, total: screened.length });
+    const evidence = await read(job, context.fork({ ...context.options, onProgress: undefined }));
+    const isClean = evidence.logs.every(
+      ({ events, nonFinite }) => !nonFinite && events.every(({ role }) => role === 'noise'),
+    );
+    if (!isClean && context.analyse(unitOf(evidence).unit).report.cause) healthy.delete(job);
+  }
+  return { suspects: jobs.filter((job) => !healthy.has(job)), unread: completed.length - screened.length };
+}
