@@ -59,14 +59,11 @@ export const launchRules: Rule[] = [
   },
   {
     id: 'slurm/no-working-directory',
-    role: 'start',
-    category: 'missing-file',
-    force: 'omen',
+    role: 'noise',
     cues: ['chdir to'],
     pattern: /couldn't chdir to `(?<path>[^']{1,400})': [A-Za-z ]+: going to \/tmp instead/,
-    summary: ({ path }) => `The node could not enter the working directory ${path}, so the job ran in /tmp.`,
-    caveat: 'It is harmless to a job that uses only full paths.',
-    advice: FIND_PATH,
+    summary: ({ path }) =>
+      `The node could not enter the working directory ${path}, so the job ran in /tmp. That breaks only relative paths.`,
     source: 'slurmstepd',
     matches: ["slurmstepd: error: couldn't chdir to `/data/run': No such file or directory: going to /tmp instead"],
   },
