@@ -27,7 +27,7 @@ export interface SweepReport {
 
 /** Recent jobs. Later releases may add fields; they keep these. */
 export interface JobList extends Pick<SweepReport, 'schemaVersion' | 'source' | 'redacted'> {
-  /** Newest first. */
+  /** Newest first, after those that have not ended. */
   jobs: SweepJob[];
   /** The limit left older jobs out. */
   hasMore: boolean;
@@ -128,6 +128,10 @@ export interface AccountingFilter {
 export interface SweepPlan {
   source: string;
   scope: string;
+  /** The archive that the tasks' paths lie in. Only the thread that mounted it can read them. */
+  archive?: string;
+  /** The jobs that wait or run, for a period that reaches the present. */
+  unended?(): Promise<SweepTask[]>;
   pages: AsyncIterable<SweepPage> | Iterable<SweepPage>;
 }
 
@@ -200,6 +204,6 @@ export function roundHours(hours: number): number {
 }
 
 /** An array's id, given one of its tasks'. */
-export const familyOf = (id: string): string => id.replace(/_\d+$/, '');
+export const familyOf = (id: string): string => id.replace(/_(?:\d+|\[.*)$/, '');
 
 export const MOST_SHARDS = 100_000;

@@ -6,7 +6,7 @@ import type { DiagnoseOptions } from '../gather/options.js';
 import type { ByteSource, EvidenceFile } from '../model/evidence.js';
 import type { Period } from '../model/period.js';
 import type { Rule } from '../model/rule.js';
-import type { AccountingFilter, SweepPage } from '../model/sweep.js';
+import type { AccountingFilter, SweepPage, SweepTask } from '../model/sweep.js';
 import type { Unit } from '../model/unit.js';
 
 /**
@@ -47,6 +47,8 @@ export interface Accounting<Record> {
   now(context: Context): Promise<number>;
   /** The jobs that ended in a period, newest first. */
   jobs(asked: { period: Period; now: number; filter: AccountingFilter }, context: Context): AsyncIterable<SweepPage>;
+  /** The jobs that wait or run now. */
+  unended(asked: { now: number; filter: AccountingFilter }, context: Context): Promise<SweepTask[]>;
   /** Diagnoses one job after another, and runs no command. `unread` says why a log was not read. */
   examiner(shared: Context): {
     examine(record: Record, driver: Driver): Promise<{ analysis: Analysis; unread?: string }>;

@@ -52,14 +52,39 @@ describe.skipIf(!lab)('the jobs of a real cluster', () => {
       pointed: 'application',
       behind: 'job-dependency',
     });
-    expect(jobs.map(({ ended }) => ended)).toEqual(
-      jobs
-        .map(({ ended }) => ended)
+    const ended = jobs.filter((job) => job.ended !== null);
+    expect(ended.map((job) => job.ended)).toEqual(
+      ended
+        .map((job) => job.ended)
         .sort()
         .reverse(),
     );
     expect((await json([])).subject.label).toContain(ids.ranPast);
-    expect(jobs[0].id).toBe(ids.ranPast);
+    expect(ended[0].id).toBe(ids.ranPast);
+  });
+
+  it('include those that run, are held, or can never start', async () => {
+    const submit = async (script, ...args) =>
+      (await lab.submit(script, { args: ['--job-name=queued', '--mem=50M', ...args] })).id;
+    const running = await submit('echo started; sleep 600');
+    const held = await submit('true', '--hold', '--array=1-3');
+    const failing = await submit('no-such-aligner');
+    const stuck = await submit('true', `--dependency=afterok:${failing}`);
+    await Promise.all([lab.waitFor(running, 'RUNNING'), lab.waitFor(failing)]);
+    const listed = async (...args) =>
+      (await json(['list', '--since', since, '--name', 'queued', ...args])).jobs.map(({ id, outcome, category }) => [
+        id,
+        outcome,
+        category,
+      ]);
+    await expect.poll(listed, { timeout: 30_000, interval: 1000 }).toEqual([
+      [stuck, 'pending', 'job-dependency'],
+      [`${held}_[1-3]`, 'pending', null],
+      [running, 'running', null],
+      [failing, 'failed', 'environment'],
+    ]);
+    expect((await listed('--limit', '1')).map(([id]) => id)).toEqual([stuck, failing]);
+    await lab.run(['scancel', running, held, stuck]);
   });
 
   it('are chosen by name', async () => {

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
-import { diagnose, sweep } from '../../src/index.js';
+import { diagnose, list, sweep } from '../../src/index.js';
 import { putOnPath } from '../ssh/fake-ssh.js';
 import { firstfault, scratchFolder } from '../support/cli.js';
 import { countsOf, jsonOf, LOGS, logFiles, onOneThread } from './support.js';
@@ -36,6 +36,24 @@ describe('sweep DIR', () => {
     expect(report.groups[1].example).toMatchObject({ file: 'environment-0.log', line: 5 });
     expect(report.totals).toMatchObject({ jobs: 9, missingEvidence: 0 });
     expect(await sweep(folder, { workers: 1 })).toEqual(report);
+  });
+
+  it('sweeps and lists an archive as the folder that it holds, also by a plan', async () => {
+    const cwd = scratchFolder({ 'jobs/slurm-71.out': LOGS.environment, 'jobs/slurm-72.out': LOGS['gpu-oom'] });
+    execFileSync('tar', ['czf', 'jobs.tgz', 'jobs'], { cwd });
+    const archive = path.join(cwd, 'jobs.tgz');
+    const { jobs } = await sweep(path.join(cwd, 'jobs'), { workers: 1 });
+    expect((await sweep(archive, { workers: 3 })).jobs).toEqual(jobs);
+    expect((await list(archive)).jobs.map(({ category }) => category)).toEqual(['gpu-oom', 'environment']);
+    await onOneThread(['sweep', 'jobs.tgz', '--save-plan', 'plan'], { cwd });
+    expect((await sweep(path.join(cwd, 'plan'))).jobs).toEqual(jobs);
+  });
+
+  it('says that an archive is cut off', async () => {
+    const cwd = scratchFolder({ 'a.log': LOGS.environment, 'b.log': 'step done\n'.repeat(500) });
+    execFileSync('tar', ['cf', 'jobs.tar', 'a.log', 'b.log'], { cwd });
+    fs.truncateSync(path.join(cwd, 'jobs.tar'), 3000);
+    expect((await sweep(path.join(cwd, 'jobs.tar'))).missing[0].what).toContain('The rest of');
   });
 
   it.each(['slurm', 'training'])(
@@ -114,7 +132,7 @@ describe('sweep DIR', () => {
 
   it.each([
     [['absent'], 3, 'does not exist'],
-    [['a.log'], 2, 'neither a folder nor a plan'],
+    [['a.log'], 2, 'not a folder, an archive or a plan'],
     [['.', '--since', '1d'], 2, '--since selects jobs from accounting'],
     [['.', '--shard', '0/4'], 2, 'I from 1 to N'],
     [['.', '--shard', '5/4'], 2, 'I from 1 to N'],

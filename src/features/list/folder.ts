@@ -8,13 +8,14 @@ import { periodOf } from '../../model/period.js';
 import type { SweepPlan, SweepTask } from '../../model/sweep.js';
 import { formatMoment } from '../../model/time.js';
 import { sortTargets } from '../diagnose/targets.js';
-import { refuseFilters } from '../sweep/plan.js';
+import { mountIfArchive, refuseFilters } from '../sweep/plan.js';
 import type { ListOptions } from './list.js';
 
 /** The runs that a diagnosis of the folder would tell apart, newest first. */
 export async function planRuns(folder: string, options: ListOptions, context: Context): Promise<SweepPlan> {
   const { since, until, ...others } = options;
   refuseFilters(others, folder);
+  const archive = await mountIfArchive(folder, context);
   const { laidOut } = await sortTargets([folder], context);
   const real = await realFolder(folder, context);
   const { files } = await context.inventory(laidOut.length > 0 ? [] : [real]);
@@ -29,7 +30,7 @@ export async function planRuns(folder: string, options: ListOptions, context: Co
     runs.length === 0
       ? [{ id: path.basename(real), path: real, known: { name: path.basename(real) } }]
       : (sure.length > 0 ? sure : runs).filter(isInPeriod).map((run) => taskOf(run, real));
-  return { source: folder, scope: real, pages: [{ tasks, share: 1 }] };
+  return { source: folder, scope: real, archive, pages: [{ tasks, share: 1 }] };
 }
 
 async function realFolder(folder: string, { machine }: Context): Promise<string> {

@@ -53,7 +53,7 @@ export class Examiner {
     const { analysis, unread } = await this.recordExaminer.examine(record, driverFor(context));
     const row = diagnosed(recorded, await lookInside(analysis, [], context), context);
     // A requeued job is pending, but this attempt at it is over.
-    const outcome = row.outcome === 'pending' && row.category !== null ? 'failed' : row.outcome;
+    const outcome = row.outcome === 'pending' && row.category !== null && row.ended !== null ? 'failed' : row.outcome;
     return { ...row, outcome, missing: (outcome === 'succeeded' ? undefined : unread) ?? row.missing };
   }
 }

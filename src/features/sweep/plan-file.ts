@@ -11,8 +11,8 @@ const LONGEST_HEADING = 1 << 16;
 const LAST_LINE = '"end"';
 const TASKS_PER_LINE = 2000;
 
-export async function* planLines({ source, scope, pages }: SweepPlan): AsyncGenerator<string> {
-  yield `${JSON.stringify({ firstfaultPlan: VERSION, source, scope })}\n`;
+export async function* planLines({ source, scope, archive, pages }: SweepPlan): AsyncGenerator<string> {
+  yield `${JSON.stringify({ firstfaultPlan: VERSION, source, scope, archive })}\n`;
   for await (const { tasks, share } of pages) {
     for (let at = 0; at < tasks.length; at += TASKS_PER_LINE) {
       yield `${JSON.stringify({ share, tasks: tasks.slice(at, at + TASKS_PER_LINE) })}\n`;
@@ -25,11 +25,14 @@ export async function readPlan(file: ByteSource): Promise<SweepPlan> {
   const [heading = ''] = (await readText(file, LONGEST_HEADING)).split('\n');
   if (!heading.startsWith(HEADING)) {
     const remedy = `sweep its folder, or run \`firstfault\` without \`sweep\` for one job`;
-    throw new FirstfaultError('usage', `${file.name} is neither a folder nor a plan from --save-plan; ${remedy}.`);
+    throw new FirstfaultError(
+      'usage',
+      `${file.name} is not a folder, an archive or a plan from --save-plan; ${remedy}.`,
+    );
   }
-  const { firstfaultPlan, source, scope } = parse<{ firstfaultPlan: string } & SweepPlan>(heading, file);
+  const { firstfaultPlan, source, scope, archive } = parse<{ firstfaultPlan: string } & SweepPlan>(heading, file);
   if (firstfaultPlan !== VERSION) throw unusable(file, `is from firstfault ${firstfaultPlan}, and this is ${VERSION}`);
-  return { source, scope, pages: pagesIn(file) };
+  return { source, scope, archive, pages: pagesIn(file) };
 }
 
 async function* pagesIn(file: ByteSource): AsyncGenerator<SweepPage> {

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Context } from '../../gather/context.js';
+import { isNamedLikeArchive } from '../../io/archives/opener.js';
 import { describeUnreadable } from '../../io/files/problems.js';
 import { FirstfaultError } from '../../model/errors.js';
 import { periodOf } from '../../model/period.js';
@@ -20,15 +21,30 @@ export async function planSweep(
   if (target === undefined) return planAccounting(options, context);
   refuseFilters(options, target);
   try {
-    const { machine } = context;
-    const { type } = await machine.stat(target);
-    if (type === 'folder') return await planFolder(target, context);
-    if (type === 'file') return await readPlan({ name: target, open: () => machine.open(target) });
-    throw new FirstfaultError('usage', `${target} is a pipe or a device; give a folder, or a plan from --save-plan.`);
+    const archive = await mountIfArchive(target, context);
+    const { type } = await context.machine.stat(target);
+    if (type === 'folder') return { ...(await planFolder(target, context)), archive };
+    if (type !== 'file')
+      throw new FirstfaultError('usage', `${target} is a pipe or a device; give a folder, or a plan from --save-plan.`);
+    const plan = await readPlan({ name: target, open: () => context.machine.open(target) });
+    if (plan.archive !== undefined) await context.inventory([plan.archive]);
+    return plan;
   } catch (cause) {
     if (cause instanceof FirstfaultError || options.signal?.aborted) throw cause;
     throw new FirstfaultError('no-evidence', describeUnreadable(target, cause), { cause });
   }
+}
+
+/** Makes a tar or a zip the folder that it holds, and gives its real path. */
+export async function mountIfArchive(target: string, context: Context): Promise<string | undefined> {
+  const { machine } = context;
+  const isFile = async (): Promise<boolean> => (await machine.stat(target).catch(() => undefined))?.type === 'file';
+  if (!(await isFile())) return undefined;
+  // A tar is known by its content. What is wrong with any other file is the caller's to say.
+  await context.inventory([target]).catch((error) => {
+    if (isNamedLikeArchive(target)) throw error;
+  });
+  return (await isFile()) ? undefined : machine.realPath(target);
 }
 
 export function refuseFilters(options: SweepOptions, target: string): void {
@@ -60,6 +76,7 @@ async function planAccounting(options: SweepOptions, context: Context): Promise<
   return {
     source: [`Jobs that ended from ${formatMoment(period.from)} to ${formatMoment(period.to)}`, ...names].join(', '),
     scope: JSON.stringify(FILTERS.map((name) => options[name])),
+    unended: period.to === now ? () => accounting.unended({ now, filter: options }, context) : undefined,
     pages: accounting.jobs({ period, now, filter: options }, context),
   };
 }

@@ -22,8 +22,11 @@ export async function runSweep(target: string | undefined, options: SweepOptions
   const picker = pickerFor(options);
   return withContext(options, async (context) => {
     const plan = await planSweep(target, options, context);
-    const ledger = await examinePlan(plan.pages, options, context, picker);
+    const workers = plan.archive === undefined ? options.workers : 1;
+    const ledger = await examinePlan(plan.pages, { ...options, workers }, context, picker);
     const report = summarise(plan.source, ledger.jobs);
+    const damage = plan.archive && context.machine.damageOf(plan.archive);
+    if (damage) report.missing.unshift({ what: `The rest of ${plan.source} was not read: ${damage}.`, unread: true });
     const identities = ledger.identities();
     return picker
       ? { ...report, shard: { ...picker.shard(plan.scope), identities } }

@@ -26,7 +26,7 @@ export interface SweepOptions
 }
 
 /**
- * Diagnoses many jobs. The target is a folder in which each child is one job's log or evidence folder, or a plan from
+ * Diagnoses many jobs. The target is a folder, tar or zip in which each child is one job's log or evidence folder, or a plan from
  * `firstfault sweep --save-plan`. With none, the jobs come from Slurm's accounting.
  */
 export async function sweep(target?: string, options: SweepOptions = {}): Promise<SweepReport> {

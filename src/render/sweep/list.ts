@@ -38,7 +38,8 @@ function cellsOf(alike: readonly SweepJob[]): string[] {
   const { id, name, ended, outcome, category, summary, missing } = alike[0] as SweepJob;
   const tasks = alike.map((job) => Number(job.id.split('_')[1])).sort((a, b) => a - b);
   const cause = category === null ? '' : CATEGORY_LABELS[category];
-  const reason = category === 'unknown' || category === null ? (outcome === 'succeeded' ? '' : missing) : summary;
+  const isInOrder = outcome === 'succeeded' || outcome === 'running' || outcome === 'pending';
+  const reason = category === 'unknown' || category === null ? (isInOrder ? '' : missing) : summary;
   return [
     alike.length > 1 ? `${familyOf(id)}_[${clip(formatRanges(tasks), 16)}]` : lastOf(id),
     lastOf(name ?? ''),

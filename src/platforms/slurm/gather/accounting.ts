@@ -5,8 +5,8 @@ import { FirstfaultError } from '../../../model/errors.js';
 import type { Period } from '../../../model/period.js';
 import type { AccountingFilter } from '../../../model/sweep.js';
 import { HOUR } from '../../../model/time.js';
-import type { Job } from '../job.js';
-import { parseJobs } from '../records/records.js';
+import { hasEnded, type Job } from '../job.js';
+import { parseJobs, Records } from '../records/records.js';
 import { parseTime } from '../records/values.js';
 import * as queries from './queries.js';
 
@@ -49,12 +49,26 @@ export async function* endedJobs(
   }
 }
 
+/** The queue, with accounting's fuller records. It is empty if the controller does not answer. */
+export async function unendedJobs(context: Context, filter: AccountingFilter): Promise<Job[]> {
+  // With no filter, sacct gives root everyone's jobs.
+  const allUsers = filter.allUsers || (context.options.ssh === undefined && process.getuid?.() === 0);
+  const queue = (await ask(context, queries.unendedJobsQuery({ ...filter, allUsers }))).stdout;
+  const families = new Set(jobsIn(queue).map(({ family }) => family));
+  if (families.size === 0) return [];
+  const fields = queries.accountingFields(await outputOf(context, queries.FIELDS_QUERY));
+  const records = new Records();
+  for (const ids of inQueries([...families]))
+    records.add((await ask(context, queries.jobsQuery(ids, fields))).stdout, 'sacct', { isLive: true });
+  records.add(queue, 'squeue', { isLive: true });
+  return records.jobs.filter((job) => !hasEnded(job));
+}
+
 /** By family. Those that accounting cannot give are left out. */
 export async function jobsById(context: Context, ids: readonly string[]): Promise<Map<string, Job[]>> {
-  const distinct = [...new Set(ids)];
   const jobs: Job[][] = [];
-  for (let at = 0; at < distinct.length; at += IDS_PER_QUERY) {
-    const query = queries.briefJobsQuery([`--jobs=${distinct.slice(at, at + IDS_PER_QUERY).join(',')}`]);
+  for (const some of inQueries([...new Set(ids)])) {
+    const query = queries.briefJobsQuery([`--jobs=${some.join(',')}`]);
     jobs.push(jobsIn((await ask(context, query)).stdout));
   }
   return groupBy(jobs.flat(), ({ family }) => family);
@@ -70,13 +84,16 @@ async function addEarlySteps(
   const attemptsOf = (job: Job): Job[] => [job, ...job.earlier];
   const keyOf = ({ id, start }: Job): string => `${id} ${start}`;
   const early = jobs.flatMap(attemptsOf).filter(({ start }) => start !== undefined && start < from);
-  for (let at = 0; at < early.length; at += IDS_PER_QUERY) {
-    const batch = early.slice(at, at + IDS_PER_QUERY);
+  for (const batch of inQueries(early)) {
     const ids = batch.map(({ id }) => id);
     const whole = jobsIn(await outputOf(context, queries.jobsQuery(ids, fields))).flatMap(attemptsOf);
     const steps = new Map(whole.map((job) => [keyOf(job), job.steps]));
     for (const job of batch) job.steps = steps.get(keyOf(job)) ?? job.steps;
   }
+}
+
+function* inQueries<Item>(items: readonly Item[]): Generator<Item[]> {
+  for (let at = 0; at < items.length; at += IDS_PER_QUERY) yield items.slice(at, at + IDS_PER_QUERY);
 }
 
 function bounded(length: number, longest: number): number {

@@ -10,7 +10,9 @@ export const FORGOTTEN = /Invalid job id/;
 /** A user's own settings would change every time and size that is printed, and cut long array ids. */
 const ENV = { SLURM_TIME_FORMAT: 'standard', SLURM_BITSTR_LEN: '0', LC_ALL: 'C' };
 /** They would hide jobs from squeue. */
-const UNSET = ['USERS', 'PARTITION', 'ACCOUNT', 'QOS', 'NAMES', 'LICENSES'].map((filter) => `SQUEUE_${filter}`);
+const UNSET = ['USERS', 'STATES', 'PARTITION', 'ACCOUNT', 'QOS', 'NAMES', 'LICENSES'].map(
+  (filter) => `SQUEUE_${filter}`,
+);
 
 /** Free text lies before a time or a path, or last, so that a delimiter inside it can be told from a real one. */
 const FIELDS = [
@@ -66,14 +68,24 @@ const during = ({ from, to }: Period): string[] => [
 
 /** The jobs that ended in a period, with only those of their steps that ran in it. */
 export function endedJobsQuery(period: Period, filter: AccountingFilter, fields: readonly string[]): Query {
-  const { user, account, partition, allUsers } = filter;
-  const selection = [...during(period), `--state=${ENDED_STATES}`];
-  if (user !== undefined) selection.push(`--user=${user}`);
-  else if (allUsers || account !== undefined || partition !== undefined) selection.push('--allusers');
-  if (account !== undefined) selection.push(`--accounts=${account}`);
-  if (partition !== undefined) selection.push(`--partition=${partition}`);
-  return accountingQuery(selection, fields);
+  const { user, account, partition } = filter;
+  const whose = [...options({ user }), ...(isEveryones(filter) ? ['--allusers'] : [])];
+  const where = options({ accounts: account, partition });
+  return accountingQuery([...during(period), `--state=${ENDED_STATES}`, ...whose, ...where], fields);
 }
+
+/** The jobs that wait or run. Accounting lists no job that is held, or that waits for another, except by its id. */
+export function unendedJobsQuery(filter: AccountingFilter): Query {
+  const { user, account, partition } = filter;
+  const whose = user !== undefined || isEveryones(filter) ? [] : ['--me'];
+  return slurm('squeue', ['--all', ...whose, ...options({ user, account, partition }), QUEUE_FORMAT]);
+}
+
+const isEveryones = ({ user, account, partition, allUsers }: AccountingFilter): boolean =>
+  user === undefined && (!!allUsers || account !== undefined || partition !== undefined);
+
+const options = (values: Record<string, string | undefined>): string[] =>
+  Object.entries(values).flatMap(([name, value]) => (value === undefined ? [] : `--${name}=${value}`));
 
 export function failuresOnNodesQuery(user: string, nodes: string, period: Period): Query {
   return briefJobsQuery([`--user=${user}`, `--nodelist=${nodes}`, ...during(period), `--state=${FAILED_STATES},RQ`]);
