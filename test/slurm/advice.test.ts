@@ -108,6 +108,7 @@ describe('running jobs', () => {
     const report = await running(epochs(330, 10, 400).replaceAll(' epoch', ' INFO epoch'));
     expect(report).toMatchObject({ outcome: 'running', cause: null });
     expect(factOf(report, 'Quiet')).toMatch(/printed nothing for 5m.*may still be a pause/);
+    expect(report.next.command).toContain('py-spy dump');
   });
 
   test('gives a buffer time to fill, where the lines may come through one', async () => {
@@ -415,13 +416,14 @@ describe('a working directory that the node could not enter', () => {
   test('is no failure by itself', async () => {
     expect(await diagnoseSaved({ 'run.err': NOTICE.repeat(2) })).toMatchObject({ outcome: 'unknown', cause: null });
     const report = await jobWith('', { State: 'COMPLETED', ExitCode: '0:0' });
-    expect([report.outcome, factOf(report, 'Path')]).toEqual(['succeeded', expect.stringContaining('ran in /tmp')]);
+    expect([report.outcome, report.ruledOut[0].summary]).toEqual(['succeeded', expect.stringContaining('ran in /tmp')]);
   });
 
   test.each(['cat: input.txt: No such file or directory\n', ''])('is what to mend after %j', async (log) => {
     const report = await jobWith(log);
     expect(report.next.action).toContain('Submit it from a folder that the compute nodes can enter');
     expect(factOf(report, 'Path')).toContain('ran in /tmp');
+    expect(report.ruledOut).toEqual([]);
   });
 
   test('has no bearing on a full path', async () => {

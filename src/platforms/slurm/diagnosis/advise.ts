@@ -83,6 +83,7 @@ function withFindings(report: Analysis['report'], findings: Findings): Analysis[
     ...report,
     facts: [...facts, ...report.facts.filter(({ label }) => !facts.some((each) => each.label === label))],
     hypotheses: [...hypotheses, ...report.hypotheses],
+    ruledOut: report.ruledOut.filter(({ evidence }) => !evidence || evidence.text !== findings.revives?.text),
     next: findings.next ?? report.next,
   };
 }

@@ -2,7 +2,7 @@ import type { Analysis } from '../../../diagnosis/analysis.js';
 import type { MetricsFile } from '../../../model/curve.js';
 import type { LogDigest } from '../../../model/event.js';
 import { told } from '../../../model/format.js';
-import type { Fact, Hypothesis, MissingEvidence, NextStep } from '../../../model/report.js';
+import type { Citation, Fact, Hypothesis, MissingEvidence, NextStep } from '../../../model/report.js';
 import type { BatchScript, Job, OwnLog, Surroundings } from '../job.js';
 
 /** All that was gathered about one job, and what is known around it. */
@@ -32,6 +32,8 @@ export interface Findings {
   facts?: (Fact | undefined)[];
   hypotheses?: (Hypothesis | undefined)[];
   next?: NextStep;
+  /** A line that bears on the fault after all, and so is not ruled out. */
+  revives?: Citation;
 }
 
 /** A fact made of the sentences that could be told, or none. */

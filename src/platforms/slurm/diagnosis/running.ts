@@ -1,6 +1,7 @@
 import { formatDuration, shellQuote, told } from '../../../model/format.js';
 import type { NextStep } from '../../../model/report.js';
 import { describeUsage, MARGIN, roundUpTime } from '../../batch/resources.js';
+import type { Job } from '../job.js';
 import { slurmDumpCommand } from './dump-command.js';
 import { type Case, type Findings, fact } from './findings.js';
 import { formatLimit } from './limits.js';
@@ -17,16 +18,7 @@ export function runningFindings(found: Case): Findings {
     left !== undefined &&
     `It holds its allocation for up to ${formatDuration(left)} more (${describeUsage(job, { seconds: left })}).`;
   const facts = [fact('Still running', describeProgress(analysis.pace), burning)];
-  if (cause.category === 'hang') {
-    const next: NextStep = {
-      kind: 'check',
-      action: 'Before you cancel it, dump the stack of every Python process twice, and give the folder to firstfault.',
-      command: slurmDumpCommand(job.rawId ?? job.id, job.nodeCount),
-      expect: 'A process at the same line in both rounds is stuck there. If all move, the output is only buffered.',
-      cost: "Seconds, inside the job's own allocation.",
-    };
-    return { facts, next };
-  }
+  if (cause.category === 'hang') return { facts, next: dumpStacks(job, 'Before you cancel it') };
   const next: NextStep = {
     kind: 'fix',
     action: told('The job still holds its nodes: cancel it unless it can recover.', advice?.action).join(' '),
@@ -37,10 +29,19 @@ export function runningFindings(found: Case): Findings {
   return { facts, next };
 }
 
+function dumpStacks({ rawId, id, nodeCount }: Job, when: string): NextStep {
+  return {
+    kind: 'check',
+    action: `${when}, dump the stack of every Python process twice, and give the folder to firstfault.`,
+    command: slurmDumpCommand(rawId ?? id, nodeCount),
+    expect: 'A process at the same line in both rounds is stuck there. If all move, the output is only buffered.',
+    cost: "Seconds, inside the job's own allocation.",
+  };
+}
+
 function paceFindings(found: Case, left: number | undefined): Findings {
   const { job } = found;
   const { pace } = found.analysis;
-  const quiet = quietFact(found);
   const { remainingSeconds: needed } = pace;
   const progress = fact(
     'Progress',
@@ -48,7 +49,9 @@ function paceFindings(found: Case, left: number | undefined): Findings {
     needed !== undefined && `It needs about ${formatDuration(needed)} more.`,
     left !== undefined && `${formatDuration(left)} of its time limit is left.`,
   );
-  if (needed === undefined || left === undefined || needed <= left) return { facts: [progress, quiet] };
+  const quiet = quietFact(found);
+  if (quiet) return { facts: [progress, quiet], next: dumpStacks(job, 'To tell now whether it is stuck') };
+  if (needed === undefined || left === undefined || needed <= left) return { facts: [progress] };
   const limit = formatLimit(roundUpTime(MARGIN * ((job.elapsedSeconds ?? 0) + needed)));
   const next: NextStep = {
     kind: 'fix',
@@ -57,5 +60,5 @@ function paceFindings(found: Case, left: number | undefined): Findings {
     expect: 'The job finishes inside the new limit.',
     cost: `About ${describeUsage(job, { seconds: needed - left })} more, on the same nodes.`,
   };
-  return { facts: [progress, quiet, checkpointFact(pace)], next };
+  return { facts: [progress, checkpointFact(pace)], next };
 }

@@ -17,10 +17,11 @@ export function workFolderFindings(found: Case): Findings {
   const { cause } = analysis.report;
   const isRelative = /^[^/]/.test(analysis.fault?.captures.path ?? '');
   const mayBeWhy = cause?.category === 'unknown' || (cause?.category === 'missing-file' && isRelative);
-  if (!mayBeWhy) return { facts: cause?.category === 'missing-file' || cause?.category === 'permission' ? [] : facts };
+  if (!mayBeWhy) return {};
   const { cost, costly } = rerun(found);
   return {
     facts,
+    revives: notice.citation,
     next: {
       kind: 'fix',
       action: `Submit it from a folder that the compute nodes can enter, or name one with --chdir. If ${workDir} is there on the login node, it is not mounted on ${job.nodes ?? 'the node'}.`,
