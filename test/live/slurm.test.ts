@@ -137,6 +137,29 @@ describe.skipIf(!lab).concurrent('real Slurm jobs, diagnosed by their owner', { 
     expect([saved.subject.label, saved.facts]).toEqual([live.subject.label, live.facts]);
   });
 
+  test('a missing input after a failed job that it followed with afterany', async ({ expect }) => {
+    const first = await lab.submit('exit 2', { args: [SMALL] });
+    const { id, folder } = await lab.runJob('cat result.txt', { args: [SMALL, `--dependency=afterany:${first.id}`] });
+    const live = await diagnose([id]);
+    expect([live.cause.category, live.next.command]).toEqual(['missing-file', `firstfault ${first.id}`]);
+
+    await lab.firstfault(['collect', id, '-o', `${folder}/evidence`]);
+    const saved = await diagnose([`${folder}/evidence`, '--offline']);
+    expect([saved.subject.label, saved.facts, saved.next]).toEqual([live.subject.label, live.facts, live.next]);
+  });
+
+  test('a running job whose output is buffered', async ({ expect }) => {
+    // sed writes its first blocks at once, and keeps the slow lines after them.
+    const lines = 'for i in $(seq 900); do echo "$(date "+%F %T") step $i/900"; [ $i -lt 400 ] || sleep 1; done';
+    const { id } = await lab.submit(`${lines} | sed s/step/epoch/`, { args: [SMALL] });
+    await lab.waitFor(id, 'RUNNING');
+    await expect
+      .poll(async () => factOf(await diagnose([id]), 'Quiet'), { timeout: 90_000, interval: 5000 })
+      .toBeDefined();
+    expect(await diagnose([id])).toMatchObject({ outcome: 'running', cause: null });
+    await lab.run(['scancel', id]);
+  });
+
   test('the latest failed job, with no argument', async ({ expect }) => {
     await lab.runJob('exit 3', { args: [SMALL] });
     expect(await diagnose([])).toMatchObject({ subject: { kind: 'slurm-job' }, outcome: 'failed' });

@@ -9,6 +9,7 @@ import { type Case, type Findings, fact } from './findings.js';
 import { attemptFindings, cancellationFindings, nodeFindings, preemptionFindings } from './interruptions.js';
 import { gpuMemoryFindings, hostMemoryFindings, killedFindings, memoryUses } from './memory.js';
 import { pathFindings } from './paths.js';
+import { predecessorFindings } from './predecessor.js';
 import { endingFindings, rerunFindings, silentExitFindings } from './program.js';
 import { runningFindings } from './running.js';
 import { scriptFindings } from './script.js';
@@ -39,7 +40,12 @@ const LOOKS: Partial<Record<Category, (found: Case) => Findings>> = {
 export function advise(found: Case, { isInArray = false } = {}): Analysis {
   const { job, script, analysis, followed = [] } = found;
   const { outcome, cause } = analysis.report;
-  const own = [...(neverStarted(job) ? [] : scriptFindings(found)), workFolderFindings(found), mainFindings(found)];
+  const own = [
+    ...(neverStarted(job) ? [] : scriptFindings(found)),
+    workFolderFindings(found),
+    predecessorFindings(found),
+    mainFindings(found),
+  ];
   const isAdvised = own.some(({ next }) => next);
   const findings = [...own, attemptFindings(found), endingFindings(found), isAdvised ? {} : rerunFindings(found)];
   const report = findings.reduceRight(withFindings, analysis.report);

@@ -6,8 +6,10 @@ import type { Category } from '../../../model/vocabulary.js';
 import { awaitedBy } from '../diagnosis/chain.js';
 import type { Case, JobEvidence } from '../diagnosis/findings.js';
 import { pathToLookAt, unopenedLog } from '../diagnosis/paths.js';
+import { lacksInput } from '../diagnosis/predecessor.js';
 import { failedToLaunch } from '../diagnosis/steps.js';
 import { isWaiting, type Job, type PathNeed } from '../job.js';
+import { predecessorsOf } from '../records/dependencies.js';
 import type { Cluster } from './cluster.js';
 import { type Account, lookAtPath, parseAccount } from './path-look.js';
 import * as queries from './queries.js';
@@ -48,11 +50,17 @@ export async function askAfter(examples: readonly Case[], cluster: Cluster): Pro
     examples.find(({ analysis }) => categories.some((category) => category === analysis.report.cause?.category))?.job;
   const needsLimits = withCause('host-oom', 'time-limit') ?? examples.find(({ job }) => isWaiting(job));
   const paths = examples.flatMap(({ job, analysis }) => pathToLookAt(job, analysis) ?? []);
+  const predecessors = examples.filter(lacksInput).flatMap(({ job, script }) => predecessorsOf(job, script));
   await Promise.all([
+    askAboutPredecessors([...new Set(predecessors)].slice(0, MOST_AWAITED), cluster),
     needsLimits && cluster.ask(queries.partitionsQuery(), 'sinfo-partitions.txt'),
     askAboutNodes(withCause('node-failure'), cluster),
     lookAtPaths(paths, examples[0]?.job, 'paths.txt', cluster),
   ]);
+}
+
+async function askAboutPredecessors(ids: readonly string[], cluster: Cluster): Promise<void> {
+  if (ids.length > 0) await cluster.ask(queries.briefJobsQuery([`--jobs=${ids.join(',')}`]), 'sacct-dependency.txt');
 }
 
 async function askAboutNodes(job: Job | undefined, cluster: Cluster): Promise<void> {

@@ -16,6 +16,12 @@ export function dependencyOf(job: Job, script?: BatchScript): string | undefined
   return /^(?:Dependency|$)/.test(job.reason ?? '') ? optionOf(job, script, '-d', '--dependency') : undefined;
 }
 
+/** The jobs that this one was to follow however they ended. The controller forgets a dependency once it is met. */
+export function predecessorsOf(job: Job, script: BatchScript | undefined): string[] {
+  const conditions = conditionsOf(optionOf(job, script, '-d', '--dependency'));
+  return conditions.filter(({ type }) => type === 'afterany').map(({ id }) => id);
+}
+
 /** The conditions in `afterok:7:8,afterany:9_*(unfulfilled)`. A bare id means `afterany`. */
 export function conditionsOf(dependency = ''): Condition[] {
   return dependency.split(/[,?]/).flatMap((part) => {
