@@ -437,3 +437,15 @@ test("does not raise --time for the script's own `timeout`", async () => {
   expect(report.next.action).toContain('gives to `timeout`');
   expect(factOf(report, 'Time')).toContain('limit of 4h was not reached');
 });
+
+test.each([
+  ['OUT_OF_MEMORY', /Ask for more memory \(--mem\)/],
+  ['TIMEOUT', /--time/],
+  ['CANCELLED', /job's history/],
+  ['NODE_FAIL', /support/],
+  ['PREEMPTED', /not preempted/],
+])('has a step of its own for a bare %s, in a record or a footer', async (state, action) => {
+  const footer = `working\n\nJob ID: 77\nState: ${state} (exit code 0)\nJob Wall-clock time: 00:10:00\n`;
+  for (const files of [{ 'sacct.txt': `JobID|State|ExitCode\n77|${state}|0:0\n` }, { 'run.log': footer }])
+    expect((await diagnoseSaved(files)).next.action).toMatch(action);
+});

@@ -4,6 +4,7 @@ import type { Ruling } from '../batch/job.js';
 import { formatSize } from '../batch/resources.js';
 import { formatClock, type Reading, type SavedJob, type Scheduler } from '../batch/saved/scheduler.js';
 import { isAtMemoryLimit } from '../batch/saved/verdict.js';
+import { TERMS } from './rules.js';
 
 const FIELD = /^([a-z_]+) +(\S.*)/;
 /** By `failed`. The other codes leave the exit status to tell. */
@@ -91,7 +92,7 @@ function read(lines: readonly NumberedLine[]): Reading {
 }
 
 export const scheduler: Scheduler = {
-  name: 'Grid Engine',
+  terms: TERMS,
   mark: /^jobnumber /m,
   read,
   askTime: (seconds) => `-l h_rt=${formatClock(seconds)}`,

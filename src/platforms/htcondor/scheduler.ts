@@ -3,6 +3,7 @@ import { clip, MEBIBYTE } from '../../model/format.js';
 import type { Category } from '../../model/vocabulary.js';
 import { formatSize } from '../batch/resources.js';
 import type { Ending, Reading, SavedJob, Scheduler } from '../batch/saved/scheduler.js';
+import { TERMS } from './rules.js';
 
 const EVENT = /^(0\d\d) \((\d+)\.(\d+)\.\d+\) /;
 /** The event log's codes. */
@@ -115,7 +116,7 @@ function read(lines: readonly NumberedLine[]): Reading {
 }
 
 export const scheduler: Scheduler = {
-  name: 'HTCondor',
+  terms: TERMS,
   mark: /^0\d\d \(\d+\./m,
   read,
   askTime: (seconds) => `a limit of ${seconds} seconds, in the setting that the hold names`,

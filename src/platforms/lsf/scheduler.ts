@@ -2,6 +2,7 @@ import type { NumberedLine } from '../../model/event.js';
 import { parseBytes } from '../../model/format.js';
 import { formatSize } from '../batch/resources.js';
 import { type Ending, formatClock, type Reading, type SavedJob, type Scheduler } from '../batch/saved/scheduler.js';
+import { TERMS } from './rules.js';
 
 const SENDER = /^Sender: LSF System/;
 const CLOSE = /^The output \(if any\) (?:is above|(follows))|^Read file <.*> for stdout/;
@@ -109,7 +110,7 @@ function askMemory(bytes: number, { options = '', memory }: SavedJob): string {
 }
 
 export const scheduler: Scheduler = {
-  name: 'LSF',
+  terms: TERMS,
   mark: /Sender: LSF System|for stderr output of this job/,
   read,
   askTime: (seconds, { limits }) => (limits?.time ? 'a higher -c' : `-W ${formatClock(seconds).slice(0, -3)}`),

@@ -5,6 +5,7 @@ import { formatSize } from '../batch/resources.js';
 import { fieldsIn } from '../batch/saved/footer-fields.js';
 import { type Footer, readFooters } from '../batch/saved/footers.js';
 import { formatClock, type Reading, type SavedJob, type Scheduler } from '../batch/saved/scheduler.js';
+import { TERMS } from './rules.js';
 
 const OWN_KEYS = { id: /^pbs job ?(?:id|number)$/, other: /^pbs o \w+$/ };
 const KILL =
@@ -98,7 +99,7 @@ function read(lines: readonly NumberedLine[]): Reading {
 }
 
 export const scheduler: Scheduler = {
-  name: 'PBS',
+  terms: TERMS,
   mark: /PBS: job killed|\bjob[ _]?id\b/i,
   read,
   askTime: (seconds, { limits }) => `-l ${limits?.time ?? 'walltime'}=${formatClock(seconds)}`,

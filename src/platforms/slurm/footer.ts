@@ -4,7 +4,7 @@ import { type Field, fieldOf, fieldsIn } from '../batch/saved/footer-fields.js';
 import { JOB_ID } from '../batch/saved/footer-marks.js';
 import { type Footer, readFooters } from '../batch/saved/footers.js';
 import type { Ending, Reading, SavedJob, Scheduler } from '../batch/saved/scheduler.js';
-import { formatLimit } from './diagnosis/limits.js';
+import { formatLimit, TERMS } from './diagnosis/limits.js';
 import { RULINGS } from './diagnosis/verdict.js';
 import { parseState } from './records/values.js';
 
@@ -58,7 +58,7 @@ function read(lines: readonly NumberedLine[]): Reading {
 }
 
 export const scheduler: Scheduler = {
-  name: 'Slurm',
+  terms: TERMS,
   mark: JOB_ID,
   read,
   askTime: (seconds) => `--time=${formatLimit(seconds)}`,

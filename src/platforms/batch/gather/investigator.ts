@@ -93,7 +93,7 @@ class SavedJobs {
       const { outcome } = analysis.report;
       parts.push({ id: found.job.id ?? found.files[0]?.name ?? '', status: outcome, outcome, analysis });
     }
-    const subject: Subject = { kind: 'batch-job', label: plural(jobs.length, `${this.scheduler.name} job`) };
+    const subject: Subject = { kind: 'batch-job', label: plural(jobs.length, `${this.scheduler.terms.source} job`) };
     return combineParts(subject, outcomeOfAll(parts), { noun: 'job', parts, grouped: groupParts(parts) });
   }
 
@@ -104,7 +104,7 @@ class SavedJobs {
   }
 
   private subjectOf({ id, name, elapsedSeconds, limits }: SavedJob): Subject {
-    const label = `${this.scheduler.name} job${id === undefined ? '' : ` ${id}`}${name ? ` (${name})` : ''}`;
+    const label = `${this.scheduler.terms.source} job${id === undefined ? '' : ` ${id}`}${name ? ` (${name})` : ''}`;
     return { kind: 'batch-job', label, elapsedSeconds: limits?.time === 'cput' ? undefined : elapsedSeconds };
   }
 }

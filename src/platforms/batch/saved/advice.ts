@@ -2,6 +2,7 @@ import type { Analysis } from '../../../diagnosis/analysis.js';
 import { formatBytes, formatDuration, shellQuote, told } from '../../../model/format.js';
 import type { NextStep } from '../../../model/report.js';
 import { describeCost, expectedFinish, roundUpMemory, timeWanted } from '../resources.js';
+import { stepAfterRuling } from './rulings.js';
 import type { SavedJob, Scheduler } from './scheduler.js';
 import { isAtMemoryLimit } from './verdict.js';
 
@@ -18,7 +19,7 @@ export function advise(analysis: Analysis, job: SavedJob, scheduler: Scheduler):
   const used = describeUsed(job);
   if (used) report.facts.push({ label: 'Used', value: `${used}.` });
   if (job.state && !report.cause) report.next = WAIT;
-  else report.next = nextStep(analysis, job, scheduler) ?? report.next;
+  else report.next = nextStep(analysis, job, scheduler) ?? stepAfterRuling(analysis, scheduler.terms) ?? report.next;
   return analysis;
 }
 
@@ -43,6 +44,10 @@ function nextStep(analysis: Analysis, job: SavedJob, scheduler: Scheduler): Next
     case 'killed':
       return fault?.witness === 'scheduler'
         ? readHistory(job, scheduler, 'If you did not stop it yourself, read')
+        : undefined;
+    case 'resource-limit':
+      return isRuled && !fault.rule
+        ? readHistory(job, scheduler, 'To see which limit it was, and what it used, read')
         : undefined;
     case 'unknown':
       return logs.every(({ events }) => events.length === 0) ? getErrors(job, scheduler) : undefined;

@@ -1,7 +1,9 @@
-import type { Advice, StartRule } from '../../../model/rule.js';
+import type { Analysis } from '../../../diagnosis/analysis.js';
+import type { NextStep } from '../../../model/report.js';
+import { type Advice, type StartRule, word } from '../../../model/rule.js';
 
 /** A scheduler's own names for what advice must mention. */
-interface Terms {
+export interface Terms {
   /** The last word of its rules' ids. */
   id: string;
   source: string;
@@ -91,4 +93,22 @@ export function rulingRules(terms: Terms, messages: Partial<Record<Kind, Message
     ...meanings[kind as Kind],
     ...message,
   }));
+}
+
+/** The step for a ruling that a record gives as a state or a code, and so no rule explains. */
+export function stepAfterRuling({ fault, report }: Analysis, terms: Terms): NextStep | undefined {
+  if (fault?.force !== 'verdict' || fault.rule !== undefined || !report.next) return undefined;
+  // Which of the other limits it was, only a message says.
+  const { 'other-limit': _, ...meanings } = meaningsFor(terms);
+  const advice = Object.values<Meaning>(meanings).find(({ category }) => category === fault.category)?.advice;
+  const { cost, costly } = report.next;
+  return (
+    advice && {
+      kind: advice.kind,
+      action: word(advice.action, fault.captures),
+      expect: word(advice.expect, {}),
+      cost,
+      costly,
+    }
+  );
 }

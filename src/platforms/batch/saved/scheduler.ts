@@ -1,6 +1,7 @@
 import type { NumberedLine } from '../../../model/event.js';
 import type { Citation } from '../../../model/report.js';
 import type { BatchJob, Ruling } from '../job.js';
+import type { Terms } from './rulings.js';
 
 /** How a report says that a job ended. */
 export interface Ending {
@@ -52,7 +53,7 @@ export interface Reading {
 
 /** A batch system whose saved reports can be read. */
 export interface Scheduler {
-  name: string;
+  terms: Terms;
   /** Some line of each report matches it. */
   mark: RegExp;
   /** Of a large file, it is given only the lines near a mark. */

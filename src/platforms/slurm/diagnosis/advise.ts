@@ -3,10 +3,12 @@ import { isDefined } from '../../../model/collections.js';
 import { listSome } from '../../../model/format.js';
 import type { Clue, Fact } from '../../../model/report.js';
 import type { Category } from '../../../model/vocabulary.js';
+import { stepAfterRuling } from '../../batch/saved/rulings.js';
 import { isActive, isWaiting, type OwnLog } from '../job.js';
 import { checklistOf } from './checklist.js';
 import { type Case, type Findings, fact } from './findings.js';
 import { attemptFindings, cancellationFindings, nodeFindings, preemptionFindings } from './interruptions.js';
+import { TERMS } from './limits.js';
 import { gpuMemoryFindings, hostMemoryFindings, killedFindings, memoryUses } from './memory.js';
 import { pathFindings } from './paths.js';
 import { predecessorFindings } from './predecessor.js';
@@ -78,7 +80,8 @@ function mainFindings(found: Case): Findings {
   if (isWaiting(job) || (neverStarted(job) && obstacleEvent(found))) return waitingFindings(found);
   if (isActive(job)) return runningFindings(found);
   const { cause } = analysis.report;
-  return (cause && LOOKS[cause.category]?.(found)) ?? {};
+  const findings = (cause && LOOKS[cause.category]?.(found)) ?? {};
+  return { ...findings, next: findings.next ?? stepAfterRuling(analysis, TERMS) };
 }
 
 /** A finding comes before, and replaces, the engine's fact of the same label. */

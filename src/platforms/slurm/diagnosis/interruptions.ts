@@ -53,10 +53,11 @@ export function nodeFindings(found: Case): Findings {
       `The records give no reason for ${nodes.join(', ')}; Slurm forgets it when a node returns.`,
     nodes.length === 0 && job.nodes && `The records do not say which of ${job.nodes} failed.`,
   );
+  const where = nodes.join(', ') || job.nodes;
   const suspects = new Set([...nodes, ...alike.flatMap((other) => failedNodes({ ...found, job: other }))]);
   const excluded = told(optionOf(job, script, '-x', '--exclude'), ...suspects).join(',');
   const changes = suspects.size > 0 ? { '--exclude': excluded } : {};
-  const action = `Submit it again${suspects.size > 0 ? ` with ${describeChanges(changes)}` : ''}. Give support the job id ${job.id}, the node ${nodes.join(', ') || (job.nodes ?? 'list')}${when}.`;
+  const action = `Submit it again${suspects.size > 0 ? ` with ${describeChanges(changes)}` : ''}. Give support the job id ${job.id}${where ? `, the node ${where}` : ''}${when}.`;
   const expect = 'It runs on other nodes. If they fail too, the job itself may be bringing them down.';
   return {
     facts: [state, othersOn(nodes, found), checkpointFact(analysis.pace)],

@@ -1,7 +1,16 @@
 import { isDefined, most } from '../../../model/collections.js';
 import { formatSize } from '../../batch/resources.js';
+import type { Terms } from '../../batch/saved/rulings.js';
 import type { BatchScript, Job, Partition, Surroundings } from '../job.js';
 import { optionOf } from '../records/script.js';
+
+export const TERMS: Terms = {
+  id: 'slurm',
+  source: 'Slurm',
+  time: '--time',
+  memory: '--mem',
+  history: '`sacct -j ID -o JobID,State%30,End`',
+};
 
 /** What the job's partition allows at most. */
 export function limitsOf({ partition }: Job, { partitions }: Surroundings): Omit<Partition, 'name'> {
