@@ -449,3 +449,16 @@ test.each([
   for (const files of [{ 'sacct.txt': `JobID|State|ExitCode\n77|${state}|0:0\n` }, { 'run.log': footer }])
     expect((await diagnoseSaved(files)).next.action).toMatch(action);
 });
+
+test('tells a step that was cancelled from a kill by the kernel', async () => {
+  const step = { JobID: '700.0', State: `CANCELLED by ${process.getuid()}`, ExitCode: '0:9' };
+  const log = 'srun: error: n01: task 0: Killed\n';
+  const report = await diagnoseSaved({ 'sacct.txt': sacct({ ExitCode: '9:0' }, step), 'slurm-700.out': log });
+  expect(factOf(report, 'State')).toContain("Step 700.0 was cancelled in the name of the job's owner");
+  expect(report.next.action).toContain('scancel 700.0');
+});
+
+test('says whom a singleton waits for', async () => {
+  const row = { ...PENDING, Reason: 'Dependency', SubmitLine: 'sbatch -d singleton job.sh' };
+  expect((await diagnoseSaved({ 'sacct.txt': sacct(row) })).next.command).toBe('squeue --me --name=fit');
+});

@@ -91,7 +91,11 @@ describe('targets', { timeout: 60_000 }, () => {
   });
 
   test('says what to do about a log that is empty, or was thrown away', async () => {
-    expect((await cluster({ 'slurm-700.out': '' }, {}).report(['700'])).next.action).toContain('Add `set -x`');
+    const slurm = cluster({ 'slurm-700.out': '' }, {});
+    const folder = `${scratchFolder()}/evidence`;
+    await slurm.run(['collect', '700', '-o', folder]);
+    for (const args of [['700'], [folder, '--offline']])
+      expect((await slurm.report(args)).next.action).toContain('Add `set -x`');
     const { missing } = await cluster({}, { StdOut: '/dev/null' }).report(['700']);
     expect(missing.map(({ what }) => what).join()).toContain('its output was sent to /dev/null');
   });
@@ -138,6 +142,34 @@ describe('targets', { timeout: 60_000 }, () => {
     await slurm.run(['collect', '700', '-o', folder]);
     expect(await slurm.report([folder, '--offline'])).toMatchObject(expected);
     expect(fs.readdirSync(folder).filter((name) => name.startsWith('slurm-')).length).toBeLessThan(3);
+  });
+
+  test.each([
+    ["srun -n 2 -l -o 'rank-%t.log' ./fit", 'rank-1.log', 'failed'],
+    ['srun --exclusive --error=fit.txt ./fit', 'fit.txt', 'failed'],
+    ['srun -n 2 ./fit -o result.txt', 'result.txt', 'succeeded'],
+  ])("reads only srun's own output under COMPLETED: %s", async (line, name, outcome) => {
+    const files = { 'job.sh': `#!/bin/bash\n${line}\n`, 'slurm-700.out': '', [name]: NOT_FOUND };
+    const slurm = cluster(files, { State: 'COMPLETED', ExitCode: '0:0' });
+    for (const [file, time] of [
+      ['job.sh', '09:00'],
+      [name, '10:59'],
+    ])
+      fs.utimesSync(`${slurm.folder}/${file}`, new Date(), new Date(`2025-06-01T${time}:00Z`));
+    expect(await slurm.report(['700'])).toMatchObject({ outcome, missing: [] });
+  });
+
+  test('finds a task that was cancelled before it started, once the controller has forgotten it', async () => {
+    const row = {
+      JobID: '700_[2-5]',
+      State: 'CANCELLED by 0',
+      ExitCode: '0:0',
+      Elapsed: '00:00:00',
+      NodeList: 'None assigned',
+    };
+    const script = `case "$*" in *--jobs=700\\ *) echo '${sacct(row)}';; esac`;
+    const { cause } = await fakeSlurm({ sacct: { script }, scontrol: FORGETFUL }).report(['700_4']);
+    expect(cause.summary).toContain('cancelled before it started by the user with uid 54321');
   });
 
   test('asks the same number of questions about an array of any size', async () => {

@@ -1,7 +1,6 @@
 import { maxBy } from '../../../model/collections.js';
 import { formatBytes, formatDuration, plural, told } from '../../../model/format.js';
 import type { Fact, Hypothesis, MemoryUse, NextStep } from '../../../model/report.js';
-import { formatMoment } from '../../../model/time.js';
 import { FACT } from '../../../model/vocabulary.js';
 import { describeUsage, isCostly, memoryPerNode, roundUpMemory, timeToFail } from '../../batch/resources.js';
 import type { Job, JobOrStep, Step } from '../job.js';
@@ -13,7 +12,7 @@ import { deadSteps, ranOutOfMemory } from './steps.js';
 /** A killed job's peak is only a lower bound, so the next try must be well above it. */
 const GROWTH = 2;
 /** Below this share of the limit, the samples missed what used the memory. */
-const NEAR_LIMIT = 0.75;
+export const NEAR_LIMIT = 0.75;
 const FAN_OUT =
   /BrokenProcessPool|DataLoader worker|multiprocessing|joblib|loky|TerminatedWorker|mclapply|xargs.* -P|\bparallel\b|--(?:num[-_])?workers|\s-j ?\d/;
 
@@ -45,7 +44,7 @@ function tasksPerNode({ tasks = 1, nodeCount = 1 }: JobOrStep): number {
 }
 
 /** `Step 7.0 peaked at 58.9G of 60G per node.` */
-function describePeak(job: Job): string | undefined {
+export function describePeak(job: Job): string | undefined {
   const run = hungriest(job);
   const limit = limitOf(run, job);
   const asked = job.memory?.per === 'cpu' ? ` (${formatBytes(job.memory.bytes)} per CPU)` : '';
@@ -58,7 +57,7 @@ function describePeak(job: Job): string | undefined {
   return `${who} peaked at ${formatBytes(run.peakBytes)}${which}${allowed ? ` of ${allowed}${sharing}` : ''}.`;
 }
 
-function peakShare(job: Job): number | undefined {
+export function peakShare(job: Job): number | undefined {
   const run = hungriest(job);
   const limit = limitOf(run, job);
   return run.peakBytes && limit && (run.peakBytes * ('step' in run ? tasksPerNode(run) : 1)) / limit;
@@ -162,28 +161,5 @@ export function gpuMemoryFindings({ job }: Case): Findings {
         !!job.gpus && `The job had ${plural(job.gpus, 'GPU')}.`,
       ),
     ],
-  };
-}
-
-/** A bare SIGKILL reads the same whoever sent it, so the job's peak weighs for or against memory. */
-export function killedFindings({ job, analysis }: Case): Findings {
-  const share = peakShare(job);
-  const node = analysis.report.cause?.host ?? job.nodes ?? 'its node';
-  const next: NextStep = {
-    kind: 'check',
-    action: `Ask support for the kernel's and slurmd's logs on ${node}${job.end ? ` up to ${formatMoment(job.end)}` : ''}, and check whether a script or watchdog of yours sends signals.`,
-    expect: "An oom-kill line means that the node's memory ran out. With none, a person or a program sent the signal.",
-    cost: 'No compute time.',
-  };
-  return {
-    facts: [
-      fact(
-        FACT.memory,
-        share !== undefined && describePeak(job),
-        share !== undefined &&
-          `That speaks ${share >= NEAR_LIMIT ? 'for memory' : 'against memory, though a sample can miss a spike'}.`,
-      ),
-    ],
-    next: job.sources.length > 0 ? next : undefined,
   };
 }

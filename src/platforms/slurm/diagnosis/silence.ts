@@ -42,7 +42,7 @@ function silenceOf({ job, logs, around }: JobEvidence): Silence | undefined {
   if (seconds === undefined) return undefined;
   const worked = Math.max(1, (job.elapsedSeconds ?? 0) - seconds);
   const cadenceSeconds = isTimed ? pace.cadenceSeconds : worked / log.lines;
-  const isRoutine = log.progress.at(-1)?.citation.line === last.line;
+  const isRoutine = log.progress.at(-1)?.citation.line === last.line || log.tail.at(-2)?.text === last.text;
   const hasRhythm =
     (isRoutine && stepsIn(log.progress) >= 2) || (log.lines >= ROUTINE.lines && worked >= ROUTINE.seconds);
   const isUnusual = isTimed

@@ -150,6 +150,15 @@ function nextStep(found: Case, reason: WaitReason | undefined): NextStep {
       cost: NO_COST,
     };
   }
+  if (reason.prospect === 'awaits' && job.name && /^singleton[^,?]*$/.test(dependencyOf(job, found.script) ?? '')) {
+    return {
+      kind: 'wait',
+      action: `Wait for your earlier jobs named ${job.name} to end.`,
+      command: `squeue --me --name=${shellQuote(job.name)}`,
+      expect: 'This job starts after them, however they end.',
+      cost: NO_COST,
+    };
+  }
   if (reason.prospect === 'awaits') {
     const [awaited] = awaitedBy(found);
     const action = `Wait for ${awaited ? `job ${awaited.id}` : 'the job that it depends on'}, or see how that is getting on.`;

@@ -3,6 +3,7 @@ import { memorySource } from '../../../io/bytes.js';
 import type { Query, QueryResult } from '../../../io/programs/query.js';
 import { remembered } from '../../../model/collections.js';
 import type { MissingEvidence } from '../../../model/report.js';
+import { familyOf } from '../../../model/sweep.js';
 import { type BatchScript, hasEnded, type Job } from '../job.js';
 import type { Records } from '../records/records.js';
 import { parseTime } from '../records/values.js';
@@ -72,6 +73,9 @@ export class Cluster {
       ),
       this.ask(queries.controllerQuery(whole), 'scontrol.txt', "The controller's record of the job"),
     ]);
+    // Accounting keeps the tasks that never started in one row, which it gives only for the whole array.
+    if (this.records.jobs.length === 0 && familyOf(id) !== id)
+      await this.ask(queries.jobsQuery([familyOf(id)], await this.fields()), 'sacct.txt');
     const { jobs } = this.records;
     const isUnanswered =
       !controller.ok && controller.why !== 'timed-out' && !queries.FORGOTTEN.test(controller.problem);

@@ -15,6 +15,7 @@ import { setupOf } from '../diagnosis/setup.js';
 import { failedToLaunch, hasFailed, neverStarted } from '../diagnosis/steps.js';
 import { subjectOf, unitOf } from '../diagnosis/unit.js';
 import type { BatchScript, Job, Surroundings } from '../job.js';
+import { logPatterns } from '../records/log-names.js';
 import { LogOwners } from '../records/log-owners.js';
 import { noSurroundings } from '../records/records.js';
 import type { Cluster } from './cluster.js';
@@ -171,10 +172,12 @@ export class Inquiry {
     const reader = cluster && new JobLogReader(job, finder, context, { brief, script, zoneMinutes, skip });
     const { logs = [], missing = noSavedLog(job, skip), ...found } = (await reader?.read()) ?? {};
     const { metrics } = given;
+    const empty = skip.filter(({ kind }) => kind === 'empty');
     return {
       job,
       script,
       reader,
+      isSilent: empty.length > 0 && empty.length >= logPatterns(job, script).length,
       ...found,
       metrics,
       logs: [...given.logs, ...logs],

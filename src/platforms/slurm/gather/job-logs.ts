@@ -1,12 +1,13 @@
 import path from 'node:path';
 import type { Context } from '../../../gather/context.js';
+import { memorySource } from '../../../io/bytes.js';
 import { describeUnreadable } from '../../../io/files/problems.js';
 import { least } from '../../../model/collections.js';
 import type { LogDigest } from '../../../model/event.js';
 import type { ByteSource, EvidenceFile } from '../../../model/evidence.js';
 import { shellQuote } from '../../../model/format.js';
 import type { MissingEvidence } from '../../../model/report.js';
-import { failedToLaunch, neverStarted } from '../diagnosis/steps.js';
+import { failedToLaunch, hasFailed, neverStarted } from '../diagnosis/steps.js';
 import { type BatchScript, hasEnded, isActive, type Job, type OwnLog } from '../job.js';
 import { scriptOutputsOf } from '../records/commands.js';
 import { expectedLogs, relativeTo } from '../records/log-names.js';
@@ -60,8 +61,10 @@ export class JobLogReader {
     await this.addOwn(await this.search.byScript(outputs), read);
     context.options.signal?.throwIfAborted();
     if (!hasLog && read.logs.length + read.missing.length === 0 && !failedToLaunch(job)) {
-      read.missing.push(noLog(job, found, options.script));
       read.isSilent = found.length > 0;
+      // A job that ended well has left nothing in a buffer.
+      if (!read.isSilent || job.state !== 'COMPLETED' || hasFailed(job))
+        read.missing.push(noLog(job, found, options.script));
     }
     return read;
   }
@@ -91,6 +94,9 @@ export class JobLogReader {
     } else if (facts.size > 0) {
       const { size, modified } = facts;
       await this.digest({ name: file, size, modified, open: () => context.machine.open(file, { owner }) }, read);
+    } else if (hasFailed(job)) {
+      // That it printed nothing is evidence too.
+      context.keep({ path: placeOf(relativeTo(job, file)), source: memorySource(file, '') });
     }
   }
 
