@@ -49,6 +49,26 @@ describe('sweep DIR', () => {
     expect((await sweep(path.join(cwd, 'plan'))).jobs).toEqual(jobs);
   });
 
+  it("takes a job's output and its errors for one job", async () => {
+    const folder = scratchFolder({
+      'fit_71.out': 'loading\n',
+      'fit_71.err': LOGS.environment,
+      'fit_72.out': LOGS['disk-full'],
+      'scan.o9001': 'loading\n',
+      'scan.e9001': LOGS['gpu-oom'],
+      'rank0.out': LOGS['disk-full'],
+      'rank1.err': LOGS['disk-full'],
+    });
+    const { jobs } = await sweep(folder, { workers: 1 });
+    expect(jobs.map(({ id, file, category }) => [id, file, category]).sort()).toEqual([
+      ['fit_71.out', 'fit_71.err', 'environment'],
+      ['fit_72.out', 'fit_72.out', 'disk-full'],
+      ['rank0.out', 'rank0.out', 'disk-full'],
+      ['rank1.err', 'rank1.err', 'disk-full'],
+      ['scan.o9001', 'scan.e9001', 'gpu-oom'],
+    ]);
+  });
+
   it('says that an archive is cut off', async () => {
     const cwd = scratchFolder({ 'a.log': LOGS.environment, 'b.log': 'step done\n'.repeat(500) });
     execFileSync('tar', ['cf', 'jobs.tar', 'a.log', 'b.log'], { cwd });

@@ -1,10 +1,13 @@
 import path from 'node:path';
 import type { Context } from '../../gather/context.js';
+import { readLogName } from '../../gather/runs/names.js';
 import { isNamedLikeArchive } from '../../io/archives/opener.js';
 import { describeUnreadable } from '../../io/files/problems.js';
+import type { FolderEntry } from '../../io/machine.js';
+import { groupBy } from '../../model/collections.js';
 import { FirstfaultError } from '../../model/errors.js';
 import { periodOf } from '../../model/period.js';
-import type { SweepPlan } from '../../model/sweep.js';
+import type { PathTask, SweepPlan } from '../../model/sweep.js';
 import { formatMoment } from '../../model/time.js';
 import { loadAccounting } from '../../platforms/registry.js';
 import { readPlan } from './plan-file.js';
@@ -57,12 +60,23 @@ export function refuseFilters(options: SweepOptions, target: string): void {
 
 async function planFolder(folder: string, { machine }: Context): Promise<SweepPlan> {
   const real = await machine.realPath(folder);
-  const names = (await machine.list(real)).map(({ name }) => name).filter((name) => !name.startsWith('.'));
-  if (names.length === 0) {
+  const children = (await machine.list(real)).filter(({ name }) => !name.startsWith('.'));
+  if (children.length === 0) {
     throw new FirstfaultError('no-evidence', `${folder} is empty; give a folder with a log or a folder for each job.`);
   }
-  const tasks = names.map((id) => ({ id, path: path.join(real, id) }));
-  return { source: folder, scope: real, pages: [{ tasks, share: 1 }] };
+  return { source: folder, scope: real, pages: [{ tasks: tasksIn(real, children), share: 1 }] };
+}
+
+/** Each child is one job, but for a job's output and its errors, which go by the name of the output. */
+function tasksIn(folder: string, children: readonly FolderEntry[]): PathTask[] {
+  const named = children.map(({ name, type }) => ({ name, ...(type === 'file' && readLogName(name)) }));
+  const alike = groupBy(named, (child) => (child.stream ? `${child.stem} ${child.name.match(/\d+/g)}` : child));
+  return [...alike.values()].flatMap((same) => {
+    const output = same.find(({ stream }) => stream === 'out');
+    if (output && same.length === 2 && same.some(({ stream }) => stream === 'err'))
+      return { id: output.name, path: folder, files: same.map(({ name }) => path.join(folder, name)) };
+    return same.map(({ name }) => ({ id: name, path: path.join(folder, name) }));
+  });
 }
 
 async function planAccounting(options: SweepOptions, context: Context): Promise<SweepPlan> {
