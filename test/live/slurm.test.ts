@@ -139,7 +139,9 @@ describe.skipIf(!lab).concurrent('real Slurm jobs, diagnosed by their owner', { 
 
   test('a missing input after a failed job that it followed with afterany', async ({ expect }) => {
     const first = await lab.submit('exit 2', { args: [SMALL] });
-    const { id, folder } = await lab.runJob('cat result.txt', { args: [SMALL, `--dependency=afterany:${first.id}`] });
+    // With a name of its own it has no last good run, which a replay could not look up.
+    const args = [SMALL, `--job-name=after${first.id}`, `--dependency=afterany:${first.id}`];
+    const { id, folder } = await lab.runJob('cat result.txt', { args });
     const live = await diagnose([id]);
     expect([live.cause.category, live.next.command]).toEqual(['missing-file', `firstfault ${first.id}`]);
 

@@ -162,7 +162,7 @@ describe('targets', { timeout: 60_000 }, () => {
   test('finds a task that was cancelled before it started, once the controller has forgotten it', async () => {
     const row = {
       JobID: '700_[2-5]',
-      State: 'CANCELLED by 0',
+      State: 'CANCELLED by 54321',
       ExitCode: '0:0',
       Elapsed: '00:00:00',
       NodeList: 'None assigned',

@@ -60,7 +60,7 @@ export async function askAfter(examples: readonly Case[], cluster: Cluster): Pro
 }
 
 async function askAboutPredecessors(ids: readonly string[], cluster: Cluster): Promise<void> {
-  if (ids.length > 0) await cluster.ask(queries.briefJobsQuery([`--jobs=${ids.join(',')}`]), 'sacct-dependency.txt');
+  if (ids.length > 0) await cluster.ask(queries.briefJobsQuery([`--jobs=${ids.join(',')}`]), 'sacct-dependency-0.txt');
 }
 
 async function askAboutNodes(job: Job | undefined, cluster: Cluster): Promise<void> {

@@ -1,7 +1,7 @@
 import type { Analysis } from '../../../diagnosis/analysis.js';
 import { passedMembers } from '../../../gather/baseline.js';
 import type { Context } from '../../../gather/context.js';
-import { mayBeMetrics, readLogs } from '../../../gather/read-logs.js';
+import { mayBeMetrics } from '../../../gather/read-logs.js';
 import type { EvidenceFile } from '../../../model/evidence.js';
 import { plural, told } from '../../../model/format.js';
 import type { MissingEvidence } from '../../../model/report.js';
@@ -12,17 +12,15 @@ import { blockingChain } from '../diagnosis/chain.js';
 import { jobsNamed } from '../diagnosis/choice.js';
 import type { Case, JobEvidence } from '../diagnosis/findings.js';
 import { setupOf } from '../diagnosis/setup.js';
-import { failedToLaunch, hasFailed, neverStarted } from '../diagnosis/steps.js';
+import { hasFailed } from '../diagnosis/steps.js';
 import { subjectOf, unitOf } from '../diagnosis/unit.js';
 import type { BatchScript, Job, Surroundings } from '../job.js';
-import { logPatterns } from '../records/log-names.js';
 import { LogOwners } from '../records/log-owners.js';
-import { noSurroundings } from '../records/records.js';
 import type { Cluster } from './cluster.js';
+import { type Gathered, isLog, noteFindings, readEvidence, type Sources, type Unplaced } from './evidence.js';
 import { timingOf, writtenAt } from './file-times.js';
 import { askAfter, askBefore } from './follow-up.js';
 import { goodRunsBefore } from './good-runs.js';
-import { emptyLog, JobLogReader, placeOf } from './job-logs.js';
 import { jobRun } from './job-run.js';
 import { LogFinder } from './log-finder.js';
 import { controllerQuery } from './queries.js';
@@ -31,10 +29,6 @@ import { screenTasks } from './screening.js';
 
 /** Past this many tasks, each log is sampled more thinly, and that of a healthy task is no part of the evidence. */
 const MANY_TASKS = 64;
-
-const isLog = ({ kind }: EvidenceFile): boolean => kind === 'log' || kind === 'empty';
-
-type Gathered = JobEvidence & { reader?: JobLogReader; quietSeconds?: number };
 
 /** Gathers the run of one job or one array, from saved files and, where there is one, the live cluster. */
 export class Inquiry {
@@ -91,9 +85,8 @@ export class Inquiry {
         !isUpstream &&
         (file.folder === undefined || (isAlone && this.isTimely(file, job))),
     );
-    const [evidence] = (await this.gather([job], script, () => [...new Set([...own, ...named, ...data])])) as [
-      Gathered,
-    ];
+    const files = [...new Set([...own, ...named, ...data])];
+    const [evidence] = (await this.gather([job], this.sourcesOf({ script, filesOf: () => files }))) as [Gathered];
     const finish = async (found: Case): Promise<Analysis> => advise({ ...found, around: await this.learn([found]) });
     const upstream = await this.openUpstream(evidence);
     return { ...jobRun(evidence, { reader: evidence.reader, finish }), upstream: () => upstream };
@@ -117,12 +110,13 @@ export class Inquiry {
   ): Promise<Run> {
     const brief = jobs.length > MANY_TASKS;
     const filesOf = (job: Job): EvidenceFile[] => owners.ofTask(job, (file) => this.isTimely(file, job));
-    const { suspects, unread } = brief ? await this.screen(jobs, script, filesOf) : { suspects: jobs, unread: 0 };
-    const tasks = await this.gather(suspects, script, filesOf, brief);
+    const sources = this.sourcesOf({ script, filesOf, brief });
+    const { suspects, unread } = brief ? await screenTasks(jobs, sources, this.context) : { suspects: jobs, unread: 0 };
+    const tasks = await this.gather(suspects, sources);
     const blocked = tasks.find((task) => blockingChain(task));
     const upstreamRuns = blocked ? await this.openUpstream(blocked) : [];
     const readTask = async (job: Job): Promise<Gathered | undefined> =>
-      tasks.find((task) => task.job === job) ?? (await this.gather([job], script, filesOf, brief))[0];
+      tasks.find((task) => task.job === job) ?? (await this.gather([job], sources))[0];
     const baseline = passedMembers(
       jobs
         .filter((job) => job.state === 'COMPLETED' && !hasFailed(job))
@@ -152,62 +146,23 @@ export class Inquiry {
     };
   }
 
-  private screen(jobs: readonly Job[], script: BatchScript | undefined, filesOf: (job: Job) => EvidenceFile[]) {
-    return screenTasks(jobs, this.context, async (job, trial) => ({
-      ...(await this.read(job, script, filesOf(job), trial, true)),
-      around: noSurroundings(),
-    }));
+  private sourcesOf(own: Pick<Sources, 'script' | 'filesOf' | 'brief'>): Sources {
+    return { ...own, finder: this.cluster && this.finder, zoneMinutes: this.zoneMinutes };
   }
 
-  private async read(
-    job: Job,
-    script: BatchScript | undefined,
-    files: readonly EvidenceFile[],
-    context: Context,
-    brief: boolean,
-  ): Promise<Omit<Gathered, 'around'>> {
-    const { cluster, finder, zoneMinutes } = this;
-    const given = await readLogs(files, context);
-    const skip = files.filter(isLog);
-    const reader = cluster && new JobLogReader(job, finder, context, { brief, script, zoneMinutes, skip });
-    const { logs = [], missing = noSavedLog(job, skip), ...found } = (await reader?.read()) ?? {};
-    const { metrics } = given;
-    const empty = skip.filter(({ kind }) => kind === 'empty');
-    return {
-      job,
-      script,
-      reader,
-      isSilent: empty.length > 0 && empty.length >= logPatterns(job, script).length,
-      ...found,
-      metrics,
-      logs: [...given.logs, ...logs],
-      missing: [...given.missing, ...missing],
-    };
-  }
-
-  private async gather(
-    jobs: readonly Job[],
-    script: BatchScript | undefined,
-    filesOf: (job: Job) => EvidenceFile[],
-    brief = false,
-  ): Promise<Gathered[]> {
+  private async gather(jobs: readonly Job[], sources: Sources): Promise<Gathered[]> {
     const { context, cluster } = this;
-    const gathered: Omit<Gathered, 'around'>[] = [];
+    const gathered: Unplaced[] = [];
     for (const job of jobs) {
       context.options.signal?.throwIfAborted();
       if (jobs.length > 1)
         context.progress({ message: 'Reading the logs of the tasks', done: gathered.length, total: jobs.length });
-      gathered.push(await this.read(job, script, filesOf(job), context, brief));
+      gathered.push(await readEvidence(job, sources, context));
     }
-    const own = gathered.flatMap(({ job, followed = [] }) =>
-      followed.map(({ name, isGuess }) => `${job.id}|${placeOf(name)}|${isGuess ? 'time' : 'script'}\n`),
-    );
-    const quiet = gathered.flatMap(({ job, quietSeconds }) =>
-      quietSeconds === undefined ? [] : `${job.id}|${quietSeconds}\n`,
-    );
-    cluster?.note(`JOB|LOG|BY\n${own.join('')}`, 'own-logs.txt');
-    cluster?.note(`JOB|QUIET\n${quiet.join('')}`, 'quiet.txt');
-    if (cluster) await askBefore(gathered, cluster);
+    if (cluster) {
+      noteFindings(gathered, cluster);
+      await askBefore(gathered, cluster);
+    }
     const around = this.saved.records.surroundings();
     return gathered.map((each) => ({ ...each, around, followed: around.ownLogs.get(each.job.id) }));
   }
@@ -222,14 +177,6 @@ export class Inquiry {
     if (this.cluster) await askAfter(examples, this.cluster);
     return this.saved.records.surroundings();
   }
-}
-
-function noSavedLog(job: Job, files: readonly EvidenceFile[]): MissingEvidence[] {
-  if (files.some(({ kind }) => kind === 'log') || !hasFailed(job) || neverStarted(job) || failedToLaunch(job))
-    return [];
-  const [empty] = files;
-  if (!empty) return [{ what: "The job's log: give it beside the records." }];
-  return empty.folder === undefined ? [] : [emptyLog(empty.name)];
 }
 
 function unreadTasks(tasks: readonly JobEvidence[], unexamined: number): MissingEvidence[] {
