@@ -148,7 +148,7 @@ export const alignerRules: Rule[] = [
     cues: ['fail to open file', 'could not open readfilesin', 'could not open read file'],
     pattern: firstOf(
       /\[E::main_\w+\] fail to open file `(?<path>[^']*)'/,
-      /could not open read(?:FilesIn=| file: )(?<path>\S+)/,
+      /could not open read(?:FilesIn=| file: )(?<path>[^\s-]\S*)/,
     ),
     summary: ({ path }) => `The reads in ${path} could not be opened.`,
     caveat: 'The file may be there and unreadable.',

@@ -7,9 +7,15 @@ export const expressionRules: Rule[] = [
     role: 'start',
     category: 'input-data',
     layer: 'data',
-    cues: ['only able to assign', 'no disjointigs were', 'zero reads pseudoaligned', 'invalid kmer coverage'],
+    cues: [
+      'only able to assign',
+      'no disjointigs were',
+      'zero reads pseudoaligned',
+      'invalid kmer coverage',
+      'error matrix is null',
+    ],
     pattern:
-      /salmon was only able to assign \d+ fragments|No disjointigs were assembled|zero reads pseudoaligned|Invalid kmer coverage histogram/,
+      /salmon was only able to assign \d+ fragments|No disjointigs were assembled|zero reads pseudoaligned|Invalid kmer coverage histogram|Error matrix is NULL/,
     summary: 'Too few reads were usable.',
     caveat: 'A reference of another species, or the wrong read type, has the same effect.',
     advice: {
@@ -17,9 +23,10 @@ export const expressionRules: Rule[] = [
       action: 'Count the reads that reach this step, after trimming and filtering.',
       expect: 'There are almost none, or they are not of the kind or organism that the options say.',
     },
-    source: 'Salmon, kallisto, Flye, SPAdes',
+    source: 'Salmon, kallisto, Flye, SPAdes, DADA2',
     matches: [
       'salmon was only able to assign 3 fragments to transcripts in the index, but the minimum number of required assigned fragments (--minAssignedFrags) was 10.',
+      'Error in getErrors(err, enforce = TRUE) : Error matrix is NULL.',
     ],
   },
   {

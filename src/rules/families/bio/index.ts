@@ -1,5 +1,6 @@
 import type { Rule } from '../../../model/rule.js';
 import { alignerRules } from './aligners.js';
+import { argumentRules } from './arguments.js';
 import { expressionRules } from './expression.js';
 import { gatkRules } from './gatk.js';
 import { geneticsRules } from './genetics.js';
@@ -12,6 +13,7 @@ import { structureRules } from './structures.js';
 
 export const bioRules: Rule[] = [
   ...alignerRules,
+  ...argumentRules,
   ...expressionRules,
   ...gatkRules,
   ...geneticsRules,
