@@ -42,6 +42,8 @@ export interface Subject {
   kind: 'log' | 'slurm-job' | 'batch-job' | 'workflow' | 'submission' | 'process' | 'core';
   /** How a headline names it: `Job 48139 (spinup_025)`, `run.log`. */
   label: string;
+  /** Of a Cromwell workflow or a Terra submission. */
+  id?: string;
   elapsedSeconds?: number;
   /** Tasks, shards or workflows by their status, where the subject has many. */
   members?: { noun: string; byStatus: Record<string, number> };

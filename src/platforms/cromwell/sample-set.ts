@@ -1,6 +1,7 @@
 import { FirstfaultError } from '../../model/errors.js';
 import { clip, plural } from '../../model/format.js';
 import type { Report } from '../../model/report.js';
+import { isUuid } from './workflow.js';
 
 /** Terra allows no other names, and a spreadsheet reads none of these as a formula or a break. */
 const ROW_NAME = /^\w[\w.-]*$/;
@@ -22,7 +23,7 @@ export function renderSampleSet({ groups, subject }: Report, number: number): st
     const name = JSON.stringify(clip(odd, 60));
     throw new FirstfaultError('usage', `${name} cannot be a name in a Terra table; --json lists the group's members.`);
   }
-  const run = /\b[\da-f]{8}\b/.exec(subject.label)?.[0];
+  const run = isUuid(subject.id ?? '') && subject.id?.slice(0, 8);
   const set = ['rerun', run, number, group.category].filter(Boolean).join('_');
   return [`membership:${table}_set_id\t${table}\n`, ...samples.map((sample) => `${set}\t${sample}\n`)].join('');
 }

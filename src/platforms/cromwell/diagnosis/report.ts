@@ -75,7 +75,7 @@ export function workflowReport(result: WorkflowResult, halt: Analysis | undefine
 
 function subjectOf({ id, workflowName, start, end }: Workflow, sample: string | undefined): Subject {
   const words = ['Workflow', workflowName, id && (workflowName ? `(${id.slice(0, 8)})` : id), sample && `on ${sample}`];
-  return { kind: 'workflow', label: words.filter(Boolean).join(' '), elapsedSeconds: elapsedSeconds(start, end) };
+  return { kind: 'workflow', label: words.filter(Boolean).join(' '), id, elapsedSeconds: elapsedSeconds(start, end) };
 }
 
 function countByStatus(noun: string, members: readonly { status?: string }[]): Subject['members'] {
@@ -127,7 +127,7 @@ export function submissionReport({ submission, results, passed, halts }: Submiss
   const label = submissionId
     ? `Submission ${submissionId.slice(0, 8)}${name ? ` (${name})` : ''}`
     : 'The set of workflows';
-  const subject: Subject = { kind: 'submission', label };
+  const subject: Subject = { kind: 'submission', label, id: submissionId };
   const parts = rows.flatMap((row, index): FailedPart[] => {
     const { entityName: sample, entityType: sampleType } = row.workflowEntity ?? {};
     const member = { id: row.workflowId ?? `row ${index + 1}`, status: row.status ?? 'Unknown', sample, sampleType };
