@@ -47,6 +47,13 @@ describe("a workflow's own log", () => {
 });
 
 describe('a recorded `cromwell run` with eight causes', () => {
+  test('yields to a batch job that ran in its project long after', async () => {
+    const folder = scratchFolder({ 'slurm-8812.out': "cp: cannot stat 'x': Permission denied\n" });
+    fs.cpSync(RUN, folder, { recursive: true });
+    for (const name of fs.readdirSync(RUN, { recursive: true })) fs.utimesSync(path.join(folder, name), 1e9, 1e9);
+    expect((await offline(folder)).cause.category).toBe('permission');
+  });
+
   test.each(['', '/console.log', '/cromwell-executions', '/cromwell-executions/Main'])(
     'gives them from .%s',
     async (part) => {

@@ -52,6 +52,34 @@ describe('errors in the workflow', () => {
     ]);
   });
 
+  test.each([
+    [
+      "WildcardError in line 9 of /p/Snakefile:\nWildcards in input files cannot be determined from output files: (rule a, line 9, /p/Snakefile)\n'lane'",
+      /output files: 'lane'.*in its output too/,
+    ],
+    [
+      'WorkflowError in line 1 of /p/Snakefile:\nWorkflow defines configfile config.yaml but it is not present or accessible.',
+      /Create config\.yaml, or start Snakemake in/,
+    ],
+    [
+      'WorkflowError:\nFailed to open source file /p/rules/envs/a.yaml',
+      /`conda:`.* starts from the folder of the file/,
+    ],
+    [
+      `Traceback (most recent call last):\n  File "/e/site-packages/snakemake/deployment/conda.py", line 168, in _get_content\n    return read()\nFileNotFoundError: [Errno 2] No such file or directory: '/p/rules/envs/a.yaml'`,
+      /Create \/p\/rules\/envs\/a\.yaml, or correct the rule's `conda:`/,
+    ],
+    [
+      "WorkflowError in line 5 of /p/Snakefile:\n'Wildcards' object has no attribute 'lane'",
+      /Put \{lane\} in the rule's output/,
+    ],
+    ['AmbiguousRuleException:\nRules a and b are ambiguous for the file x.bam.', /`ruleorder:`/],
+    ['IndentationError in file <tokenize>, line 92:\nunindent does not match', /line 92 of the workflow's script/],
+  ])('%j names the thing to change', async (error, words) => {
+    const { cause, next } = await reportOn({ 'run.out': `Building DAG of jobs...\n${error}\n` });
+    expect(`${cause.summary} ${next.action}`).toMatch(words);
+  });
+
   test('a missing output is named, with its job', async () => {
     const error =
       'MissingOutputException in rule align in file "/p/Snakefile", line 4:\nJob 2 completed successfully, but some output files are missing. Missing files after 5 seconds:\nout/s2.bam (missing locally, parent dir contents: )\n';
@@ -101,6 +129,22 @@ describe('failed jobs', () => {
     ]);
   });
 
+  test('a file that its command sends its errors to is its log', async () => {
+    const log = PLAN + start(1) + failure(1, {}, 'align > out/s1.log 2>&1') + EXITING;
+    expect((await reportOn({ [OWN_LOG]: log })).next.action).toMatch(/^Read out\/s1\.log/);
+    const { cause } = await reportOn({ [OWN_LOG]: log, 'out/s1.log': 'bash: align: command not found\n' });
+    expect(cause.category).toBe('environment');
+  });
+
+  test('a script that is missing is no fallout of the kill before it', async () => {
+    const lacking = 'run.sh: line 3: bin/plot.R: No such file or directory\n';
+    const { cause, fallout } = await reportOn({
+      'job.out': PLAN + start(1) + KILLED + lacking + failure(1) + EXITING + OOM,
+    });
+    expect(cause.category).toBe('host-oom');
+    expect(JSON.stringify(fallout)).not.toContain('plot.R');
+  });
+
   test('release 9 repeats each failure at its end', async () => {
     const { subject } = await reportOn({ 'run.out': PLAN + start(1) + failure(1) + EXITING + failure(1) });
     expect(subject.members.byStatus).toEqual({ failed: 1, 'not started': 2 });
@@ -115,6 +159,21 @@ describe('failed jobs', () => {
   test('a job that never finished is the one that failed, when nothing says so', async () => {
     const report = await reportOn({ [OWN_LOG]: PLAN + start(1) + start(2) + finished(1, 1) + EXITING });
     expect(groupsOf(report)).toEqual([['align', 'unknown', ['sample=s2']]]);
+  });
+});
+
+describe('an old .snakemake folder', () => {
+  const OLD = PLAN + start(1) + failure(1) + EXITING;
+  const FULL = "cp: cannot create regular file 'x': No space left on device\n";
+  test.each([
+    ['slurm-8812.out', FULL, 'disk-full'],
+    ['logs/train-8812.err', FULL, 'disk-full'],
+    ['notes.log', FULL, 'unknown'],
+    ['logs/align-8812.out', `Building DAG of jobs...\n${start(0) + FULL + failure(0)}`, 'unknown'],
+  ])('yields only to a later job that is not its own: %s', async (name, text, category) => {
+    const folder = scratchFolder({ [OWN_LOG]: OLD, [name]: text });
+    fs.utimesSync(path.join(folder, OWN_LOG), 1e9, 1e9);
+    expect((await diagnose([folder], { offline: true })).cause.category).toBe(category);
   });
 });
 
@@ -199,6 +258,15 @@ describe("inside a job's log", () => {
       expect(groupsOf(await reportOn({ 'job.out': run + after }))).toEqual([['align', 'permission', ['sample=s1']]]);
     },
   );
+
+  test("a failed job's script, whose steps seem to start again, does not cut the run in two", async () => {
+    const script = (length) => Array.from({ length }, (_, at) => `echo Step ${at + 1}\nalign in.fq`).join('\n');
+    const attempt = (length) => start(1) + failure(1, {}, script(length));
+    const report = await reportOn({
+      'job.out': `${PLAN + attempt(9)}Trying to restart job 1.\n${attempt(20) + EXITING}`,
+    });
+    expect(report.otherRuns).toBeUndefined();
+  });
 
   test("a tool's own closing line does not end the run", async () => {
     const report = await reportOn({ 'job.out': `${PLAN + start(1)}Job completed successfully\n` });

@@ -66,6 +66,8 @@ export function missingOutput(cause: Sighting, effect: Sighting): Hold | false {
     );
   if (!isFault(first) || first.lasting || (isWait(first) && first.category !== 'network') || isStop(first))
     return false;
+  // A program that was killed had not been writing the next one's source.
+  if (isOneOf(first, 'killed', 'host-oom') && /\.(?:R|py|sh|pl)$/.test(second.captures.path ?? '')) return false;
   if (second.category !== 'missing-file' && !LEAVES_NO_OUTPUT.includes(first.category)) return false;
   if (first.rank !== undefined && second.rank !== undefined && first.rank !== second.rank) return false;
   // Two logs that end alike are two ranks', not two steps'.

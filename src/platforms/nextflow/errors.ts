@@ -21,6 +21,35 @@ const EMPTY_HEADING = /^(?:@unknown|Operation aborted|\W*)$/;
 /** The strict parser's, since 25.04. */
 export const PARSER_MESSAGE = /^Error (?<file>\S+):(?<line>\d+):\d+: (?<message>.+)/;
 
+/** Java's message may say little, as `Input length = 1` does, where its type or its stack shows what went on. */
+const CRASHES: [line: RegExp, meaning: Partial<ManagerError>][] = [
+  [
+    /^java\.nio\.charset\.(?:MalformedInput|UnmappableCharacter)Exception/,
+    {
+      category: 'input-data',
+      summary: 'A file that the workflow itself reads, as with splitCsv, is not text in the expected encoding.',
+      remedy: {
+        kind: 'fix',
+        action: 'Save that table or list as plain UTF-8: `file` shows which is not. Then rerun with -resume.',
+        expect: 'Nextflow reads it, and starts its tasks.',
+      },
+    },
+  ],
+  [
+    /K8sDriverLauncher\.printK8sPodOutput/,
+    {
+      category: 'network',
+      summary: 'The connection to the Kubernetes pod that runs the workflow broke.',
+      remedy: {
+        kind: 'check',
+        action:
+          'Find that pod with `kubectl get pods`, and give its `kubectl logs` to firstfault before you start another.',
+        expect: 'It is running still, or its log shows how the workflow ended.',
+      },
+    },
+  ],
+];
+
 /** `ALIGN (s1)` is the process ALIGN at work on s1. A task with no tag has its number there. */
 export function splitName(name: string): Pick<TaskFailure, 'task' | 'sample'> {
   const [, task = name, tag] = /^(\S+) \((.*)\)$/.exec(name) ?? [];
@@ -52,7 +81,7 @@ export function readReason(message: string, lines: Citation[]): Partial<TaskFail
   return { notice: citation, exit: code === undefined ? undefined : { code: Number(code), citation } };
 }
 
-/** The report under `Error executing process`. The script that it quotes is no evidence, and is left out. */
+/** The report under `Error executing process`. */
 export function readTaskReport(body: readonly Citation[]): Partial<TaskFailure> {
   const sections = new Map<string, Citation[]>();
   let current: Citation[] = [];
@@ -71,6 +100,7 @@ export function readTaskReport(body: readonly Citation[]): Partial<TaskFailure> 
     ...readReason(reason[0]?.text ?? '', reason),
     quoted: streams.filter((lines) => lines.length > 0),
     isSilent: sections.has('Command output') && streams.every((lines) => lines.length === 0),
+    script: sections.get('Command executed')?.map(({ text }) => text),
     workFolder: sections.get('Work dir')?.[0]?.text,
   };
 }
@@ -98,6 +128,7 @@ export function readError(heading: string, all: Citation[], scripts: ReadonlyMap
     summary: detail && clip(`${message.replace(/(?:: '.*|[:!.])$/, '')}: ${detail.text.replace(/^[\s*]+/, '')}`, 240),
     category: isCrash ? 'application' : 'config',
     frame,
+    ...CRASHES.find(([line]) => all.some(({ text }) => line.test(text)))?.[1],
   };
 }
 
@@ -107,10 +138,14 @@ function readCompilerError(lines: Citation[]): ManagerError | undefined {
     if (!found?.message) continue;
     const named = lines.map(({ text }) => COMPILED_FILE.exec(text)).find(Boolean);
     const file = found.file ?? named?.[1] ?? named?.[2];
+    // Groovy gives up on a whole block, and points at its opening.
+    const action = `Look for a missing or stray quote, comma or bracket inside the block that opens at line ${found.line}.`;
+    const isOfBlock = found.message === "Unexpected input: '{'";
     return {
       lines: [...new Set([citation, ...lines.slice(0, 1)])],
       message: found.message,
-      summary: `Nextflow could not parse ${file ? path.basename(file) : 'the script'}: ${found.message}`,
+      summary: clip(`Nextflow could not parse ${file ? path.basename(file) : 'the script'}: ${found.message}`, 160),
+      remedy: isOfBlock ? { kind: 'fix', action, expect: 'Nextflow parses the file.' } : undefined,
       category: 'config',
       frame: file === undefined ? undefined : { file, line: Number(found.line), name: '' },
     };

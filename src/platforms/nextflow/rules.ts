@@ -93,7 +93,8 @@ export const nextflowRules: Rule[] = [
     caveat: 'A command inside it may have failed without passing on its status.',
     advice: {
       kind: 'check',
-      action: "List the task's work folder and read its .command.err.",
+      action: ({ output }) =>
+        `List the task's work folder, and read its .command.err. Make the script leave ${output} there, or correct the \`output:\` block.`,
       expect: 'The file has another name than the `output` block says, or the tool says why it wrote none.',
     },
     source: 'Nextflow',
@@ -118,6 +119,24 @@ export const nextflowRules: Rule[] = [
     },
     source: 'Nextflow',
     matches: ['  Process requirement exceeds available memory -- req: 72 GB; avail: 31.2 GB'],
+  },
+  {
+    id: 'nextflow/no-kubernetes',
+    role: 'start',
+    category: 'config',
+    layer: 'config',
+    cues: ['lookup kubernetes cluster'],
+    pattern: /Unable to lookup Kubernetes cluster configuration/,
+    summary: 'Nextflow was told to use Kubernetes, and found no cluster to use.',
+    caveat: 'Under sudo or in a container, the home folder is another one.',
+    advice: {
+      kind: 'fix',
+      action:
+        "Put the cluster's settings in ~/.kube/config, or name their file in KUBECONFIG, for the user who runs Nextflow.",
+      expect: '`kubectl get pods` works for that user.',
+    },
+    source: 'Nextflow',
+    matches: ['java.lang.IllegalStateException: Unable to lookup Kubernetes cluster configuration'],
   },
   {
     id: 'nextflow/submission-failed',

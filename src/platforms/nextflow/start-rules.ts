@@ -3,12 +3,16 @@ import { FIND_PATH } from '../../rules/families/system/advice.js';
 import { firstOf } from '../../rules/families/system/patterns.js';
 
 const SCRIPT_FIXES: [said: RegExp, fix: string][] = [
-  [/^declares/, 'Call the process with one channel for each line of its `input:` block.'],
+  [/declares/, 'Call the process with one channel for each line of its `input:` block.'],
   [
     /^Not a valid path/,
     'Give that `path` input files only: drop names and ids from its channel with `map`, or wrap a string in `file()`.',
   ],
-  [/^outside/, 'Declare the output by a relative path, and copy it to its place with `publishDir`.'],
+  [/outside the scope/, 'Declare the output by a relative path, and copy it to its place with `publishDir`.'],
+  [
+    /^No such variable/,
+    "Define that variable, or declare it under the process's `input:`; put a backslash before its `$` if it is the shell's. If the pipeline is not yours, set NXF_VER to the version that it was written for.",
+  ],
   [/collision/, 'Give the input files different names, or stage them apart with `stageAs: "?/*"`.'],
   [/already used/, 'Include the process again under another name, with `include { A as B }`.'],
 ];
@@ -29,16 +33,9 @@ export const startRules: Rule[] = [
     role: 'start',
     category: 'config',
     layer: 'config',
-    cues: [
-      'validation of pipeline param',
-      'invalid input values have been',
-      'unknown configuration profile',
-      'unable to parse config file',
-      'config parsing failed',
-      'unknown config attribute',
-    ],
+    cues: ['validation of pipeline param', 'invalid input values have been', 'unknown configuration profile'],
     pattern:
-      /Validation of pipeline parameters failed|The following invalid input values have been detected|Unknown configuration profile|Unable to parse config file|Config parsing failed|Unknown config attribute `/,
+      /Validation of pipeline parameters failed|The following invalid input values have been detected|Unknown configuration profile/,
     summary: "Nextflow refused the pipeline's parameters or configuration.",
     caveat: 'They may be right for another release of the pipeline or of Nextflow.',
     advice: {
@@ -48,6 +45,42 @@ export const startRules: Rule[] = [
     },
     source: 'Nextflow, nf-schema',
     matches: ['ERROR ~ Validation of pipeline parameters failed!', "Unknown configuration profile: 'cluster'"],
+  },
+  {
+    id: 'nextflow/bad-config',
+    role: 'start',
+    category: 'config',
+    layer: 'config',
+    cues: ['unable to parse config file', 'config parsing failed', 'unknown config attribute'],
+    pattern: /Unable to parse config file(?:: '(?<path>[^']+)')?|Config parsing failed|Unknown config attribute `/,
+    summary: 'Nextflow could not read its configuration.',
+    caveat: 'The slip may be in a file that this one includes.',
+    advice: {
+      kind: 'fix',
+      action: ({ path = 'nextflow.config' }) =>
+        `In ${path}, or a file that it includes, correct the setting or selector that the message names.`,
+      expect: '`nextflow config` prints the settings.',
+    },
+    source: 'Nextflow',
+    matches: ["ERROR ~ Unable to parse config file: '/proj/nextflow.config'"],
+  },
+  {
+    id: 'nextflow/old-syntax',
+    role: 'start',
+    category: 'config',
+    layer: 'user-code',
+    cues: ['when using dsl 2', 'dsl1 is no longer'],
+    pattern: /should not be provided when using DSL 2|Nextflow DSL1 is no longer supported/,
+    summary: "The script is written in Nextflow's old syntax, DSL1.",
+    caveat: 'Only part of it may be, if it is being converted.',
+    advice: {
+      kind: 'fix',
+      action:
+        'Drop `from` and `into`, and connect the processes in a `workflow` block. Or run it as it is, with NXF_VER=22.10.8 and -dsl1.',
+      expect: 'Nextflow starts its tasks.',
+    },
+    source: 'Nextflow',
+    matches: ['Process clause `into` should not be provided when using DSL 2'],
   },
   {
     id: 'nextflow/bad-sample-sheet',
@@ -83,7 +116,7 @@ export const startRules: Rule[] = [
       'input channel',
     ],
     pattern:
-      /(?<said>(?:Script|Module) compilation (?:error|failed)|No such variable: \w+|input file name collision|Process '\w+' has been already used|Not a valid path value|outside the scope of the process work directory|declares \d+ input channels? but \d+ (?:was|were) specified|Cannot (?:invoke method \w+\(\)|get property \S+) on null object)/,
+      /(?<said>(?:Script|Module) compilation (?:error|failed)|No such variable: \w+|(?:Process `[^`]+` )?input file name collision|Process '\w+' has been already used|Not a valid path value(?:: '[^']{1,200}')?|(?:File `[^`]+` is )?outside the scope of the process work directory|(?:Process `[^`]+` )?declares \d+ input channels? but \d+ (?:was|were) specified|Cannot (?:invoke method \w+\(\)|get property \S+) on null object)/,
     summary: ({ said }) => `Nextflow stopped at the pipeline's script: ${said}.`,
     caveat: 'A script written for an older Nextflow can fail this way on a newer one.',
     advice: {

@@ -40,7 +40,7 @@ export function readException(all: readonly Citation[]): Thrown {
         }
       : {
           lines: [first, head, ...ownLines(said).slice(1)],
-          message: pythonMessage(type, first.text),
+          message: pythonMessage(type, said),
           category: 'config',
           frame,
         };
@@ -61,8 +61,11 @@ function ownMessage(type: string, said: readonly Citation[]): string {
   return `${type}: ${words}`;
 }
 
-function pythonMessage(type: string, text: string): string {
-  return /^(?:Rule)?Exception$|^WorkflowError$/.test(type) ? text : `${type}: ${text}`;
+function pythonMessage(type: string, [first, second]: readonly Citation[]): string {
+  // The wildcard's name has a line of its own, after the rule's place.
+  const wildcard = type === 'WildcardError' && /^'\w+'$/.test(second?.text ?? '') && second?.text;
+  const text = wildcard ? `${first?.text.replace(/ \(rule .*/, '')} ${wildcard}` : first?.text;
+  return /^(?:Rule)?Exception$|^WorkflowError$/.test(type) ? `${text}` : `${type}: ${text}`;
 }
 
 function exitIn(body: readonly Citation[]): TaskFailure['exit'] {

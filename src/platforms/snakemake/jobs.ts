@@ -1,5 +1,6 @@
 import type { Citation } from '../../model/report.js';
 import type { TaskFailure, WorkflowRun } from '../workflow/run.js';
+import { redirectsIn } from '../workflow/script.js';
 import { type Block, fieldOf, listOf } from './blocks.js';
 import type { Thrown } from './exceptions.js';
 import { SharedOutput, type Writer } from './output.js';
@@ -92,7 +93,8 @@ export class JobBook {
     const isRefused = isUnsent || message.some(({ text }) => text.includes('submission failed'));
     const task = (kind === 'rule' ? name : job?.task) || name;
     // The logs of a job that never ran are an earlier run's.
-    const logs = isRefused ? [] : [...new Set([...told.logs, ...(job?.logs ?? [])])];
+    const declared = told.logs.length > 0 ? told.logs : redirectsIn(script);
+    const logs = isRefused ? [] : [...new Set([...declared, ...(job?.logs ?? [])])];
     const failure = known ?? this.add({ ...(job ?? told), task, notice: head, time, jobId, isRefused, logs }, script);
     failure.remarks ??= message;
     if (kind !== 'rule') for (const number of listOf(block, 'jobid')) this.running.delete(number);
@@ -137,6 +139,7 @@ export class JobBook {
     const lines = isHere ? this.output.take(job, script, others) : [];
     const isLocal = (job.isLocal ?? !this.isRemote) && job.jobId === undefined && !job.isRefused;
     const failure = { ...job, isLocal, quoted: lines.length > 0 ? [lines] : [], sharesOutput: others.length > 0 };
+    if (this.failed.size < MOST_QUOTED_FAILURES) failure.script = script;
     this.failed.set(job.id, failure);
     return failure;
   }

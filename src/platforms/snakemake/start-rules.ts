@@ -1,16 +1,24 @@
 import type { Rule } from '../../model/rule.js';
+import { firstOf } from '../../rules/families/system/patterns.js';
 
 const PLAN_FIXES: [said: RegExp, fix: string][] = [
   [
     /No rule to produce/,
     "Check that target's spelling against the rules' outputs. A stray word on the command line counts as a target.",
   ],
-  [/cannot be determined/, "Put each wildcard of the rule's input in its output too, or fill it in with `expand`."],
+  [/cannot be determined/, "Put that wildcard of the rule's input in its output too, or fill it in with `expand`."],
+  [
+    /are ambiguous for/,
+    'Say which rule wins with `ruleorder:`, or keep their outputs apart with `wildcard_constraints:`.',
+  ],
+  [/Cyclic dependency/, "Take out of that rule's input what it makes itself, or what is made from its output."],
   [
     /KeyError/,
     "Add that key to the table or configuration that the rule's input function reads, or constrain the wildcard that took it.",
   ],
 ];
+
+const fixFor = (said = ''): string | undefined => PLAN_FIXES.find(([form]) => form.test(said))?.[1];
 
 /** What Snakemake says as it reads a workflow and plans its work. */
 export const startRules: Rule[] = [
@@ -73,6 +81,49 @@ export const startRules: Rule[] = [
     matches: ['Error: cores have to be specified for local execution (use --cores N with N being a number >= 1)'],
   },
   {
+    id: 'snakemake/no-wildcard',
+    role: 'start',
+    category: 'config',
+    layer: 'user-code',
+    cues: ["wildcards' object has no"],
+    pattern: /'Wildcards' object has no attribute '(?<name>\w+)'/,
+    summary: ({ name }) => `A rule uses the wildcard ${name}, which its output does not have.`,
+    caveat: 'A function that several rules share may expect the wildcards of only one of them.',
+    advice: {
+      kind: 'fix',
+      action: ({ name }) => `Put {${name}} in the rule's output, or use a wildcard that is there.`,
+      expect: '`snakemake --dry-run --printshellcmds` lists the commands.',
+    },
+    source: 'Snakemake',
+    matches: ["AttributeError: 'Wildcards' object has no attribute 'sample'"],
+  },
+  {
+    id: 'snakemake/no-source',
+    role: 'start',
+    category: 'missing-file',
+    force: 'fatal',
+    cues: ['defines configfile', 'failed to open source file'],
+    pattern: firstOf(
+      /Workflow defines configfile (?<config>\S+) but it is not present/,
+      /Failed to open source file (?<path>\/\S+\.(?:ya?ml|smk|py|R|Rmd|sh))$/,
+    ),
+    summary: ({ config, path }) => `Snakemake could not open ${config ?? path}, which the workflow names.`,
+    caveat: 'The file may be there and unreadable.',
+    advice: {
+      kind: 'fix',
+      action: ({ config, path }) =>
+        config
+          ? `Create ${config}, or start Snakemake in the folder that this path starts from.`
+          : `Create ${path}, or correct its path in the workflow: that of a \`script:\`, \`conda:\` or \`include:\` starts from the folder of the file that it stands in.`,
+      expect: '`snakemake --dry-run` lists the jobs.',
+    },
+    source: 'Snakemake',
+    matches: [
+      'Workflow defines configfile config/config.yaml but it is not present or accessible.',
+      'Failed to open source file /proj/workflow/rules/envs/align.yaml',
+    ],
+  },
+  {
     id: 'snakemake/locked',
     role: 'start',
     category: 'config',
@@ -132,10 +183,12 @@ export const startRules: Rule[] = [
     caveat: 'The rule that it names may only be the first to meet a wrong target or wildcard.',
     advice: {
       kind: 'check',
-      action: ({ said = '' }) =>
-        PLAN_FIXES.find(([form]) => form.test(said))?.[1] ?? 'Follow how the target resolves to rules, in a dry run.',
-      command: 'snakemake --dry-run --debug-dag',
-      expect: 'A wildcard takes a value that you did not mean, or no rule or two rules match a file.',
+      action: ({ said }) => fixFor(said) ?? 'Follow how the target resolves to rules, in a dry run.',
+      command: ({ said }) => `snakemake --dry-run${fixFor(said) ? '' : ' --debug-dag'}`,
+      expect: ({ said }) =>
+        fixFor(said)
+          ? 'It lists the jobs.'
+          : 'A wildcard takes a value that you did not mean, or no rule or two rules match a file.',
     },
     source: 'Snakemake',
     matches: ['AmbiguousRuleException:', 'WildcardError in rule align in file /proj/Snakefile, line 12:'],

@@ -39,6 +39,11 @@ export const words: Words = {
     };
   },
   retry: () => ({ action: 'Run Snakemake again. With --restart-times 2, it submits such a job again by itself.' }),
+  mendCrash: ({ frames, category, captures: { path } }) =>
+    category === 'missing-file' && path && frames.some(({ file }) => file.endsWith('snakemake/deployment/conda.py'))
+      ? `Create ${path}, or correct the rule's \`conda:\`: its path starts from the folder of the file that the rule stands in.`
+      : undefined,
+  script: (task) => `the \`shell:\` or script of ${ruleOf(task)}`,
   software: (task) =>
     `the \`conda:\`, \`container:\` or \`envmodules:\` of ${ruleOf(task)} (with none in use, the environment that Snakemake is started in)`,
   submission: (task) => `the \`resources:\` of ${ruleOf(task)}, and the profile or submit command that passes them on`,

@@ -1,14 +1,17 @@
 import { adviceInMessage } from '../../diagnosis/advice/next-step.js';
 import type { Analysis } from '../../diagnosis/analysis.js';
 import type { Frame, Observation } from '../../model/event.js';
+import { told } from '../../model/format.js';
 import type { Cause, NextStep } from '../../model/report.js';
 import { TRANSIENT } from '../../model/vocabulary.js';
-import type { Advisee, Manager, Step } from './manager.js';
+import type { Advisee, Manager, Step, Words } from './manager.js';
 import type { ManagerError } from './run.js';
 
 const COST = 'A rerun of what did not finish.';
 const GETS_THROUGH = 'Finished work is reused, and this part gets through.';
 const LACKS_A_PROGRAM = ['shell/command-not-found', 'python/no-module', 'r/no-package'];
+/** These bring a task's software, so none of the task's own settings can bring them. */
+const PROVIDERS = ['docker', 'podman', 'singularity', 'apptainer', 'conda', 'mamba', 'micromamba', 'module'];
 
 export function describeFrame({ file, line }: Frame): string {
   return `${file}:${line}`;
@@ -57,16 +60,28 @@ export function adviseOnTask(analysis: Analysis, advisee: Advisee, { name, words
     }
     return hasOutput ? step('check', words.reproduce(task), shows) : step('fetch', words.findOutput(task), shows);
   }
+  const own = fault && (words.mend?.(fault, task, next) ?? adviseOnProgram(fault, task, words));
+  if (own) return step('fix', { action: `${own} Then ${words.resume}.` });
   const where = task.task ? `${nouns.definition} ${task.task}` : `the ${nouns.definition}`;
   if (!next || !fault || !hasOwnAdvice(fault, cause)) {
     const frame = cause.owner?.frame ?? (task.frame && describeFrame(task.frame));
     const what = frame ? `${frame}, or what ${where} gives it` : `${where}, or its input`;
     return step('fix', { action: `Correct ${what}, as the message says. Then ${words.resume}.` });
   }
-  const lacking = LACKS_A_PROGRAM.includes(fault.rule ?? '') && fault.captures.name;
-  if (lacking) return step('fix', { action: `Add ${lacking} to ${words.software(task)}. Then ${words.resume}.` });
-  const software = category === 'environment' && !fault.remedy ? ` Make the change in ${words.software(task)}.` : '';
-  return { ...next, action: `${next.action}${software} Then ${words.resume}.`, cost: COST };
+  const software = category === 'environment' && !fault.remedy && `Make the change in ${words.software(task)}.`;
+  const isOfCommand = category === 'config' && fault.witness === 'application' && fault.frames.length === 0;
+  const script = isOfCommand && `The command comes from ${words.script(task)}.`;
+  return { ...next, action: told(next.action, software, script, `Then ${words.resume}.`).join(' '), cost: COST };
+}
+
+/** For a program that a task lacks, or that answered its command with its help. */
+function adviseOnProgram({ rule = '', captures: { name }, message }: Observation, task: Advisee, words: Words) {
+  if (/^\s*usage\b/i.test(message))
+    return `Compare the command in ${words.script(task)} with the help that it printed: an argument is missing, empty or out of place.`;
+  if (!name || !LACKS_A_PROGRAM.includes(rule)) return undefined;
+  return PROVIDERS.includes(name) && !rule.startsWith('python/')
+    ? `Load or install ${name} on the machines that run the workflow, or choose a profile that needs only what they have.`
+    : `Add ${name} to ${words.software(task)}.`;
 }
 
 /** Whether the engine has more to say of a fault than to look its message up. */
@@ -78,7 +93,10 @@ function hasOwnAdvice(fault: Observation, cause: Cause): boolean {
 /** For an error of the manager's that no rule has a remedy for, the message is the remedy. */
 export function adviseOnError({ fault, report }: Analysis, error: ManagerError, manager: Manager): NextStep | null {
   const { name, words } = manager;
-  const place = error.frame && `line ${error.frame.line} of ${error.frame.file}`;
+  // Python calls a file that it could not tokenize `<tokenize>`.
+  const file = error.frame?.file.replace(/^<\w+>$/, "the workflow's script, or of a file that it includes");
+  const place = error.frame && `line ${error.frame.line} of ${file}`;
+  if (error.remedy) return { ...error.remedy, cost: 'A minute.' };
   if (fault?.rule && !fault.vague && report.next) {
     const { action } = report.next;
     return { ...report.next, action: place ? `${action} ${name} points at ${place}.` : action };
@@ -95,7 +113,7 @@ export function adviseOnError({ fault, report }: Analysis, error: ManagerError, 
   }
   return {
     kind: 'check',
-    action: `${name} itself failed, and no ${manager.nouns.task} did. If the message points at none of your paths or settings, ${words.resume}.`,
+    action: `${name} itself failed, and its log shows no failed ${manager.nouns.task}. If the message points at none of your paths or settings, ${words.resume}.`,
     expect: 'It gets further, if the trouble was a passing one.',
     cost: COST,
   };

@@ -1,4 +1,5 @@
 import type { Analysis } from '../../diagnosis/analysis.js';
+import { capturesOf } from '../../diagnosis/message.js';
 import type { LogDigest, Observation } from '../../model/event.js';
 import type { Citation } from '../../model/report.js';
 import { FACT } from '../../model/vocabulary.js';
@@ -30,6 +31,15 @@ export function jobsOwnLogs({ logs = [], job }: Attempt): LogDigest[] {
 /** The scheduler's ruling on its job. */
 export function rulingsOn({ job }: Attempt): Observation[] {
   return job?.fault?.force === 'verdict' && job.fault.witness === 'scheduler' ? [job.fault] : [];
+}
+
+/** The relative path of a missing file. Where each task runs in a folder of its own, it may be an input that was not staged. */
+export function unstagedPath(fault: Observation): string | undefined {
+  const { category, witness } = fault;
+  const { path = '' } = capturesOf(fault);
+  return category === 'missing-file' && witness === 'application' && /^[^-/$~]/.test(path) && !path.includes('://')
+    ? path
+    : undefined;
 }
 
 /** Adds to its report what its job was given, and used. */

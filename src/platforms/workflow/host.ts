@@ -1,9 +1,9 @@
 import { analyse } from '../../diagnosis/analyse.js';
 import type { Analysis } from '../../diagnosis/analysis.js';
 import { splitRuns } from '../../engine/runs.js';
-import type { LogDigest } from '../../model/event.js';
+import type { LogDigest, Observation } from '../../model/event.js';
 import { capitalise } from '../../model/format.js';
-import type { Citation, Clue, NextStep } from '../../model/report.js';
+import type { Citation, Clue, NextStep, OtherRun } from '../../model/report.js';
 import type { Category } from '../../model/vocabulary.js';
 import type { Rulebook } from '../../rules/rulebook.js';
 import type { RunLog } from './gather/read-runs.js';
@@ -46,6 +46,15 @@ export function joinWithHost(hosted: Hosted, rulebook: Rulebook): Analysis {
       next: ruling ? withResume(next, manager) : next,
     },
   };
+}
+
+/** The host's other runs, less any that is a piece of the manager's: a script that it quotes may look like a new start. */
+export function runsAround({ file, run }: RunLog, { logs, report }: Analysis): OtherRun[] | undefined {
+  const { earlier } = splitRuns(logs);
+  const isInRun = ({ citation }: Observation): boolean =>
+    citation.file === file.name && (citation.line ?? 0) >= run.firstLine && (citation.line ?? 0) <= run.lastLine;
+  const others = report.otherRuns?.filter((_, at) => !earlier[at]?.logs.some(({ events }) => events.some(isInRun)));
+  return others?.length ? others : undefined;
 }
 
 /** A scheduler's ruling on the manager's own job. One that a task's log holds is on that task's job. */
@@ -141,6 +150,8 @@ function afterHealthyRun(hosted: Hosted, host: Analysis): Analysis {
   // A task's "Done" is not the workflow's.
   if (!report.cause && !host.submission && isLast) report.outcome = hosted.workflow.report.outcome;
   if (report.cause && host.fault?.force === 'verdict') report.next = withResume(report.next, manager);
+  const action = host.fault && manager.words.mendCrash?.(host.fault);
+  if (action) report.next = { kind: 'fix', action, expect: manager.words.dryRun, cost: 'A few seconds.' };
   return analysis;
 }
 

@@ -1,5 +1,5 @@
 import type { Context } from '../../gather/context.js';
-import type { LogDigest } from '../../model/event.js';
+import type { LogDigest, Observation } from '../../model/event.js';
 import type { NextStep } from '../../model/report.js';
 import type { Submission } from '../../model/unit.js';
 import type { Exit } from './attempt.js';
@@ -14,6 +14,8 @@ export interface Manager {
   ownFolder: string;
   /** Its console holds all that its own log does, and more. */
   consoleTellsMore: boolean;
+  /** How the shell complains of the script that the manager wraps around every task's own. */
+  wrapper?: RegExp;
   reader(): RunReader;
   /** The logs that it keeps in a project, newest first, relative to the project's folder. */
   ownLogs(root: string, context: Context): Promise<string[]>;
@@ -62,6 +64,12 @@ export interface Words {
   memory(task: Advisee): Step;
   time(task: Advisee): Step;
   retry(task: Advisee): Step;
+  /** What to change, for a fault that comes of how the manager runs a task. */
+  mend?(fault: Observation, task: Advisee, usual: NextStep | null): string | undefined;
+  /** The same, for an exception that the manager itself died of, with no account of its own. */
+  mendCrash?(fault: Observation): string | undefined;
+  /** Where the task's command is written, as a phrase. */
+  script(task: Advisee): string;
   /** Where the task's programs come from, as a phrase. */
   software(task: Advisee): string;
   /** What sets the options that it is submitted with, as a phrase. */

@@ -1,5 +1,5 @@
 import type { Frame, NumberedLine } from '../../model/event.js';
-import type { Citation } from '../../model/report.js';
+import type { Citation, NextStep } from '../../model/report.js';
 import type { Category } from '../../model/vocabulary.js';
 import type { Exit } from './attempt.js';
 
@@ -54,6 +54,8 @@ export interface TaskFailure {
   remarks?: Citation[];
   /** What the manager's log quotes of the task's output, one list for each stream. */
   quoted: Citation[][];
+  /** The commands that it ran, where the manager quotes them. They are no evidence of an error. */
+  script?: readonly string[];
   /** The manager saw it print nothing. */
   isSilent?: boolean;
   /** Other tasks were printing to the same place. */
@@ -85,6 +87,8 @@ export interface ManagerError {
   frame?: Frame;
   /** What it means, where its lines say more than a rule can read from one of them. */
   summary?: string;
+  /** What to do, where only the rest of its lines show that. */
+  remedy?: Pick<NextStep, 'kind' | 'action' | 'expect'>;
   /** A task's command went well, and left no such output. */
   lacksOutput?: boolean;
 }

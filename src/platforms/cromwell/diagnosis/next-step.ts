@@ -2,6 +2,7 @@ import { basename } from 'node:path/posix';
 import type { Analysis } from '../../../diagnosis/analysis.js';
 import type { Cause, NextStep } from '../../../model/report.js';
 import { TRANSIENT } from '../../../model/vocabulary.js';
+import { unstagedPath } from '../../workflow/attempt.js';
 import { parseBatchJobId } from '../workflow.js';
 import { RERUN_COST, stepFor } from './advice.js';
 import { lastAttempt, logPlaces, type Shard, shortName } from './calls.js';
@@ -47,7 +48,7 @@ function commandStep(shard: Shard, { fault }: Analysis): NextStep | undefined {
   const task = shortName(shard.task);
   const call = lastAttempt(shard);
   const docker = call.runtimeAttributes?.docker;
-  const { name, path = '' } = fault.captures;
+  const { name } = fault.captures;
   const fix = (action: string): NextStep => ({
     kind: 'fix',
     action,
@@ -61,8 +62,8 @@ function commandStep(shard: Shard, { fault }: Analysis): NextStep | undefined {
         : `In the WDL, give ${task} a \`docker\` image that has ${name}, or have its command load ${name} or use the full path.`,
     );
   }
-  const isInput = inputFiles(call).some((file) => basename(file) === basename(path));
-  if (fault.category === 'missing-file' && /^[^/$~]/.test(path) && !path.includes('://') && !isInput) {
+  const path = unstagedPath(fault);
+  if (path && !inputFiles(call).some((file) => basename(file) === basename(path))) {
     return fix(
       `A task starts in an empty folder. In the WDL, pass ${path} to ${task} as a File input, unless an earlier line of its command should write it.`,
     );

@@ -5,6 +5,7 @@ import { isInside } from '../../../io/files/roots.js';
 import type { EvidenceFile } from '../../../model/evidence.js';
 import type { OtherRun } from '../../../model/report.js';
 import type { Driver, Request } from '../../platform.js';
+import { jobLongAfter } from '../../workflow/gather/later-jobs.js';
 import { layoutOf, settle } from '../diagnosis/reconstruct.js';
 import { outcomeOf } from '../diagnosis/report.js';
 import type { ConsoleRun } from '../records/console.js';
@@ -29,6 +30,7 @@ export async function investigateUnrecorded(
   const files = [...request.files, ...(folder === undefined ? [] : await filesBeside(folder, context))];
   const [{ found, told } = {}, ...others] = await runsIn(folder, files, context);
   if (!found && !isWholeStory(told, files)) return undefined;
+  if (folder !== undefined && told?.run.status && (await isStale(told, folder, context))) return undefined;
   const saved = found && (await savedMetadata(files, found));
   const workflow = saved?.workflow ?? (await reconstruct(found, told?.run, context));
   if (!workflow) return undefined;
@@ -77,6 +79,12 @@ function isWholeStory(told: Logged | undefined, files: readonly EvidenceFile[]):
   if (!told || newer.length > 1) return false;
   const isItsOwn = told.log.name.endsWith(`workflow.${told.run.id}.log`);
   return isItsOwn || told.run.status !== undefined || told.run.failures.length > 0;
+}
+
+/** Whether a batch job has run in the project since Cromwell's log ended. The user did not name that log. */
+async function isStale({ log }: Logged, folder: string, context: Context): Promise<boolean> {
+  if (log.folder === undefined || log.modified === undefined) return false;
+  return (await jobLongAfter(log.modified, folder, context)).length > 0;
 }
 
 /** What `cromwell run -m` saved. */

@@ -1,6 +1,6 @@
 import type { LazyManager } from '../../workflow/manager.js';
 import { NextflowReader } from '../reader.js';
-import { words } from '../words.js';
+import { WRAPPER, words } from '../words.js';
 import { failureIn, findLogs } from './work-folder.js';
 
 const OWN_LOG = /^\.nextflow\.log(?:\.(\d+))?$/;
@@ -10,6 +10,7 @@ export const manager: LazyManager = {
   nouns: { task: 'task', definition: 'process' },
   ownFolder: '.nextflow.log',
   consoleTellsMore: false,
+  wrapper: WRAPPER,
   reader: () => new NextflowReader(),
   async ownLogs(root, { machine }) {
     const age = (name: string): number => Number(OWN_LOG.exec(name)?.[1] ?? 0);

@@ -5,6 +5,7 @@ import { readText } from '../../../io/text.js';
 import type { Exit } from '../../workflow/attempt.js';
 import type { LogPlaces } from '../../workflow/manager.js';
 import type { TaskFailure, WorkflowRun } from '../../workflow/run.js';
+import { redirectsIn } from '../../workflow/script.js';
 import { hashOf, splitName } from '../errors.js';
 
 const TASK_FOLDER = /(?:^|\/)[0-9a-f]{2}\/[0-9a-f]{30}$/;
@@ -27,7 +28,8 @@ export async function findLogs(
   const homes = new Set([told.split('/').at(-3) ?? 'work', path.basename(run.workFolder ?? 'work'), 'work']);
   const folder = path.isAbsolute(told) ? told : undefined;
   const folders = [...[...homes].map((home) => path.join(home, ...tail)), ...(folder ? [folder] : [])];
-  const logs = TASK_LOGS.map((name) => folders.map((each) => path.join(each, name)));
+  const names = [...TASK_LOGS, ...redirectsIn(failure.script).filter((name) => !path.isAbsolute(name))];
+  const logs = names.map((name) => folders.map((each) => path.join(each, name)));
   // On a slow file system `.exitcode` may show up after Nextflow has stopped waiting for it.
   for (const each of failure.exit || failure.error ? [] : folders) {
     const exit = await readExit(each, root, context);

@@ -1,13 +1,14 @@
 import type { Analysis } from '../../../diagnosis/analysis.js';
-import type { Part } from '../../../diagnosis/groups.js';
 import { uniqueBy } from '../../../model/collections.js';
 import { factsFrom } from '../../../model/format.js';
 import type { Cause } from '../../../model/report.js';
 import { signatureOf } from '../../../model/signature.js';
 import { adviseOnTask, describeFrame } from '../advice.js';
 import { jobsOwnLogs, tellOfJob } from '../attempt.js';
+import type { FailedTask } from '../groups.js';
 import type { Manager } from '../manager.js';
 import type { TaskFailure } from '../run.js';
+import { commandBehind } from '../script.js';
 import { quotable, taskUnit } from '../task-unit.js';
 import { readInnerRuns } from './inner-run.js';
 import type { Project, TaskFiles } from './project.js';
@@ -18,7 +19,7 @@ export function describeTask({ task, sample }: Pick<TaskFailure, 'task' | 'sampl
 }
 
 /** One failed task's cause and remedy, from the manager's log, the task's own logs and its batch job. */
-export async function diagnoseTask(told: TaskFailure, project: Project): Promise<Part> {
+export async function diagnoseTask(told: TaskFailure, project: Project): Promise<FailedTask> {
   const { manager, jobs, driver } = project;
   const files = await project.filesOf(told);
   const job = await jobs.diagnose(told);
@@ -37,7 +38,12 @@ export async function diagnoseTask(told: TaskFailure, project: Project): Promise
       [failure.task && label, failure.jobId && `batch job ${failure.jobId}`].filter(Boolean).join(', ') || null;
     const frame = failure.error?.frame ?? failure.frame;
     if (frame && !cause.owner?.frame) cause.owner = { layer: 'user-code', frame: describeFrame(frame) };
-    if (cause.category === 'unknown') Object.assign(cause, describeSilence(failure, analysis, hasOutput, manager));
+    if (cause.category === 'unknown') {
+      // Its errors come first among its logs, and may be a single line of warning.
+      const last = analysis.logs[0]?.tail.findLast(({ text }) => text.trim());
+      if (last) report.lastWords ??= [quotable(last)];
+      Object.assign(cause, describeSilence(failure, analysis, hasOutput, manager));
+    }
   }
   report.next = adviseOnTask(analysis, { ...failure, hasOutput, limits: job?.submission }, manager);
   report.missing = missingOf(failure, files, analysis);
@@ -48,9 +54,23 @@ export async function diagnoseTask(told: TaskFailure, project: Project): Promise
   );
   report.facts = [];
   tellOfJob({ job }, report);
-  report.facts.push(...factsFrom({ 'Work dir': failure.workFolder }));
-  const { id, sample, task, isIgnored } = failure;
-  return { id, sample, task: task || undefined, status: isIgnored ? 'ignored' : 'failed', analysis };
+  report.facts.push(
+    ...factsFrom({
+      Command: isOfCommand(analysis, manager) && commandBehind(failure, analysis.fault),
+      'Work dir': failure.workFolder,
+    }),
+  );
+  const { id, sample, task } = failure;
+  const status = failure.isIgnored ? 'ignored' : 'failed';
+  const isUnseen = !hasOutput && !failure.isSilent && !failure.error && !job;
+  return { id, sample, task: task || undefined, status, analysis, exit: failure.exit?.code, isUnseen };
+}
+
+/** Whether the way that a program was called may be at fault. */
+function isOfCommand({ fault, report: { cause } }: Analysis, { wrapper }: Manager): boolean {
+  if (fault && (fault.witness !== 'application' || fault.frames.length > 0 || wrapper?.test(fault.message)))
+    return false;
+  return ['config', 'missing-file', 'application', 'unknown'].includes(cause?.category ?? '');
 }
 
 /** What is known of a failure whose cause is not. Tasks that end alike are one group. */

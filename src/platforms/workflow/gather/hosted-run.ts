@@ -3,7 +3,7 @@ import type { Analysis } from '../../../diagnosis/analysis.js';
 import { plural } from '../../../model/format.js';
 import type { Fact, OtherRun } from '../../../model/report.js';
 import type { Driver } from '../../platform.js';
-import { joinWithHost } from '../host.js';
+import { joinWithHost, runsAround } from '../host.js';
 import type { Manager } from '../manager.js';
 import { RunFinder } from './newest-run.js';
 import { Project, type Site } from './project.js';
@@ -35,7 +35,7 @@ export async function diagnoseHosted(
   const { report } = analysis;
   const isOver = host.submission !== undefined || report.cause !== null;
   report.facts.push(...factsOf(run, manager, isOver), ...followedFact(followed));
-  report.otherRuns = log.earlier.length > 0 && !run.isTask ? earlierRuns(log, manager) : host.report.otherRuns;
+  report.otherRuns = log.earlier.length > 0 && !run.isTask ? earlierRuns(log, manager) : runsAround(log, host);
   report.ruledOut.push(...retriesOf(run));
   context.identify('name', run.name);
   const isHostAlive = host.submission

@@ -33,9 +33,11 @@ export class WorkflowInvestigator implements Investigator {
       files.filter(({ kind, folder }) => kind === 'log' && !folder),
       context,
     );
-    const newest = named ? { log: named, beside: [], facts: [] } : await new RunFinder(root, manager, context).newest();
+    const finder = new RunFinder(root, manager, context);
+    const newest = named ? { log: named, beside: [], facts: [] } : await finder.newest();
     if (!newest) return this.diagnoseTaskFolder(root, driver);
     const { log, beside, facts } = newest;
+    if (!named && (await finder.isStale(log))) return undefined;
     const host = await driver.passOn([log.file, ...beside, ...records]);
     const place = { root, isFolderGiven: true, given: [...files, ...beside, ...records] };
     const analysis = await diagnoseHosted(log, host, place, manager, driver);

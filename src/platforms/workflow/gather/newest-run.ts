@@ -6,6 +6,7 @@ import { isDefined } from '../../../model/collections.js';
 import type { EvidenceFile } from '../../../model/evidence.js';
 import type { Fact } from '../../../model/report.js';
 import type { Manager } from '../manager.js';
+import { jobLongAfter } from './later-jobs.js';
 import { type RunLog, readRunLog } from './read-runs.js';
 
 /** Commands that run nothing, such as `nextflow log` and `snakemake --unlock`, leave logs too. */
@@ -43,6 +44,13 @@ export class RunFinder {
       return this.withConsole({ log: own, beside: [], facts });
     }
     return undefined;
+  }
+
+  /** Whether a batch job that has nothing to do with the manager has run here since. */
+  async isStale({ file }: RunLog): Promise<boolean> {
+    const names = await jobLongAfter(file.modified ?? Number.POSITIVE_INFINITY, this.root, this.context);
+    for (const name of names) if (await this.read(name)) return false;
+    return names.length > 0;
   }
 
   /** The manager's own log of the run that a console shows. */

@@ -1,11 +1,12 @@
 import type { Analysis } from '../../../diagnosis/analysis.js';
 import { blankAnalysis } from '../../../diagnosis/blank.js';
-import { combineParts, type GroupedParts, groupParts, type Part } from '../../../diagnosis/groups.js';
+import { combineParts } from '../../../diagnosis/groups.js';
 import { groupBy } from '../../../model/collections.js';
 import { factsFrom, formatCount, plural } from '../../../model/format.js';
 import { recordEvent } from '../../../model/record-event.js';
 import type { Citation, Clue, Fact, Subject } from '../../../model/report.js';
 import { adviseOnError, adviseOnStop, describeFrame } from '../advice.js';
+import { type FailedTask, groupTasks } from '../groups.js';
 import type { Manager } from '../manager.js';
 import type { ManagerError, WorkflowRun } from '../run.js';
 import { errorUnit } from '../task-unit.js';
@@ -25,7 +26,7 @@ export async function diagnoseRun(run: WorkflowRun, project: Project): Promise<A
   if (fatal.length === 0 && (run.ending === 'unseen' || run.failures.length === 0))
     return blankAnalysis(subject, run.ending === 'finished' ? 'succeeded' : 'unknown');
 
-  const parts: Part[] = [];
+  const parts: FailedTask[] = [];
   for (const failure of run.failures) {
     context.options.signal?.throwIfAborted();
     context.progress({
@@ -41,14 +42,7 @@ export async function diagnoseRun(run: WorkflowRun, project: Project): Promise<A
     }
     parts.push(await diagnoseTask(failure, project));
   }
-  // What ended the run comes before what it went on past, and a known cause before tasks of which nothing was seen.
-  const rank = ({ group, parts: [first], example }: GroupedParts): number =>
-    4 * Number(first?.status === 'ignored') +
-    2 * Number(group.category === 'unknown') +
-    Number(example.logs.length === 0 && !example.fault);
-  const grouped = [...groupBy(parts, ({ status }) => status).values()]
-    .flatMap(groupParts)
-    .sort((a, b) => rank(a) - rank(b));
+  const grouped = groupTasks(parts, manager);
   const analysis = combineParts(subject, 'failed', { noun: manager.nouns.task, parts, grouped });
   const { report } = analysis;
   report.subject = subject;
