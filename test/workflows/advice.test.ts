@@ -99,6 +99,7 @@ test.each([
     'config',
     /inside the block that opens at line 3/,
   ],
+  ["Unknown configuration profile: 'gpu'", 'config', /^Correct gpu after -profile/],
   ['Process clause `into` should not be provided when using DSL 2', 'config', /`workflow` block/],
 ])("Nextflow's own %j", async (message, category, action) => {
   const { cause, next } = await reportOfLog(nf.launcher('ERROR', message));

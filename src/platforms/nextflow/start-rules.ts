@@ -35,12 +35,18 @@ export const startRules: Rule[] = [
     layer: 'config',
     cues: ['validation of pipeline param', 'invalid input values have been', 'unknown configuration profile'],
     pattern:
-      /Validation of pipeline parameters failed|The following invalid input values have been detected|Unknown configuration profile/,
-    summary: "Nextflow refused the pipeline's parameters or configuration.",
+      /Validation of pipeline parameters failed|The following invalid input values have been detected|Unknown configuration profile(?:: '(?<profile>[^']+)')?/,
+    summary: ({ profile }) =>
+      profile
+        ? `No configuration defines the profile ${profile}.`
+        : "Nextflow refused the pipeline's parameters or configuration.",
     caveat: 'They may be right for another release of the pipeline or of Nextflow.',
     advice: {
       kind: 'fix',
-      action: 'Correct the parameter, profile or sample sheet row that it names.',
+      action: ({ profile }) =>
+        profile
+          ? `Correct ${profile} after -profile, or add the file that defines it with -c.`
+          : 'Correct the parameter or sample sheet row that it names.',
       expect: 'The same command with -preview passes.',
     },
     source: 'Nextflow, nf-schema',

@@ -24,17 +24,15 @@ function mend(fault: Observation, task: Advisee, usual: NextStep | null): string
   if (rule === 'shell/syntax' && message.includes('.command.sh: '))
     return `Correct ${script(task)}: look for an unclosed quote or bracket, also in the values that it pastes in. Line ${captures.line} is that of .command.sh, in the work folder.`;
   if (/^\.command\.\w+$/.test(captures.path ?? '')) {
-    if (category === 'missing-file')
+    if (category === 'missing-file' && /\.(?:sh|run)$/.test(captures.path ?? ''))
       return "Let the task's container or node see the work folder: bind it, as `singularity.autoMounts = true` does, or move it with -w.";
     if (category === 'permission')
       return "Let the task's container write in the work folder, as `docker.runOptions = '-u $(id -u):$(id -g)'` does.";
   }
   // Where the usual step is a fix, the message has shown more than a missing file.
-  const path = usual?.kind === 'check' ? unstagedPath(fault) : undefined;
-  return (
-    path &&
-    `A task starts in an empty folder. Declare ${path} as a \`path\` input of process ${task.task}, unless an earlier line of its script should write it under that name.`
-  );
+  const path = usual?.kind === 'check' && unstagedPath(fault);
+  if (!path || path.startsWith('.command.')) return undefined;
+  return `A task starts in an empty folder. Declare ${path} as a \`path\` input of process ${task.task}, unless an earlier line of its script should write it under that name.`;
 }
 
 function selector({ task }: Advisee, setting: string): string {

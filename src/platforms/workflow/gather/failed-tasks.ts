@@ -40,7 +40,7 @@ export async function diagnoseTask(told: TaskFailure, project: Project): Promise
     if (frame && !cause.owner?.frame) cause.owner = { layer: 'user-code', frame: describeFrame(frame) };
     if (cause.category === 'unknown') {
       // Its errors come first among its logs, and may be a single line of warning.
-      const last = analysis.logs[0]?.tail.findLast(({ text }) => text.trim());
+      const last = hasOutput && analysis.logs[0]?.tail.findLast(({ text }) => text.trim());
       if (last) report.lastWords ??= [quotable(last)];
       Object.assign(cause, describeSilence(failure, analysis, hasOutput, manager));
     }
