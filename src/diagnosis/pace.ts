@@ -1,3 +1,4 @@
+import { THRESHOLDS } from '../engine/thresholds.js';
 import { maxBy, median, sum } from '../model/collections.js';
 import type { LogDigest, ProgressMark, TimedCitation } from '../model/event.js';
 import { secondsBetween } from '../model/time.js';
@@ -5,9 +6,11 @@ import type { Verdict } from '../model/unit.js';
 import type { Pace } from './analysis.js';
 
 /** A stall is a silence longer than all of these. */
-const STALL = { seconds: 30, startUpSeconds: 1200, cadences: 20, longestPauses: 3 };
+const STALL = { seconds: 30, startUpSeconds: 1200, cadences: 20, longestPauses: 3, buffers: 1.5 };
 const ZONE_SECONDS = 1800;
 const CLOCK_SLACK_SECONDS = 300;
+/** Loggers and progress bars flush each line. */
+const FLUSHED = /\b(?:INFO|DEBUG)\b|\d(?:it\/s|s\/it)\b/;
 
 const gapsOf = (items: readonly TimedCitation[]): number[] =>
   items.flatMap(({ time }, index) => {
@@ -36,6 +39,9 @@ export function paceOf(
   const checkpoints = maxBy(logs, (each) => each.checkpoints.length)?.checkpoints ?? [];
   const lastCheckpoint = checkpoints.at(-1);
   const hasTimes = lastCheckpoint?.time !== undefined && lastLine?.time !== undefined;
+  // A killed program loses what its output buffer holds.
+  const wasKilled = endedAt !== undefined || verdict?.outcome === 'failed';
+  const unseenSeconds = log && wasKilled ? STALL.buffers * timeToFillBuffer(log, cadenceSeconds) : 0;
   return {
     last,
     secondsPerStep,
@@ -43,7 +49,7 @@ export function paceOf(
       secondsPerStep && last?.total && last.step !== undefined ? (last.total - last.step) * secondsPerStep : undefined,
     cadenceSeconds,
     silenceSeconds,
-    stalled: log !== undefined && isStall(silenceSeconds, cadenceSeconds, log),
+    stalled: log !== undefined && isStall(silenceSeconds, cadenceSeconds, log) && (silenceSeconds ?? 0) > unseenSeconds,
     lastCheckpoint,
     checkpointEverySeconds: median(gapsOf(checkpoints.slice(checkpoints.length > 2 ? 1 : 0))),
     lostSeconds: hasTimes
@@ -110,4 +116,10 @@ export function isStall(silence: number | undefined, cadence: number | undefined
   if (cadence === undefined) return isDistributed(log) && silence > Math.max(STALL.startUpSeconds, 10 * worked);
   const usual = Math.max(STALL.seconds, STALL.cadences * cadence, STALL.longestPauses * (log.longestPauseSeconds ?? 0));
   return silence > (wasRoutine ? usual : Math.max(usual, 5 * worked));
+}
+
+/** How long work could go on unseen. A buffer is written whole, so a log that is smaller than any block has none. */
+export function timeToFillBuffer({ bytes, lines, progress }: LogDigest, cadenceSeconds = 0): number {
+  const isUnbuffered = bytes < THRESHOLDS.bufferBytes / 2 || FLUSHED.test(progress.at(-1)?.citation.text ?? '');
+  return isUnbuffered ? 0 : (cadenceSeconds * lines * THRESHOLDS.bufferBytes) / bytes;
 }

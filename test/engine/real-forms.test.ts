@@ -276,3 +276,20 @@ test('a figure that is stated twice is no progress', async () => {
   const { facts } = await reportOf(`${'Generated 0 of 28 mixed terms\nwarp\n'.repeat(2)}ERROR: no loom\n`);
   expect(facts.map(({ label }) => label)).not.toContain('Reached');
 });
+
+test.each([
+  ['that its output buffer can hold', '10:08:00', 'time-limit'],
+  ['far longer than that', '11:08:00', 'hang'],
+])('a silence before the time limit %s', async (_, end, category) => {
+  const clock = (step) => new Date(Date.UTC(2024, 0, 1, 10, 0, step)).toISOString().slice(0, 19);
+  const work = steps(1, 300, (step) => `${clock(step)} step ${step}/9000 loss 0.5`);
+  const limit = `slurmstepd: error: *** JOB 7 ON n1 CANCELLED AT 2024-01-01T${end} DUE TO TIME LIMIT ***\n`;
+  expect((await reportOf(work + limit)).cause.category).toBe(category);
+});
+
+test('a set-up script that is missing explains the command that it defines', async () => {
+  const setUp =
+    'job.sh: line 5: /opt/etc/profile.d/conda.sh: No such file or directory\njob.sh: line 6: conda: command not found\n';
+  const { cause } = await reportOf(setUp + traceback("ModuleNotFoundError: No module named 'loom'"));
+  expect(cause.evidence[0].line).toBe(1);
+});

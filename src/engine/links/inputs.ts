@@ -92,6 +92,9 @@ const isAboutGpu = ({ message }: Observation): boolean => /cuda|gpu|nccl|hip\b/i
 export function missingSetup(cause: Sighting, effect: Sighting): Hold | false {
   const [first, second] = [cause.event, effect.event];
   if (!mayStarve(first, second)) return false;
+  // The script that would have defined `conda` or `module` was not there to be read.
+  if (first.chore === 'set-up' && second.chore === 'set-up' && first.captures.path?.endsWith('.sh'))
+    return firm(second.category === 'environment' && mayPrecede(cause, effect) && isNear(cause, effect));
   if (!isFault(second) || !isOneOf(first, 'environment', 'compilation') || !mayPrecede(cause, effect)) return false;
   if (first.chore) return firm(second.category === 'environment' && (second.force !== 'symptom' || isStatus(second)));
   // Libraries only warn that the GPU cannot be used. The program then fails in its own words, wherever it needs one.

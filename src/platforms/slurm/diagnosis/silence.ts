@@ -1,8 +1,7 @@
-import { paceOf } from '../../../diagnosis/pace.js';
-import { THRESHOLDS } from '../../../engine/thresholds.js';
+import { paceOf, timeToFillBuffer } from '../../../diagnosis/pace.js';
 import { stepsIn } from '../../../engine/work.js';
 import { least, maxBy } from '../../../model/collections.js';
-import type { LogDigest, Observation } from '../../../model/event.js';
+import type { Observation } from '../../../model/event.js';
 import { formatDuration } from '../../../model/format.js';
 import { recordEvent } from '../../../model/record-event.js';
 import type { Citation, Fact } from '../../../model/report.js';
@@ -18,8 +17,6 @@ const SILENT_GAPS = 20;
 const ROUTINE = { lines: 5, seconds: 60 };
 /** After a line that it never printed before, a program may be in a phase this many times as long as all before it. */
 const NEW_PHASE = 5;
-/** Loggers and progress bars flush each line. */
-const FLUSHED = /\b(?:INFO|DEBUG)\b|\d(?:it\/s|s\/it)\b/;
 
 /** A running job's silence, where it is far longer than its log's own cadence. */
 interface Silence {
@@ -51,12 +48,6 @@ function silenceOf({ job, logs, around }: JobEvidence): Silence | undefined {
   return isUnusual
     ? { seconds, cadenceSeconds, last, bufferSeconds: timeToFillBuffer(log, cadenceSeconds) }
     : undefined;
-}
-
-/** A buffer is written whole, so a log that is smaller than any block has none. */
-function timeToFillBuffer({ bytes, lines, progress }: LogDigest, cadenceSeconds = 0): number {
-  const isUnbuffered = bytes < THRESHOLDS.bufferBytes / 2 || FLUSHED.test(progress.at(-1)?.citation.text ?? '');
-  return isUnbuffered ? 0 : (cadenceSeconds * lines * THRESHOLDS.bufferBytes) / bytes;
 }
 
 const isHang = ({ seconds, bufferSeconds }: Silence): boolean =>
