@@ -189,6 +189,8 @@ test.each([
   [traceback('ImportError: No module named loom.core.warp'), /^Activate the environment that has loom /],
   [traceback('ValueError: The truth value of a Series is ambiguous.'), /used as a condition/],
   ['Error in library(loom) : there is no package called ‘loom’\n', /^Install loom /],
+  ['dyld[7]: Library not loaded: @rpath/libloom.dylib\n', /this Mac/],
+  ['Fatal error:\nThe number of ranks (6) is not a multiple of the number of simulations (4)\n', /is a multiple of/],
   ['License checkout failed.\n', /Slurm's option/],
 ])('the next step for %j', async (log, action) => {
   expect((await reportOf(log)).next.action).toMatch(action);

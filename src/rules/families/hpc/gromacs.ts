@@ -56,7 +56,6 @@ export const gromacsRules: Rule[] = [
     force: 'fatal',
     cues: [
       'no domain decomposition',
-
       'your choice of number of mpi',
       'smaller than the cell size',
       'multiple of the number of',
@@ -64,10 +63,16 @@ export const gromacsRules: Rule[] = [
       'contains a large',
     ],
     pattern:
-      /There is no domain decomposition for \d+|The number of ranks (?:you )?selected .{0,40}?\(\d+\) contains a large|Your choice of number of MPI ranks and amount of resources|The initial cell size \S+ is smaller than the cell size limit|number of ranks \(\d+\) is not a multiple of the number of|Setting the number of thread-MPI ranks is only supported/,
+      /There is no domain decomposition for \d+|The number of ranks (?:you )?selected .{0,40}?\(\d+\) contains a large|Your choice of number of MPI ranks and amount of resources|The initial cell size \S+ is smaller than the cell size limit|number of ranks \(\d+\) is not a (?<multiple>multiple) of the number of|Setting the number of thread-MPI ranks is only supported/,
     summary: 'GROMACS cannot divide this system among the ranks and threads that it was given.',
     caveat: 'Very long bonded distances, as from a broken molecule, also force large cells.',
-    advice: { ...CHANGE_RANKS, action: 'Use fewer MPI ranks, with 2 to 8 OpenMP threads each (-ntomp).' },
+    advice: {
+      ...CHANGE_RANKS,
+      action: ({ multiple }) =>
+        multiple
+          ? 'Use a number of MPI ranks that is a multiple of the number of simulations (-multidir).'
+          : 'Use fewer MPI ranks, with 2 to 8 OpenMP threads each (-ntomp).',
+    },
     source: 'GROMACS',
     matches: [
       'The number of ranks selected for particle-particle work (13) contains a large',

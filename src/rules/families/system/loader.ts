@@ -11,15 +11,18 @@ export const loaderRules: Rule[] = [
     pattern: firstOf(
       /(?<![^\s'"(])(?:(?<program>[^\s:'"(]{1,300}): error while loading shared libraries: )?(?<library>[^\s:'"(]{1,300}): cannot open shared object file: No such file(?: or directory)?/,
       /Error loading shared library (?<library>[^\s:]+): No such file or directory/,
-      /dyld\S{0,10}: Library not loaded: (?<library>\S+)/,
+      /(?<mac>dyld)\S{0,10}: Library not loaded: (?<library>\S+)/,
     ),
     summary: ({ library }) => `The shared library ${library} is not on the job's library path.`,
     caveat: 'It may be installed, in a module or environment that the job did not load.',
     advice: {
       kind: 'fix',
-      action: ({ library }) => `Load the module that provides ${library}, or add its folder to LD_LIBRARY_PATH.`,
+      action: ({ library, mac }) =>
+        mac
+          ? `Install ${library}, or reinstall the program against the version that this Mac has.`
+          : `Load the module that provides ${library}, or add its folder to LD_LIBRARY_PATH.`,
       command: commandOn('program', (program) => `ldd "$(command -v ${program})" | grep 'not found'`),
-      expect: 'Inside the job, `ldd` lists nothing as "not found".',
+      expect: ({ mac }) => (mac ? 'The program starts.' : 'Inside the job, `ldd` lists nothing as "not found".'),
     },
     source: 'ld.so, musl, dyld',
     matches: [
