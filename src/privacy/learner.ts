@@ -33,13 +33,16 @@ const CODE_FILE = new RegExp(
   'i',
 );
 const LOG_FILE = /\.(?:log|out|err)$/;
+/** Too long to be a count or a version, so it may be a name. */
+const LONG_NUMBER = /\d{10}|\d(?:[._-]\d{1,9}){4}/;
 const MOST_SEEN = 2000;
 
 /** Finds names in records and text, and decides how far each reaches. */
 export class Learner {
   /** Logs repeat themselves, so most matches were dealt with before. */
   private readonly seen = new Set<string>();
-  private readonly lines = new ShapeCache(this.readers());
+  private readonly lines = new ShapeCache(this.readers(false));
+  private generalLines?: ShapeCache;
 
   constructor(
     private readonly names: Names,
@@ -70,12 +73,14 @@ export class Learner {
       (rest) => rest,
     );
     readOwnerTables(text, (cell, column, id) => this.studyCell(cell, column, id));
-    this.lines.read(text);
+    if (this.names.isOverflowing) this.generalLines ??= new ShapeCache(this.readers(true));
+    (this.generalLines ?? this.lines).read(text);
     // Its keys are slices, which would keep the text alive.
     this.seen.clear();
   }
 
-  private readers(): LineReader[] {
+  /** `isGeneral`: a name in a path stands for its like, so a line with other digits has nothing to add. */
+  private readers(isGeneral: boolean): LineReader[] {
     const forms = FORMS.map(([kind, cue, ...patterns]) =>
       reader(cue, patterns, ([, ...values]) => {
         for (const value of values) if (value && this.isNew(`${kind} ${value}`)) this.learn(kind, value);
@@ -87,9 +92,10 @@ export class Learner {
       for (const value of values) if (kind && this.isNew(`${kind} ${value}`)) this.learn(kind, value);
       return values.join('');
     });
+    const learntFrom = (text: string): string => (isGeneral && !LONG_NUMBER.test(text) ? '' : text);
     const path = (text: string): string => {
       if (this.isNew(text)) this.learnPath(text, false);
-      return text;
+      return learntFrom(text);
     };
     return [
       ...forms,
@@ -102,7 +108,7 @@ export class Learner {
       reader(/:\/\//, [WEB_ADDRESS], ([, host = '', text = '']) => (PUBLIC_HOST.test(host) ? '' : path(text))),
       reader(DATA_EXTENSION, [DATA_FILE], ([file, stem = '']) => {
         if (this.isNew(file)) this.learnFile(stem);
-        return stem;
+        return learntFrom(stem);
       }),
     ];
   }

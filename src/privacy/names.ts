@@ -1,7 +1,7 @@
 import type { IdentityKind } from '../model/evidence.js';
 import { copyOf } from '../model/memo.js';
 import type { OrdinaryWords } from './ordinary-words.js';
-import { Overflow } from './overflow.js';
+import { NUMBER, Overflow } from './overflow.js';
 import { isInWord, WordSieve, wordEnd } from './words.js';
 
 export type NameKind = Exclude<IdentityKind, 'path'> | 'address' | 'email' | 'dir' | 'data';
@@ -26,8 +26,6 @@ const LONGEST_NAME = 256;
 /** Past this many of one kind, or of all, names go to the overflow. A log may list a huge data set. */
 const MOST_OF_A_KIND = 10_000;
 const MOST_NAMES = 40_000;
-const OVERFLOWED: Name = { kind: 'data', reach: 'anywhere' };
-const OVERFLOWED_IN_PATH: Name = { kind: 'data', reach: 'path' };
 
 /** The names to replace, and the one placeholder of each. Placeholders count up in the order of first use. */
 export class Names {
@@ -48,6 +46,11 @@ export class Names {
 
   constructor(private readonly ordinary: OrdinaryWords) {}
 
+  /** From then on, a name in a path stands for all that differ from it only in their digits. */
+  get isOverflowing(): boolean {
+    return this.overflow !== undefined;
+  }
+
   get(value: string): Name | undefined {
     return this.names.get(value);
   }
@@ -57,19 +60,20 @@ export class Names {
     const word = value.slice(0, wordEnd(value, 0));
     if (!word || value.length > LONGEST_NAME || value.includes('\n')) return;
     const known = this.names.get(value);
-    if (known) {
+    if (!known) this.firstWords.add(word);
+    else {
       if (REACH_ORDER.indexOf(name.reach) > REACH_ORDER.indexOf(known.reach)) known.reach = name.reach;
-      if (known.kind === 'dir' || known.kind === 'data') known.kind = name.kind;
-      return;
+      if (isOfAPath(known)) known.kind = name.kind;
     }
-    this.firstWords.add(word);
     const size = this.sizes.get(name.kind) ?? 0;
-    if (size >= MOST_OF_A_KIND || this.names.size >= MOST_NAMES) {
+    const isFull = !known && (size >= MOST_OF_A_KIND || this.names.size >= MOST_NAMES);
+    if (isFull || (this.overflow && isOfAPath(name))) {
       this.overflow ??= new Overflow(this.names.keys());
       this.overflowLengths[value.length] = 1;
-      if (this.overflow.add(name.reach === 'anywhere' ? value : `/${value}`)) this.count('data');
+      this.overflow.add(value, name.reach !== 'anywhere');
       return;
     }
+    if (known) return;
     this.sizes.set(name.kind, size + 1);
     const own = copyOf(value);
     this.names.set(own, { ...name, sameAs: name.sameAs && copyOf(name.sameAs) });
@@ -103,8 +107,9 @@ export class Names {
       if (text.charCodeAt(end - 1) < 32) break;
       if (!this.overflowLengths[end - start] || !endsWord(text, end)) continue;
       const value = text.slice(start, end);
-      const name = this.overflow.has(value) ? OVERFLOWED : this.overflow.has(`/${value}`) && OVERFLOWED_IN_PATH;
-      if (name && !this.ordinary.has(value) && reaches(name, text, start, end)) longest = value;
+      const reach = this.overflow.reachOf(value);
+      const isName = reach && (NUMBER.test(value) || !this.ordinary.has(value));
+      if (isName && reaches({ kind: 'data', reach }, text, start, end)) longest = value;
     }
     return longest;
   }
@@ -122,7 +127,11 @@ export class Names {
 
   placeholderOf(value: string): string {
     const name = this.names.get(value);
-    if (!name) return `data-${this.overflow?.digitsOf(value)}`;
+    if (!name) {
+      const { digits, isNew } = (this.overflow as Overflow).number(value);
+      if (isNew) this.count('data');
+      return `data-${digits}`;
+    }
     const { kind, sameAs } = name;
     if (sameAs !== undefined && sameAs !== value && this.names.has(sameAs)) return this.placeholderOf(sameAs);
     return this.placeholders.get(value) ?? this.issue(copyOf(value), kind);
@@ -149,6 +158,8 @@ export class Names {
     this.counts[kind] = (this.counts[kind] ?? 0) + 1;
   }
 }
+
+const isOfAPath = ({ kind }: Name): boolean => kind === 'dir' || kind === 'data';
 
 function endsWord(text: string, end: number): boolean {
   return end >= text.length || !isInWord(text.charCodeAt(end));

@@ -1,14 +1,20 @@
 import { createHash } from 'node:crypto';
+import { withoutDigit } from './words.js';
 
 /** 64 MB, of which the system provides only the pages that are touched. It holds 30 million names well. */
 const WORDS = 1 << 24;
 /** A name's bits lie in one line of the processor's cache. */
 const WORDS_PER_LINE = 16;
 const BITS_PER_NAME = 8;
+/** The sets that share the filter. */
+const [ANYWHERE, IN_PATHS, NUMBERED] = [0, 1, 2];
+/** It stands only for itself, or a log's counts and ids would go with it. */
+export const NUMBER = /^[\d._-]+$/;
 
 /**
  * The names of a log that has too many to keep, as a Bloom filter of fixed size. It never forgets a name.
- * Very rarely it takes another word for one, which is then replaced too.
+ * Very rarely it takes another word for one, which is then replaced too. A name stands for all that differ from it
+ * only in their digits.
  */
 export class Overflow {
   private readonly bits = new Int32Array(WORDS);
@@ -24,26 +30,28 @@ export class Overflow {
     this.seeds = [digest.readInt32LE(0), digest.readInt32LE(4)];
   }
 
-  /** Whether the name is new. */
-  add(name: string): boolean {
-    return !this.probe(name, true);
+  add(name: string, isOnlyInPaths: boolean): void {
+    this.hash(name, !NUMBER.test(name));
+    this.probe(isOnlyInPaths ? IN_PATHS : ANYWHERE, true);
   }
 
-  has(name: string): boolean {
-    return this.probe(name, false);
+  reachOf(name: string): 'anywhere' | 'path' | undefined {
+    this.hash(name, !NUMBER.test(name));
+    return this.probe(ANYWHERE, false) ? 'anywhere' : this.probe(IN_PATHS, false) ? 'path' : undefined;
   }
 
-  /** The same for a name each time, and above any number that is counted out. */
-  digitsOf(name: string): string {
-    this.hash(name);
-    return `${1e7 + ((this.line >>> 0) % 9e7)}${1e6 + ((this.mix >>> 0) % 9e6)}`;
+  /** The digits are the same for a name each time, and above any number that is counted out. */
+  number(name: string): { digits: string; isNew: boolean } {
+    this.hash(name, false);
+    const digits = `${1e7 + ((this.line >>> 0) % 9e7)}${1e6 + ((this.mix >>> 0) % 9e6)}`;
+    return { digits, isNew: !this.probe(NUMBERED, true) };
   }
 
-  private probe(name: string, isAdding: boolean): boolean {
-    this.hash(name);
+  /** Whether the name that was last hashed is in a set. */
+  private probe(set: number, isAdding: boolean): boolean {
     const first = (this.line & (WORDS / WORDS_PER_LINE - 1)) * WORDS_PER_LINE;
     let isKnown = true;
-    for (let left = BITS_PER_NAME, state = this.mix; left > 0; left--) {
+    for (let left = BITS_PER_NAME, state = this.mix + set; left > 0; left--) {
       state = scramble(state + this.line);
       const at = first + (state >>> 28);
       const bit = 1 << (state & 31);
@@ -55,11 +63,12 @@ export class Overflow {
     return isKnown;
   }
 
-  private hash(name: string): void {
+  private hash(name: string, byShape: boolean): void {
     let { 0: line, 1: mix } = this.seeds;
     for (let at = 0; at < name.length; at++) {
-      line = Math.imul(line ^ name.charCodeAt(at), 0x01000193);
-      mix = Math.imul(mix ^ name.charCodeAt(at), 0x5bd1e995) ^ (mix >>> 15);
+      const code = byShape ? withoutDigit(name.charCodeAt(at)) : name.charCodeAt(at);
+      line = Math.imul(line ^ code, 0x01000193);
+      mix = Math.imul(mix ^ code, 0x5bd1e995) ^ (mix >>> 15);
     }
     this.line = scramble(line);
     this.mix = scramble(mix);

@@ -1,3 +1,5 @@
+import { withoutDigit } from './words.js';
+
 const MOST_SHAPES = 100_000;
 const NONE: readonly LineReader[] = [];
 
@@ -16,14 +18,13 @@ export class ShapeCache {
   read(text: string): void {
     let [start, low, high] = [0, 0, 0];
     for (let at = 0; at <= text.length; at++) {
-      let code = at < text.length ? text.charCodeAt(at) : 10;
+      const code = at < text.length ? withoutDigit(text.charCodeAt(at)) : 10;
       if (code === 10 || code === 13) {
         if (at > start) this.readLine(text, start, at, (low >>> 0) * 2 ** 20 + (high >>> 12));
         start = at + 1;
         low = high = 0;
         continue;
       }
-      if ((code - 48) >>> 0 < 10) code = 48;
       low = Math.imul(low ^ code, 0x01000193);
       high = (Math.imul(high, 0x5bd1e995) + code) ^ (high >>> 15);
     }

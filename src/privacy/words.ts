@@ -43,8 +43,12 @@ export class WordSieve {
   }
 }
 
+/** A character's code, with any digit made a 0. */
+export const withoutDigit = (code: number): number => ((code - 48) >>> 0 < 10 ? 48 : code);
+
+/** All digits count alike, so that a million numbered names do not fill the sieve. */
 function mixed(hash: number, code: number): number {
-  return Math.imul(hash ^ code, 0x9e3779b1);
+  return Math.imul(hash ^ withoutDigit(code), 0x9e3779b1);
 }
 
 /** After `\`, `%`, or the `[` of a colour code, which JSON writes `\u001b[`. */

@@ -11,7 +11,7 @@ export const isSure = (secrecy: Secrecy): boolean => secrecy === 'password' || s
 
 /** A secret's name holds one of these. */
 export const NAME_CUE =
-  /tok(?!eniz|(?:ens|s)?\/)|tkn|secret|pas[sw]|p(?:s?w(?:o?rd|d)?|at(?![hct])|sk|in(?![a-z])|epper|hrase)|ke[yk]|cred|auth|jwt|otp|mnemonic|bearer|cookie|sig(?![a-mo-z]|nal)|sess|salt|licen|webhook|sas(?![a-z])|hmac|[cx]srf|kennwort|(?<=[a-z][_.-]?)(?:seed|codes?(?![a-z]))|(?<![a-z])(?:sk|dek|snmp)(?![a-z])/gi;
+  /tok(?!eniz|(?:ens|s)?\/)|tkn|secret|pas[sw]|p(?:s?w(?:o?rd|d)?|at(?![hct])|sk|in(?![a-z])|epper|hrase)|ke[yk]|cred|auth|jwt|otp|mnemonic|bearer|cookie|sig(?![a-mo-z]|nal)|sess|salt|licen|webhook|sas(?![a-z])|hmac|[cx]srf|kennwort|seed(?<=[a-z][_.-]?seed)|code(?<=[a-z][_.-]?code)s?(?![a-z])|(?:sk|dek|snmp)(?![a-z])/gi;
 
 const WORD = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g;
 const PASSWORD = /pass?(?:wor[dt]|wd|phrase|code)|^(?:psw(?:o?rd|d)?|pwo?rd|passw|kennwort|seedphrase)$/;

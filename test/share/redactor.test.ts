@@ -132,6 +132,17 @@ describe('redaction by pattern', () => {
     expect(new Set(bare.filter((placeholder) => /^(?:dir|data)-\d+$/.test(placeholder))).size).toBe(ids.length);
   });
 
+  it('loses no name past that limit: not one beside a name that it kept, nor a number', () => {
+    const each = redactor();
+    const line = (user, at) => `/data/${user}/ZQ${at}x/${7_100_000_000 + at}/b sample=${3_000_000 + at} step ${at}`;
+    each.study(Array.from({ length: 11_000 }, (_, at) => line('wren12', at)).join('\n'));
+    const later = each.text(
+      [line('wren12', 11_001), line('wren47', 11_002), '/data/wren12/ZQ1x', '/data/wren58/ZQ2x'].join('\n'),
+    );
+    expect(later).not.toMatch(/wren|ZQ|71000|\b301100/);
+    expect(later).toMatch(/step 11001\n.*step 11002\n/);
+  });
+
   it.each([
     'The user must set the host name. Running on GPU 0 by default; built by gcc with -O2; owned by another process.',
     'sbatch: error: Invalid account or account/partition combination specified',

@@ -1,7 +1,7 @@
 import type { Naming } from '../../../model/evidence.js';
 import { isUuid, UUID } from '../workflow.js';
 
-const OWN_FOLDER = /^(?:call-.+|glob-[\da-f]+|-?\d+)$/;
+const OWN_FOLDER = /^(?:call-.+|glob-[\da-f]+)$/;
 /** A workflow's name starts those of its calls and inputs, such as `Align.bam`, which are not files. */
 const WORKFLOW_NAME = /"workflowName": ?"(\w{1,128})"/g;
 
@@ -10,7 +10,8 @@ export const naming: Naming = {
   isOwnFolder(parts, at) {
     const [above = '', part = '', below = ''] = [parts[at - 1], parts[at], parts[at + 1]];
     const isWorkflow = isUuid(below) && (isUuid(above) || /^(?:cromwell-executions|call-.+|shard-\d+)$/.test(above));
-    return isWorkflow || isUuid(part) || OWN_FOLDER.test(part);
+    const isInputs = above === 'inputs' && /^-?\d+$/.test(part);
+    return isWorkflow || isInputs || isUuid(part) || OWN_FOLDER.test(part);
   },
   ordinaryIn: (text) => Array.from(text.matchAll(WORKFLOW_NAME), ([, name = '']) => name),
   /** Terra names a workspace's bucket after its id. */
