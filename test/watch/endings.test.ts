@@ -69,6 +69,56 @@ describe('a fault', () => {
   });
 });
 
+describe('a restart that prints no work for minutes', () => {
+  const BANNER = 'Loading the model from base.pt\n';
+  const WORKER_FAILED =
+    'E0514 09:14:07.927000 5100 torch/distributed/elastic/multiprocessing/api.py:869] failed (exitcode: 1) local_rank: 0 (pid: 5201) of binary: /usr/bin/python\n';
+  const GIVES_UP = `torch.distributed.elastic.multiprocessing.errors.ChildFailedError:
+============================================================
+train.py FAILED
+------------------------------------------------------------
+Root Cause (first observed failure):
+[0]:
+  time      : 2026-05-14_09:14:07
+  host      : cn01
+  rank      : 0 (local_rank: 0)
+  exitcode  : 1 (pid: 5201)
+  error_file: <N/A>
+============================================================
+`;
+  async function died(opening, after) {
+    const watch = new Rehearsal();
+    watch.write(opening);
+    await watch.work(1, 6);
+    watch.write(traceback() + after);
+    return watch;
+  }
+
+  test.each([
+    ['it opens as before', `Job started on cn01\n${BANNER}`, BANNER],
+    ['its launcher has not given up', BANNER, WORKER_FAILED],
+    ['its command allows it', '+ torchrun --max-restarts=3 train.py\n', ''],
+  ])('is waited for where %s, but not for ever', async (_, opening, after) => {
+    const watch = await died(opening, after);
+    expect(await watch.wait(200, 10)).toBeUndefined();
+    expect(await watch.work(7, 30)).toBeUndefined();
+    expect((await (await died(opening, after)).wait(640, 20)).cause.summary).toContain('KeyError');
+  });
+
+  test('is waited for where a script says so', async () => {
+    expect(await (await died('', 'retrying\n')).wait(200, 10)).toBeUndefined();
+  });
+
+  test.each([
+    ['the launcher gives up', '+ torchrun --max-restarts=3 train.py\n', WORKER_FAILED + GIVES_UP],
+    ['none is allowed', '+ torchrun --max-restarts=0 train.py\n', ''],
+    ['only the date comes again', 'Thu May 14 09:00:01 UTC 2026\n', 'Thu May 14 09:14:07 UTC 2026\n'],
+    ['the second life dies too', `Job started on cn01\n${BANNER}`, BANNER + traceback().replace('label', 'text')],
+  ])('is not, where %s', async (_, opening, after) => {
+    expect((await (await died(opening, after)).wait(22)).outcome).toBe('failed');
+  });
+});
+
 describe('a silence', () => {
   test('far beyond the cadence is a hang, also in a log with no times', async () => {
     const watch = await underWay();

@@ -55,7 +55,7 @@ function ownMarks(marks: readonly ProgressMark[], { ranks }: Cause): ProgressMar
   return marks.filter(({ task, rank = task }) => rank === undefined || ranks.length === 0 || ranks.includes(rank));
 }
 
-function deathsIn(log: LogDigest): Observation[] {
+export function deathsIn(log: LogDigest): Observation[] {
   return [...log.events, ...eventsOfExits(log)].filter(isDeath);
 }
 

@@ -40,6 +40,11 @@ export class Vigil {
     return now >= (this.dueAt ?? Number.POSITIVE_INFINITY) ? { is: 'fatal' } : this.judgeSilence(judged, now);
   }
 
+  /** A restart is given as long as a silence is. */
+  canWaitForRestart(now: number): boolean {
+    return now < (this.dueAt ?? now) + this.leastSilence;
+  }
+
   private count(step: number | undefined, at: number): void {
     const { counted } = this;
     if (step === undefined || step === counted?.step) return;

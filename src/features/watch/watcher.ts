@@ -12,6 +12,7 @@ import { Answers } from './answers.js';
 import { Ending } from './ending.js';
 import { GrowingLogs } from './growing-logs.js';
 import { Look } from './look.js';
+import { expectsRestart } from './restart.js';
 import { statusOf } from './status.js';
 import { targetsNow } from './targets.js';
 import { TIMES } from './times.js';
@@ -45,7 +46,7 @@ export class Watcher {
     } catch (error) {
       return this.rideOut(error, look, now, mayFill || answers.outage() !== undefined);
     }
-    const findings = this.keepVigils(look, now);
+    const findings = await this.keepVigils(look, now);
     const isLive = answers.hasAny || look.commands.length > 0;
     if (this.ending.isCertain(analysis, look, { now, before: this.lookedAt, isLive, isFollowed: this.vigils.size > 0 }))
       return { report: await reportOf(analysis, look) };
@@ -84,7 +85,7 @@ export class Watcher {
     return { status, notBefore: nextRequestAt(context, now) };
   }
 
-  private keepVigils(look: Look, now: number): Map<string, Finding> {
+  private async keepVigils(look: Look, now: number): Promise<Map<string, Finding>> {
     const vigils = new Map<string, Vigil>();
     const findings = new Map<string, Finding>();
     for (const [label, judged] of look.judged) {
@@ -98,6 +99,7 @@ export class Watcher {
       const vigil = this.vigils.get(label) ?? new Vigil(written, this.leastSilence);
       vigils.set(label, vigil);
       const finding = vigil.note(judged, now);
+      if (finding?.is === 'fatal' && vigil.canWaitForRestart(now) && (await expectsRestart(judged, look))) continue;
       if (finding) findings.set(label, finding);
     }
     this.vigils = vigils;
