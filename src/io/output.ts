@@ -75,18 +75,28 @@ export async function writePrivately(
 ): Promise<void> {
   const file = new OutputFile(name, 0o600);
   const discard = (): void => file.discard();
-  // At once, since the process may end before the work unwinds.
-  signal?.addEventListener('abort', discard);
-  try {
+  return tidyingUp(discard, signal, async () => {
     for await (const part of parts) {
       signal?.throwIfAborted();
       file.write(part);
     }
     signal?.throwIfAborted();
     file.finish();
+  });
+}
+
+/** Tidies up after some work, or at once on an abort, since the process may end before the work unwinds. */
+export async function tidyingUp<Result>(
+  tidy: () => void,
+  signal: AbortSignal | undefined,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  signal?.addEventListener('abort', tidy);
+  try {
+    return await work();
   } finally {
-    signal?.removeEventListener('abort', discard);
-    discard();
+    signal?.removeEventListener('abort', tidy);
+    tidy();
   }
 }
 

@@ -3,7 +3,9 @@ import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { packTar } from 'modern-tar';
 import { describe, expect, test } from 'vitest';
+import { withContext } from '../../src/gather/context.js';
 import { collect, diagnose } from '../../src/index.js';
+import { readBytes } from '../../src/io/bytes.js';
 import { firstfault, scratchFolder } from '../support/cli.js';
 import { corpusCases } from '../support/corpus.js';
 import { steps, traceback } from '../support/engine.js';
@@ -33,6 +35,19 @@ describe('an archive is the folder that it holds', () => {
     const files = Object.fromEntries(names.map((name) => [`case/${name}`, fs.readFileSync(path.join(folder, name))]));
     const packed = await reportOn({ 'case.tar.gz': gzipSync(await tar(files)) }, 'case.tar.gz');
     expect(essence(packed)).toEqual(essence(await diagnose(folder, offline)));
+  });
+
+  test('one of its members can be named, and a large binary is read to its end', async () => {
+    const bulk = Buffer.alloc(33 << 20, 1).fill(2, 32 << 20);
+    const folder = scratchFolder({ 'a.tar': await tar({ 'a/bulk': bulk, 'a/1.log': FAILED, 'a/2.log': PASSED }) });
+    const outcomeOf = async (name) => (await diagnose(`${folder}/a.tar/${name}`, offline)).outcome;
+    expect([await outcomeOf('1.log'), await outcomeOf('a/2.log')]).toEqual(['failed', 'succeeded']);
+    await expect(outcomeOf('3.log')).rejects.toThrow(/a\.tar\/3\.log does not exist/);
+    const bytes = await withContext(offline, async (context) => {
+      const { files } = await context.inventory([`${folder}/a.tar/bulk`]);
+      return readBytes(await files[0].open(), 64 << 20);
+    });
+    expect(bytes.equals(bulk)).toBe(true);
   });
 
   test.each(['job.zip', 'job.tar.bz2'])('%s, named, found or piped', async (name) => {

@@ -55,6 +55,16 @@ describe.skipIf(!hasTorchLab())('a real core', () => {
     expect((await report([saved, '--offline'])).cause.summary).toBe(cause.summary);
   });
 
+  test('is read when it is compressed or in an archive, and leaves no copy', async () => {
+    const core = crash('is_stop_token(None)');
+    const [cwd, name, TMPDIR] = [path.dirname(core), path.basename(core), scratchFolder()];
+    execFileSync('sh', ['-c', `gzip -1k ${name} && tar cf case.tar ${name} sample.py`], { cwd });
+    for (const target of [`${name}.gz`, 'case.tar', `case.tar/${name}`]) {
+      const { stdout } = await firstfault([target], { cwd, env: { ...TORCH_ENV, TMPDIR } });
+      expect([stdout, fs.readdirSync(TMPDIR)]).toEqual([expect.stringContaining('SIGSEGV in is_stop_token'), []]);
+    }
+  });
+
   test('finds the program by itself, and looks past abort and the allocator', async () => {
     const { cause } = await report([crash('free_twice()', [])]);
     expect(cause.summary).toMatch(/^SIGABRT in free_twice \(libwords\.so\)/);

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isNamedLikeArchive } from '../../io/archives/opener.js';
-import { writePrivately } from '../../io/output.js';
+import { tidyingUp, writePrivately } from '../../io/output.js';
 import { errorCode, errorMessage, FirstfaultError } from '../../model/errors.js';
 import { printableLine } from '../../render/printable.js';
 
@@ -41,9 +41,7 @@ export async function writeFolder<Result>(
   const destination = path.resolve(folder);
   const draft = attempt(folder, () => fs.mkdtempSync(path.join(path.dirname(destination), '.firstfault-')));
   const discard = (): void => fs.rmSync(draft, { recursive: true, force: true });
-  // At once, since the process may end before the work unwinds.
-  signal?.addEventListener('abort', discard);
-  try {
+  return tidyingUp(discard, signal, async () => {
     const result = await fill(new FolderWriter(draft, folder, signal));
     signal?.throwIfAborted();
     checkDestination(folder);
@@ -52,10 +50,7 @@ export async function writeFolder<Result>(
       await writePrivately(folder, packFolder(draft, path.basename(destination).replace(PACKED, '')), signal);
     } else attempt(folder, () => fs.renameSync(draft, destination));
     return result;
-  } finally {
-    signal?.removeEventListener('abort', discard);
-    discard();
-  }
+  });
 }
 
 function attempt<Result>(folder: string, write: () => Result): Result {

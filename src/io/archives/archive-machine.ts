@@ -9,9 +9,13 @@ type Folder = Map<string, Folder | Member>;
 interface Mount {
   real: string;
   root: Folder;
+  /** The name of `root`, in an archive of one folder. */
+  top?: string;
   /** Of the archive, whose owner is its members' too. */
   facts: FileFacts;
   damage?: string;
+  /** The archive's own bytes, from which a large member is read again. */
+  open(options?: OpenOptions): Promise<ByteReader>;
 }
 
 /** A machine on which each archive that has been mounted is the folder that it holds. Nothing is unpacked to disk. */
@@ -21,13 +25,20 @@ export class ArchiveMachine implements Machine {
   constructor(private readonly machine: Machine) {}
 
   mount(file: string, real: string, facts: FileFacts, { members, damage }: Archive): void {
-    const mount = { real, root: treeOf(members), facts, damage };
+    const member = this.find(file)?.node;
+    const open: Mount['open'] = (options) =>
+      member && !(member instanceof Map) ? member.open() : this.machine.open(real, options);
+    const mount = { open, real, ...treeOf(members), facts, damage };
     this.mounts.set(path.resolve(file), mount).set(path.resolve(real), mount);
   }
 
   /** Why the archive mounted there was not read to its end. */
   damageOf(folder: string): string | undefined {
     return this.mounts.get(path.resolve(folder))?.damage;
+  }
+
+  isMember(file: string): boolean {
+    return this.find(file) !== undefined;
   }
 
   // These are fields, so that a guard can spread them.
@@ -55,6 +66,7 @@ export class ArchiveMachine implements Machine {
     const found = this.find(file);
     if (!found) return this.machine.open(file, options);
     const { mount, node } = found;
+    if (node === mount.root) return mount.open(options);
     if (node instanceof Map) throw systemError('EISDIR', `EISDIR: ${file}`);
     if ((options?.owner ?? mount.facts.uid) !== mount.facts.uid) throw systemError('EACCES', `EACCES: ${file}`);
     return node.open();
@@ -74,6 +86,8 @@ export class ArchiveMachine implements Machine {
       parts.unshift(path.basename(above));
     }
     const mount = this.mounts.get(above) as Mount;
+    // A person may name a member as the archive lists it.
+    if (parts[0] === mount.top && !mount.root.has(parts[0] ?? '')) parts.shift();
     let node: Folder | Member | undefined = mount.root;
     for (const part of parts) node = node instanceof Map ? node.get(part) : undefined;
     if (!node) throw systemError('ENOENT', `ENOENT: ${file}`);
@@ -82,7 +96,7 @@ export class ArchiveMachine implements Machine {
 }
 
 /** No name leads out of the tree. An archive of one folder is that folder. */
-function treeOf(members: Archive['members']): Folder {
+function treeOf(members: Archive['members']): Pick<Mount, 'root' | 'top'> {
   const root: Folder = new Map();
   for (const [name, member] of members) {
     const parts = name.split('/').filter((part) => !/^\.{0,2}$/.test(part));
@@ -98,6 +112,6 @@ function treeOf(members: Archive['members']): Folder {
     }
     folder.set(last, member);
   }
-  const [only] = root.values();
-  return root.size === 1 && only instanceof Map ? only : root;
+  const [[top, only] = []] = root;
+  return root.size === 1 && only instanceof Map ? { root: only, top } : { root };
 }

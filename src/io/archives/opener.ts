@@ -2,7 +2,6 @@ import { sum } from '../../model/collections.js';
 import { errorMessage, FirstfaultError } from '../../model/errors.js';
 import type { ByteSource } from '../../model/evidence.js';
 import { formatBytes } from '../../model/format.js';
-import { openUnpacked } from '../text.js';
 import type { Archive } from './archive.js';
 
 type Format = 'tar' | 'zip';
@@ -41,7 +40,7 @@ export class ArchiveOpener {
     if (this.spent > MOST_UNASKED_BYTES) throw refuse('too many archives came before it', alone);
     try {
       const read = format === 'tar' ? (await import('./tar.js')).readTar : (await import('./zip.js')).readZip;
-      const archive = await read(await openUnpacked(source), this.signal);
+      const archive = await read(source, this.signal);
       if (archive.damage && archive.members.size === 0) throw new Error(archive.damage);
       if (!isOnlyTarget) this.spent += LEAST_COST + sum([...archive.members.values()].map(({ size }) => size));
       return archive;

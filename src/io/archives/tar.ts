@@ -3,19 +3,20 @@ import { Readable } from 'node:stream';
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { createTarDecoder, type TarHeader } from 'modern-tar';
 import { errorMessage } from '../../model/errors.js';
-import type { ByteReader } from '../../model/evidence.js';
+import type { ByteReader, ByteSource } from '../../model/evidence.js';
 import { formatBytes, formatCount } from '../../model/format.js';
 import { chunkReader, chunksOf } from '../bytes.js';
 import { isBinary } from '../files/kinds.js';
-import { compressionOf } from '../text.js';
+import { compressionOf, openUnpacked } from '../text.js';
 import { type Archive, type Member, MOST_HELD_BYTES, MOST_MEMBERS } from './archive.js';
 
-/** A larger binary is a checkpoint or a data set, of which only the start is ever looked at. */
+/** A larger binary is a checkpoint or a data set, so only its start is held. A core is read again. */
 const LARGEST_BINARY = 32 << 20;
 const START_BYTES = 256 << 10;
 
 /** A tar can only be read from its start, so it is read once. What comes before any damage is kept. */
-export async function readTar(reader: ByteReader, signal?: AbortSignal): Promise<Archive> {
+export async function readTar(source: ByteSource, signal?: AbortSignal): Promise<Archive> {
+  const reader = await openUnpacked(source);
   const members = new Map<string, Member>();
   const links = new Map<string, string>();
   let damage: string | undefined;
@@ -29,7 +30,7 @@ export async function readTar(reader: ByteReader, signal?: AbortSignal): Promise
     }
   }
   async function hold({ name, size, mtime }: TarHeader, body: AsyncIterable<Uint8Array>): Promise<void> {
-    const member = new HeldMember(size, mtime?.getTime() ?? 0);
+    const member = new HeldMember(size, mtime?.getTime() ?? 0, (from) => readAgain(source, name, from));
     members.set(path.posix.normalize(name), member);
     for await (const chunk of body) {
       signal?.throwIfAborted();
@@ -37,9 +38,8 @@ export async function readTar(reader: ByteReader, signal?: AbortSignal): Promise
       if (heldBytes > MOST_HELD_BYTES) throw new Error(`it takes over ${formatBytes(MOST_HELD_BYTES)} of memory`);
     }
   }
-  const bytes = Readable.toWeb(Readable.from(input(), { highWaterMark: 1 })) as ReadableStream<Uint8Array>;
   try {
-    for await (const { header, body } of bytes.pipeThrough(createTarDecoder({ strict: true }))) {
+    for await (const { header, body } of entriesOf(input())) {
       const { type, name, linkname = '' } = header;
       if (members.size + links.size >= MOST_MEMBERS)
         throw new Error(`it holds over ${formatCount(MOST_MEMBERS)} files`);
@@ -53,6 +53,27 @@ export async function readTar(reader: ByteReader, signal?: AbortSignal): Promise
   }
   for (const [name, target] of links) members.set(name, members.get(target) ?? LEADS_NOWHERE);
   return { members, damage };
+}
+
+function entriesOf(chunks: AsyncIterable<Uint8Array>) {
+  const bytes = Readable.toWeb(Readable.from(chunks, { highWaterMark: 1 })) as ReadableStream<Uint8Array>;
+  return bytes.pipeThrough(createTarDecoder({ strict: true }));
+}
+
+/** A member's bytes from an offset on. */
+async function* readAgain(source: ByteSource, name: string, from: number): AsyncGenerator<Uint8Array> {
+  let passed = 0;
+  for await (const { header, body } of entriesOf(chunksOf(await openUnpacked(source)))) {
+    if (header.name !== name) {
+      await body.cancel();
+      continue;
+    }
+    for await (const chunk of body) {
+      yield chunk.subarray(Math.max(0, from - passed));
+      passed += chunk.length;
+    }
+    return;
+  }
 }
 
 const LEADS_NOWHERE: Member = {
@@ -69,6 +90,7 @@ class HeldMember implements Member {
   constructor(
     readonly size: number,
     readonly modified: number,
+    private readonly rest: (from: number) => AsyncIterable<Uint8Array>,
   ) {}
 
   /** Returns how much more memory it takes. */
@@ -87,8 +109,10 @@ class HeldMember implements Member {
     return chunkReader(this.chunks());
   }
 
-  private *chunks(): Generator<Uint8Array> {
+  private async *chunks(): AsyncGenerator<Uint8Array> {
     for (const packed of this.packed) yield inflateRawSync(packed);
-    if (this.held < this.size) throw new Error('only its start could be taken from the archive');
+    if (this.held >= this.size) return;
+    if (this.wanted !== START_BYTES) throw new Error('only its start could be taken from the archive');
+    yield* this.rest(this.held);
   }
 }

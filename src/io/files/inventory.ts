@@ -81,6 +81,7 @@ class InventoryTaker {
       facts = await machine.stat(target);
     } catch (error) {
       if (errorCode(error) === 'ENOENT' && GLOB.test(target)) return this.addGlob(target);
+      if (errorCode(error) === 'ENOTDIR' && (await this.mountAbove(target))) return this.addTarget(target);
       throw error;
     }
     const real = await confine(machine, target, roots);
@@ -88,6 +89,19 @@ class InventoryTaker {
     if (facts.type !== 'file') return this.addPipe(target, target, await machine.open(real));
     const open = () => machine.open(real, { isRegular: true });
     await this.add({ name: target, size: facts.size, open }, target, facts);
+  }
+
+  /** For a member that is named, as `case.tar.gz/core` is. */
+  private async mountAbove(target: string): Promise<boolean> {
+    const { machine } = this.options;
+    const parts = target.split(path.sep);
+    for (let length = 1; length < parts.length; length++) {
+      const above = parts.slice(0, length).join(path.sep);
+      if (!isNamedLikeArchive(above) || (await machine.stat(above)).type !== 'file') continue;
+      await takeInventory([above], this.options);
+      return machine.isMember(above);
+    }
+    return false;
   }
 
   private addPipe(name: string, target: string, pipe: ByteReader): Promise<void> {

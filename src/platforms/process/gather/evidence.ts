@@ -89,13 +89,24 @@ function addStacks(found: readonly (StackDump | Crash)[], file: EvidenceFile, ev
 }
 
 async function readCore(file: EvidenceFile, evidence: ProcessEvidence, context: Context): Promise<void> {
-  if (file.path === '-' || compressionOf(await readBytes(await file.open(), 8))) {
-    throw new FirstfaultError(
-      'no-evidence',
-      `${file.name} is a packed or piped core, which gdb cannot open; unpack it into a file first.`,
-    );
-  }
-  const core = path.isAbsolute(file.path) ? file.path : `./${file.path}`;
+  const { machine, options } = context;
+  const isOnDisk = file.size !== undefined && !machine.isMember(file.path);
+  if (isOnDisk && !compressionOf(await readBytes(await file.open(), 8)))
+    return readCoreAt(path.isAbsolute(file.path) ? file.path : `./${file.path}`, file, evidence, context);
+  if (options.ssh !== undefined)
+    throw new FirstfaultError('no-evidence', `${file.name} is a packed core; unpack it on ${options.ssh} first.`);
+  // Without gdb there is no use for a copy.
+  if (options.offline) return readCoreAt(file.path, file, evidence, context);
+  const { withUnpackedCopy } = await import('../../../io/unpacked-copy.js');
+  return withUnpackedCopy(file, options.signal, (copy) => readCoreAt(copy, file, evidence, context));
+}
+
+async function readCoreAt(
+  core: string,
+  file: EvidenceFile,
+  evidence: ProcessEvidence,
+  context: Context,
+): Promise<void> {
   const mapped = parseMappings((await context.run(mappingsQuery(core))).stdout);
   const folders = new Set(mapped.map((each) => path.dirname(each)));
   const result = await context.run(backtraceQuery(core, await findExecutable(mapped[0], context), [...folders]));
