@@ -9,7 +9,7 @@ const CAPITALISED = String.raw`[A-Z\u00c0-\u00de\u0100-\u042f][${LETTER}'.-]{0,3
 const FULL_NAME = `(${CAPITALISED}(?:,? (?:(?:van|von|der?|da|di|del|la|bin|al) ){0,2}${CAPITALISED}){1,3})`;
 const HOST = String.raw`([a-z][\w.-]{0,127}(?:\[[\d,-]{1,4096}\])?(?:,[a-z][\w.-]{0,127}(?:\[[\d,-]{1,4096}\])?){0,512})`;
 /** A host where nothing but its place says that it is one, so it must look like one. */
-const NUMBERED_HOST = String.raw`(?!(?:cuda|gpu|cpu|rank|device|port|line|step|epoch|eth|ib|mlx|chr)[_-]?\d{1,5}\b(?<!gpu-?\d{2,5})|x86|sha\d)([a-z][a-z_-]{0,40}\d[\w.-]{0,100})`;
+const NUMBERED_HOST = String.raw`(?!(?:cuda|gpu|cpu|rank|device|port|line|step|epoch|eth|ib|mlx|chr)[_-]?\d{1,5}\b(?<!gpu-?\d{2,5}|cpu-?\d{3,5})|x86|sha\d)([a-z][a-z_-]{0,40}\d[\w.-]{0,100})`;
 const DONE =
   '(?:[Ss]tarted|[Ss]ubmitted|[Ll]aunched|[Ee]xecut(?:ed|ing)|[Rr]un(?:ning)?|[Oo]wned|[Cc]ancell?ed|CANCELLED|[Bb]uilt|[Cc]ompiled|[Rr]equested|[Ll]ocked|[Mm]odified|[Tt]riggered|[Ff]inished)';
 
@@ -41,6 +41,7 @@ export const FORMS: readonly Form[] = [
     /(?:account|project|allocation) /,
     r`\b(?:account|project|allocation) ([A-Za-z][\w-]{0,40}\d[\w-]{0,40})`,
   ],
+  ['account', /\/projects?\/\d/, r`/projects?/(\d{5}[\d_]{0,20})/`],
   // `id`, `ls -l`, `stat` and /etc/passwd.
   [
     'user',
@@ -109,6 +110,13 @@ export const FORMS: readonly Form[] = [
     r`\[${NUMBERED_HOST}:\d{2,8} {0,4}[\]:]|^${NUMBERED_HOST}: (?:\[rank|Traceback|\[\d{4}-)|^ +<(?:\d+\*)?${NUMBERED_HOST}>$`,
     r`^[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d ([a-z][\w.-]{0,63}) [\w./-]{1,40}(?:\[\d+\])?: `,
   ],
+  // A name with a machine's number after `on`, and one before a path, as a mount or a build's stamp has it.
+  [
+    'host',
+    /on [a-z]|\d:\//,
+    r`\bon (?!gfx|sm_|cu\d|[a-z]*(?:net|cifar))(?=[a-z][a-z-]{0,40}(?:\d{3}|\d+[a-z-]\d))${NUMBERED_HOST}(?<!\.\w+)(?![\w./-]*[\w/])`,
+    r`(?<![\w./:-])${NUMBERED_HOST}:/(?!/)`,
+  ],
   [
     'host',
     /node '|[Jj]ob|JOB/,
@@ -121,8 +129,8 @@ export const FORMS: readonly Form[] = [
   ],
   [
     'host',
-    /\.(?:edu|gov|internal|lan|corp|ac|com|org|de|ch|fr|uk|ca|nl|se|fi|es|eu|jp|cn|au|net|io|local|localdomain|cluster)(?![\w(-])/,
-    /(?<![\w.-])(?!(?:org|com|java|edu|self)\.)((?:[a-z\d-]{1,63}\.){1,8}(?:edu|gov|internal|lan|corp|(?:ac|edu|gov)\.[a-z]{2})|(?:[a-z\d-]{1,63}\.){2,8}(?:com|org|de|ch|fr|uk|ca|nl|se|fi|es|eu|jp|cn|au)|[a-z-]{1,40}\d[a-z\d-]{0,40}\.(?:[a-z\d-]{1,63}\.){0,6}(?:net|io|local|localdomain|cluster))(?![\w(-]|\.\w)/g,
+    /\.(?:edu|gov|internal|lan|corp|ac|com|org|de|ch|fr|uk|ca|nl|se|fi|es|eu|jp|cn|au|it|no|dk|be|cz|kr|nz|sg|tw|il|ie|za|hk|net|io|local|localdomain|cluster)(?![\w(-])/,
+    /(?<![\w-]|(?<!\b\d{3,10})\.)(?!(?:org|com|java|edu|self|\d{3,10})\.)((?:[a-z\d-]{1,63}\.){1,8}(?:edu|gov|internal|lan|corp|(?:ac|edu|gov)\.[a-z]{2})|(?:[a-z\d-]{1,63}\.){2,8}(?:com|org|de|ch|fr|uk|ca|nl|se|fi|es|eu|jp|cn|au|it|no|dk|be|cz|kr|nz|sg|tw|il|ie|za|hk)|[a-z-]{1,40}\d[a-z\d-]{0,40}\.(?:[a-z\d-]{1,63}\.){0,6}(?:net|io|local|localdomain|cluster))(?![\w(-]|\.\w)/g,
   ],
   [
     'address',
@@ -135,6 +143,9 @@ export const FORMS: readonly Form[] = [
     /[\da-f]::[\da-f]|(?::[\da-f]{1,4}){5}/i,
     /(?<![\w:])((?:[\da-f]{1,4}:){7}[\da-f]{1,4}|[23f][\da-f]{3}(?::[\da-f]{1,4}){0,5}::(?:[\da-f]{1,4}:){0,5}[\da-f]{1,4}|(?:[\da-f]{2}:){5}[\da-f]{2})(?![\w:])/gi,
   ],
+  // Gaussian's archive entry.
+  ['host', /GINC-/, r`\\GINC-([A-Z][\w.-]{1,63})\\`],
+  ['user', /GINC-/, r`\\([A-Z][\w.-]{1,63})\\\d\d-[A-Z][a-z]{2}-\d{4}\\`],
   ['account', SUBMITS, directive('AP')],
   ['partition', SUBMITS, directive('pq')],
   ['job', SUBMITS, directive('JN')],

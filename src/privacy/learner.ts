@@ -135,7 +135,7 @@ export class Learner {
   private add(kind: NameKind, value: string, sameAs?: string): void {
     const isDistinct =
       kind === 'address' || /^\d{7,}$/.test(value) || (!this.ordinary.has(value) && /.{3}|\d/.test(value));
-    this.names.add(value, { kind, reach: isDistinct ? 'anywhere' : /^\d+$/.test(value) ? 'path' : 'field', sameAs });
+    this.names.add(value, { kind, reach: isDistinct ? 'anywhere' : /^[\d_]+$/.test(value) ? 'path' : 'field', sameAs });
   }
 
   private learnHost(host: string): void {

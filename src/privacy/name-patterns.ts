@@ -19,7 +19,7 @@ export const WEB_ADDRESS =
 
 /** An absolute path, or an object in a bucket. */
 export const PATH = new RegExp(
-  String.raw`(?:\b(?:gs|s3a?|az|oss|file):/|(?<![${LETTER}\w.:/<>)\]}*-])(?:~|\.{1,2})?|(?<=\\n|\w:(?!//)|\[\d{1,2}m|-[IL]))(?:/{1,2}[${LETTER}\w.+@%=~-]{1,255}){2,64}`,
+  String.raw`(?:\b(?:gs|s3a?|az|oss|file):/|(?<![${LETTER}\w.:/>)\]}*-])(?:~|\.{1,2})?|(?<=\\n|\w/|\w:(?!//)|\[\d{1,2}m|-[IL]))(?:/{1,2}[${LETTER}\w.+@%=~-]{1,255}){2,64}`,
   'g',
 );
 

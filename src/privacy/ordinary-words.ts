@@ -21,12 +21,12 @@ const EVERYDAY_WORDS = `
   scripts share software spool src storage submissions temp tmp tools users utils venv workspace
   assets constants cursor docs execute exports mail media merged programs singularity snap softwares wiki
   csrc modulefiles proj refs srv third_party
-  com org net java javax scala python python3 numpy np pd torch x86_64 aarch64 b37 hg19 hg38 grch37 grch38 mm10 mm39
+  netrc github gitlab com org net java javax scala python python3 numpy np pd torch x86_64 aarch64 b37 hg19 hg38 grch37 grch38 mm10 mm39
   homo_sapiens_assembly19 homo_sapiens_assembly38`;
 
 /** Numbered things whose number says nothing of their owner. */
 const COUNTED = new RegExp(
-  String.raw`^(?:attempt|shard|checkpoint|ckpt|(?:global_)?step|epoch|iter|rank|processor|python|cuda|job|${anyPlatforms('scheduler')}|chr|v)?[-_]?\d{1,9}(?:[._-]\d{1,9}){0,3}$`,
+  String.raw`^(?:attempt|shard|checkpoint|ckpt|(?:global_)?step|epoch|iter|rank|processor|python|cuda|job|${anyPlatforms('scheduler')}|chr|v(?!\d{3}$))?[-_]?\d{1,9}(?:[._-]\d{1,9}){0,3}$`,
 );
 const PLATFORMS_OWN = new RegExp(`^${anyPlatforms('ordinaryName')}$`);
 

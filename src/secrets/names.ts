@@ -47,6 +47,8 @@ const ABOUT = anyOf(`file files path dir directory folder name names type kind l
 
 /** Reads a name by its words, in any case and with any prefix or suffix. */
 export const secrecyOf = memoised((name): Secrecy | undefined => {
+  // A program, as a stack names it before an address: `pw.x`.
+  if (/\.(?:x|exe|so)$/.test(name)) return undefined;
   const words = (name.match(WORD) ?? []).map((word) => word.toLowerCase());
   const isVariable = !/[a-z]/.test(name);
   const readings = words.map((word, at): Secrecy | undefined => {

@@ -69,7 +69,7 @@ const PLACEHOLDER = /^(?:\$[{(].*|\$[a-z_]+\d?|~?\{.*\}|<.*>|\[[a-z _]*\]|%(?:\(
 const LOCATION = /^(?:~|\.{0,2}|\$\w+)\/\.?[a-z][a-z_-]+\d{0,2}(?:\/|$)|^\w+:\/\/|\.(?:json|txt|pem|ya?ml|env|key)$/;
 /** As a traceback's source line has them: a call, a look-up or an attribute. */
 const EXPRESSION =
-  /^(?:[a-z_][a-z_.]*(?:[([](?:$|["')]|[a-z_.]+\W*$))|(?:os|self|args?|opts?|config|cfg|settings)\.\w)/i;
+  /^(?:[a-z_][a-z_.]*(?:[([](?:$|["')]|[a-z_.]+\W*$))|[a-z_]+(?:\.[a-z_]+)+\([a-z_]+[.,([]|(?:os|self|args?|opts?|config|cfg|settings)\.\w)/i;
 
 /** What `tok=` holds in a training run: a count, a tokenizer or a token. */
 const OF_A_MODEL =

@@ -152,6 +152,8 @@ describe('masking secrets', () => {
     'tok/s=18432.7 tok=512 tok=1.25B tok=123456789012 tok=4096/8192 toks=65536 tok_per_sec=1.2e4 TOK=moses',
     'tok=cl100k_base tok=llama3 tok=Qwen2TokenizerFast tok=meta-llama/Llama-2-7b token=151643 token=<|im_end|>',
     'exit_code=137 error_code=E1234x status_code: 403 trust_remote_code=True sk=1.5.2 pin_memory=True',
+    'pw.x               0000000000A1B2C3  Unknown               Unknown  Unknown',
+    '    picked_token = torch.tensor(best.indices[0]).to(device)',
     'Invalid token: expired',
     '    token = torch.multinomial(probs, 1)',
     "KeyError: 'HF_TOKEN'",
