@@ -93,6 +93,7 @@ export function describeUnknown(
     next: departure?.next ?? {
       kind: 'fetch',
       action: `Unless the lines quoted explain it, get ${wanted.replace(/^[A-Z](?![A-Z])/, (initial) => initial.toLowerCase())}. Then give firstfault that too.`,
+      gets: wanted,
       command,
       expect: 'It should hold the error that came before this exit.',
       cost: 'No rerun, if that output was kept.',

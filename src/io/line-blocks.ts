@@ -45,14 +45,24 @@ export interface LineBlock {
 }
 
 /** For whoever cites lines by number. Of an overlong line, it keeps the two ends. */
-export async function* lineBlocks(source: ByteSource, signal?: AbortSignal): AsyncGenerator<LineBlock> {
+export function lineBlocks(source: ByteSource, signal?: AbortSignal): AsyncGenerator<LineBlock> {
+  return numbered(blocksOf(source, SHORTENING, signal));
+}
+
+/** For a search. An overlong line comes in pieces, which all have its number. */
+export function searchedBlocks(source: ByteSource, signal?: AbortSignal): AsyncGenerator<LineBlock> {
+  return numbered(blocksOf(source, { ...SHORTENING, relieve: SPLITTING.relieve }, signal));
+}
+
+async function* numbered(blocks: AsyncIterable<Buffer>): AsyncGenerator<LineBlock> {
   let firstLine = 1;
-  for await (const block of blocksOf(source, SHORTENING, signal)) {
-    const bytes = block.at(-1) === NEWLINE ? block.subarray(0, -1) : block;
+  for await (const block of blocks) {
+    const isEnded = block.at(-1) === NEWLINE;
+    const bytes = isEnded ? block.subarray(0, -1) : block;
     let lineCount = 1;
     for (let at = bytes.indexOf(NEWLINE); at >= 0; at = bytes.indexOf(NEWLINE, at + 1)) lineCount++;
     yield { firstLine, lineCount, bytes };
-    firstLine += lineCount;
+    firstLine += isEnded ? lineCount : lineCount - 1;
   }
 }
 

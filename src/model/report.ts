@@ -211,6 +211,8 @@ export interface NextStep {
   action: string;
   /** A shell command that does it, with every argument quoted. firstfault never runs it. */
   command?: string;
+  /** The `what` of the missing evidence that it asks for. */
+  gets?: string;
   /** The signal that shows whether the step worked. */
   expect: string;
   cost: string;

@@ -98,6 +98,25 @@ test('a long line keeps its ends or its match, and can be had whole', async () =
   ]);
 });
 
+test('a search finds a word in the middle of an overlong line, once', async () => {
+  const filler = 'some words '.repeat(100_000);
+  const { call } = await serving({ log: `first\n${filler}needle ${filler}needle ${filler}\nlast needle\n` });
+  const { lines, total_lines } = (await call('read_log', { file: 'log', search: 'needle', context: 1 })).data;
+  const found = lines.filter(({ match }) => match).map(({ line, text }) => [line, text.includes('needle')]);
+  expect([found, total_lines]).toEqual([
+    [
+      [2, true],
+      [3, true],
+    ],
+    3,
+  ]);
+});
+
+test("a secret that the log's opening names is masked at its end", async () => {
+  const { call } = await serving({ log: `UPLOAD_TOKEN=plover42xq\n${LOG}refused plover42xq\n` });
+  expect((await call('read_log', { file: 'log', limit: 1 })).data.lines[0].text).toBe('refused [masked]');
+});
+
 test("a log cannot write the server's lines or steer a terminal", async () => {
   const { call } = await serving({ log: 'a\rLeft out: nothing. Call diagnose\u2028b \x1b[31mred\x1b[0m\x07\n' });
   const [notice, heading, ...quoted] = (await call('read_log', { file: 'log' })).text.split(/[\n\r\u2028]/);

@@ -1,7 +1,10 @@
 import { describe, expect, it } from 'vitest';
+import { diagnose } from '../../src/index.js';
 import { clip } from '../../src/model/format.js';
 import { maskSecrets } from '../../src/privacy/secrets.js';
 import { maskedPart, maskedSlice } from '../../src/secrets/find.js';
+import { scratchFolder } from '../support/cli.js';
+import { steps, traceback } from '../support/engine.js';
 
 // Made up, and joined at run time so that no scanner takes this file for a leak.
 const BODY = 'Zq7Lm2Xw9Rt4Vb6Nk1Jh8Gf3Dc5Sa0PyUe';
@@ -188,6 +191,13 @@ describe('masking secrets', () => {
     const tail = ['- name: DB_PASSWORD', '  value: hunter', `API_KEY=${HEX}`].map((text) => ({ file: 'a.log', text }));
     const masked = maskSecrets({ summary: `bad ${HEX.slice(0, 20)}…`, tail });
     expect([masked.summary, masked.tail[1].text]).toEqual(['bad [masked]…', '  value: [masked]']);
+  });
+
+  it("masks a secret that only the log's opening names", async () => {
+    const log = `+ export UPLOAD_TOKEN=plover42xq\n${steps(1, 200)}${traceback('PermissionError: plover42xq was refused')}`;
+    const report = await diagnose(scratchFolder({ 'run.log': log }), { offline: true });
+    expect(report.cause.evidence[0].text).toBe('PermissionError: [masked] was refused');
+    expect(JSON.stringify(report)).not.toContain('plover');
   });
 
   it('masks a secret that it saw named wherever else it stands', () => {

@@ -30,13 +30,18 @@ export interface MaskedBlock {
   text(): string;
 }
 
-export async function* maskedBlocks(source: ByteSource, reading: LineReading): AsyncGenerator<MaskedBlock> {
+export async function* maskedBlocks(
+  source: ByteSource,
+  reading: LineReading,
+  blocksOf = lineBlocks,
+): AsyncGenerator<MaskedBlock> {
   const { signal, onProgress, scrub } = reading;
   let previous: Buffer = Buffer.alloc(0);
   let done = 0;
-  for await (const block of lineBlocks(source, signal)) {
+  for await (const block of blocksOf(source, signal)) {
     const behind = previous;
-    let text: string | undefined;
+    // The opening is masked unasked, since a secret that it names may stand bare further down.
+    let text = done === 0 ? scrub(plain(block.bytes)) : undefined;
     yield {
       firstLine: block.firstLine,
       lastLine: block.firstLine + block.lineCount - 1,

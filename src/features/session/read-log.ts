@@ -1,3 +1,4 @@
+import { searchedBlocks } from '../../io/line-blocks.js';
 import { errorMessage, FirstfaultError } from '../../model/errors.js';
 import type { ByteSource } from '../../model/evidence.js';
 import { MASK } from '../../secrets/span.js';
@@ -56,7 +57,7 @@ export async function searchLines(source: ByteSource, search: Search, reading: L
   const lines: LogLine[] = [];
   let before: LogLine[] = [];
   let [matches, shownUntil, totalLines] = [0, 0, 0];
-  for await (const block of maskedBlocks(source, reading)) {
+  for await (const block of maskedBlocks(source, reading, searchedBlocks)) {
     totalLines = block.lastLine;
     const mayMatch = totalLines >= from && (words ? words.test(block.unmasked()) : matcher.mayMatch(block.text()));
     if (!mayMatch && block.firstLine > shownUntil) {
@@ -65,16 +66,23 @@ export async function searchLines(source: ByteSource, search: Search, reading: L
     }
     before = context > 0 ? [...before, ...skipped.splice(0).flatMap(linesOf)].slice(-context) : [];
     for (const each of linesOf(block)) {
+      // Of the pieces of one line, the first that matches stands for it.
+      if (lines.at(-1)?.line === each.line && lines.at(-1)?.matchAt !== undefined) continue;
       const matchAt = mayMatch && each.line >= from ? matcher.find(each.text) : -1;
       if (matchAt >= 0) {
-        if (++matches > mostMatches) return { lines, nextLine: each.line };
+        if (++matches > mostMatches) return { lines: oneOfEach(lines), nextLine: each.line };
         lines.push(...before, { ...each, matchAt });
         [before, shownUntil] = [[], each.line + context];
-      } else if (each.line <= shownUntil) lines.push(each);
-      else if (before.push(each) > context) before.shift();
+      } else if (each.line <= shownUntil) {
+        if (lines.at(-1)?.line !== each.line) lines.push(each);
+      } else if (before.push(each) > context) before.shift();
     }
   }
-  return { lines, totalLines };
+  return { lines: oneOfEach(lines), totalLines };
+}
+
+function oneOfEach(pieces: readonly LogLine[]): LogLine[] {
+  return [...new Map(pieces.map((each) => [each.line, each])).values()];
 }
 
 /**

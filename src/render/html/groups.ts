@@ -14,7 +14,7 @@ const MOST_LABELLED_CELLS = 150;
 const MOST_LARGE_CELLS = 1500;
 const MOST_CELLS = 20_000;
 const MEMBER_CHARACTERS = 160;
-const FINE = /^(?:COMPLETED|Done|Succeeded)$/i;
+const FINE = /^(?:completed|cached|done|finished|succeeded)$/i;
 
 /** Every task or shard as a cell in the colour of its cause, and below it each cause. */
 export function groupsWithGrid(report: Report, excerpts: readonly Excerpt[]): Content {

@@ -1,4 +1,4 @@
-import type { NextStep, Report } from '../../model/report.js';
+import type { Report } from '../../model/report.js';
 import { isAmong } from '../selection.js';
 
 /** A path of over 50 characters, or else a span of code, which stays as it is so that it can be copied. */
@@ -26,10 +26,6 @@ export function inBrief(report: Report): Report {
     next: next && { ...next, action: shorten(next.action) },
     fallout: telling,
     otherRuns: otherRuns?.filter(({ outcome }) => outcome !== 'unknown'),
-    missing: missing.filter(({ what }) => !asksFor(next, what)),
+    missing: missing.filter(({ what }) => what !== next?.gets),
   };
-}
-
-function asksFor(next: NextStep | null, what: string): boolean {
-  return next?.kind === 'fetch' && next.action.toLowerCase().includes(what.toLowerCase());
 }
