@@ -18,13 +18,9 @@ export async function explainRule(id: string, options: RuleOptions = {}): Promis
   const rules = await listRules(options);
   const rule = rules.find((each) => each.id === id);
   if (rule) return rule;
-  const near = rules.filter((each) => id.split('/').some((part) => part !== '' && each.id.includes(part)));
-  const hint =
-    near.length > 0
-      ? `try ${near
-          .slice(0, 5)
-          .map((each) => each.id)
-          .join(', ')}, or `
-      : '';
+  const shared = (other: string): number => id.split('/').filter((part) => part !== '' && other.includes(part)).length;
+  const near = rules.map((each) => each.id).filter(shared);
+  const nearest = near.sort((a, b) => shared(b) - shared(a)).slice(0, 5);
+  const hint = near.length > 0 ? `try ${nearest.join(', ')}, or ` : '';
   throw new FirstfaultError('usage', `No rule has the id ${id}; ${hint}run \`firstfault rules\` for the list.`);
 }

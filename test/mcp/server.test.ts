@@ -75,6 +75,7 @@ describe('conventions', () => {
     expect(await refusal('diagnose', { target: 'run.log', max_tokens: 5 })).toMatch(/max_tokens.*600/s);
     expect(await refusal('diagnose', { target: 'run.log', group: 1 })).toMatch(/0 groups; leave group out/);
     expect(await refusal('explain_rule', { id: 'nccl/nothing' })).toMatch(/No rule has the id.*try nccl\//);
+    expect(await refusal('explain_rule', { id: 'torchrun/worker' })).toMatch(/try torchrun\/worker-exit/);
     expect((await call('diagnose', { target: 'run.log' })).data.cause.category).toBe('environment');
   });
 });

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { blankAnalysis } from '../../src/diagnosis/blank.js';
 import { renderReport } from '../../src/render/formats.js';
-import { html } from '../../src/render/html/markup.js';
+import { html, prose, textOf } from '../../src/render/html/markup.js';
 import { oomReport, range, scatterReport, trainingReport } from './reports.js';
 
 const page = (report) => renderReport(report, { format: 'html' });
@@ -9,6 +9,17 @@ const all = (text, pattern) => [...text.matchAll(pattern)].map((match) => match[
 const headings = async (report) => all(await page(report), /<h[12]>(.*?)<\/h/g);
 
 describe('the HTML report', () => {
+  it("makes code of a span, but keeps a program's own backticks", () => {
+    expect(textOf(prose("run `ls`: `a' and `b'"))).toBe('run <code>ls</code>: `a&#39; and `b&#39;');
+  });
+
+  it('does not colour a finished or cached member as one that failed', async () => {
+    const report = scatterReport([2]);
+    const grid = ['finished', 'cached', 'Aborted'].map((status) => ({ id: status, status, group: null }));
+    const text = await page({ ...report, details: { ...oomReport().details, grid } });
+    expect(all(text, /<i class="ungrouped" title="(\w+)/g)).toEqual(['Aborted']);
+  });
+
   it('has the verdict first, and only the pictures that the job has data for', async () => {
     expect(await headings(blankAnalysis({ kind: 'log', label: 'a.log' }, 'succeeded').report)).toEqual([
       'No fault found',

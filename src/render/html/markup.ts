@@ -20,7 +20,10 @@ export function textOf(content: Content): string {
   return printable(String(content)).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
+/** Not a program's own `quote', which would lose its backtick. */
+const CODE_SPAN = /(?<![\w`])`([^`\s][^`]*)`(?![\w`])/;
+
 /** A sentence in which `this` is code. */
 export function prose(text: string): Content {
-  return text.split(/`([^`]+)`/).map((part, index) => (index % 2 === 1 ? html`<code>${part}</code>` : part));
+  return text.split(CODE_SPAN).map((part, index) => (index % 2 === 1 ? html`<code>${part}</code>` : part));
 }
