@@ -55,7 +55,7 @@ function isWorthShowing({ event }: Sighting): boolean {
   if (event.role === 'noise')
     return (
       (event.handled === 'retried' && event.rule !== undefined) ||
-      /\b(?:error|fail(?:ed|ure)|fatal)\b/i.test(event.message)
+      /\b(?:error(?! message)|fail(?:ed|ure)|fatal)\b/i.test(event.message)
     );
   return !event.tentative;
 }
@@ -99,6 +99,8 @@ function restates({ event }: Sighting, { event: fault }: Sighting): boolean {
 function isRoutine(sighting: Sighting, fault: Sighting | undefined): boolean {
   const { event } = sighting;
   if (event.role === 'follow') return !isVictim(sighting) || event.frames.length === 0;
+  // A scheduler carries out its own ruling as it would a user's cancellation.
+  if (event.category === 'cancelled' && fault?.event.force === 'verdict') return true;
   if (isExit(event) || event.rule?.startsWith('exit/')) return true;
   if (fault && comesBefore(sighting, fault)) return true;
   return !isKnown(event) && event.frames.length === 0;

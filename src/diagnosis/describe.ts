@@ -96,8 +96,8 @@ function suspectsOf(own: Sighting[], effects: Sighting[], exit: Sighting | undef
   const [{ event }] = own as [Sighting];
   const direct = ranks.ofSightings(own);
   // A ruling on the whole job is no rank's doing, whichever noticed it first.
-  if (direct.length > 0 || event.lasting || (event.force === 'verdict' && OF_WHOLE_JOB.includes(event.category)))
-    return direct;
+  if (OF_WHOLE_JOB.includes(event.category) && (event.force === 'verdict' || event.witness === 'scheduler')) return [];
+  if (direct.length > 0 || event.lasting) return direct;
   const [effect] = effects;
   const isSameProcess = effect !== undefined && effect.event.force !== 'verdict' && effect.fate === own[0]?.fate;
   // Of many ranks' untagged errors, a launcher's report on a few ranks names only some, or others.

@@ -12,7 +12,7 @@ const SUBJECTS: Partial<Record<Category, [capture: string, form: RegExp]>> = {
   ],
   config: [
     'name',
-    /\s['"`]?(--[a-z][\w-]+)|\s('[^\s']{2,60}'|"[^\s"]{2,60}")(?!\w)|\b(?:[Rr]eceived|[Gg]ot):? ([^\s'"]{0,80}\w)\.?$|\b[Uu]nknown (?:\w+ ){0,4}(?:type|keyword|option|parameter):? (\w+)$/,
+    /\s['"`]?(--[a-z][\w-]+)|(?<!in thread)\s('[^\s']{2,60}'|"[^\s"]{2,60}")(?!\w)|\b(?:[Rr]eceived|[Gg]ot):? ([^\s'"]{0,80}\w)\.?$|\b[Uu]nknown (?:\w+ ){0,4}(?:(?:type|keyword|option|parameter):?|[a-z]+:) (\w+)$/,
   ],
 };
 

@@ -22,7 +22,7 @@ const HARMLESS = new RegExp(
   [
     String.raw`\berrors?(?:[ _-](?:rates?|norms?|bars?|estimates?|tolerance|correction|model|handl\w+|checking|threshold|analysis|function|file|log|path|count|summary))\b(?! not| does| is)`,
     String.raw`\berrors?\W{0,3}[=:]? +[-+]?\d*\.\d+(?:e[-+]?\d+)?(?![\w.])|\berrors? ?=|\berror code:? 0$`,
-    String.raw`\b(?:no|0|zero|without|std\.?|standard|rms|mean|max(?:imum)?|abs(?:olute)?|rel(?:ative)?|squared?|l2|total|estimated|on|train(?:ing)?|test)[ _-](?:fatal )?(?:errors?|fail(?:ures?|ed)|exceptions?)\b(?!: [a-z])`,
+    String.raw`\b(?:no|0|zero|without|std\.?|standard|rms|mean|median|average|max(?:imum)?|abs(?:olute)?|rel(?:ative)?|squared?|l2|total|estimated|on|train(?:ing)?|test)[ _-](?:fatal )?(?:errors?|fail(?:ures?|ed)|exceptions?)\b(?!: [a-z])`,
     String.raw`\b(?:errors?|fail(?:ed|ures?))[a-z _]{0,20}['"]?[:=] ?(?:0|none|false|null)\b(?![.:x]\w)`,
     String.raw`\b(?:errors?|failed|failures)\b[a-z ()]{0,40}[:=] *0$`,
     String.raw`^\W*errors? (?:on|between|vs\.?|for|of|after|is)\b[^:=]{0,60}?(?:[:=]| is)? *[-+]?(?:\d*\.\d+|\d+(?=e-|%))(?:e[-+]?\d+)? ?%?$`,

@@ -1,4 +1,4 @@
-export const [SIGINT, SIGABRT, SIGKILL, SIGTERM] = [2, 6, 9, 15];
+export const [SIGINT, SIGILL, SIGABRT, SIGBUS, SIGKILL, SIGTERM] = [2, 4, 6, 7, 9, 15];
 
 export interface Signal {
   /** As on Linux, where jobs run. */
@@ -12,9 +12,9 @@ export interface Signal {
 
 /** The signals that tell a kind of fault. */
 const SIGNALS: readonly Signal[] = [
-  { number: 4, name: 'SIGILL', words: /ILL|Illegal/i, rule: 'exit/crashed' },
+  { number: SIGILL, name: 'SIGILL', words: /ILL|Illegal/i, rule: 'exit/crashed' },
   { number: SIGABRT, name: 'SIGABRT', words: /ABRT|Abort/i, rule: 'exit/crashed' },
-  { number: 7, name: 'SIGBUS', words: /BUS/i, rule: 'exit/crashed' },
+  { number: SIGBUS, name: 'SIGBUS', words: /BUS/i, rule: 'exit/crashed' },
   { number: 8, name: 'SIGFPE', words: /FPE|Floating/i, rule: 'exit/crashed' },
   { number: SIGKILL, name: 'SIGKILL', words: /KILL/i, rule: 'exit/killed' },
   { number: 11, name: 'SIGSEGV', words: /SEGV|Segmentation/i, rule: 'exit/crashed' },

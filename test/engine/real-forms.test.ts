@@ -191,6 +191,8 @@ test.each([
   ['Error in library(loom) : there is no package called ‘loom’\n', /^Install loom /],
   ['dyld[7]: Library not loaded: @rpath/libloom.dylib\n', /this Mac/],
   ['Fatal error:\nThe number of ranks (6) is not a multiple of the number of simulations (4)\n', /is a multiple of/],
+  ['WARNING:torch.distributed.elastic.agent.server.api:Received 2 death signal, shutting down workers\n', /Ctrl-C/],
+  ['job.sh: line 4:  42 Bus error               python train.py\n', /dev.shm/],
   ['License checkout failed.\n', /Slurm's option/],
 ])('the next step for %j', async (log, action) => {
   expect((await reportOf(log)).next.action).toMatch(action);
@@ -294,4 +296,44 @@ test('a set-up script that is missing explains the command that it defines', asy
     'job.sh: line 5: /opt/etc/profile.d/conda.sh: No such file or directory\njob.sh: line 6: conda: command not found\n';
   const { cause } = await reportOf(setUp + traceback("ModuleNotFoundError: No module named 'loom'"));
   expect(cause.evidence[0].line).toBe(1);
+});
+
+describe('what a report says beside its cause', () => {
+  const CANCELLED = 'slurmstepd: error: *** JOB 7 ON n1 CANCELLED AT 2024-01-01T10:00:00 ***\n';
+
+  test("the cancellation that carries out Slurm's ruling is routine", async () => {
+    const { fallout } = await reportOf(
+      `slurmstepd: error: Job 7 exceeded memory limit (9 > 4), being killed\n${CANCELLED}`,
+    );
+    expect(fallout.map(({ routine }) => routine)).toEqual([true]);
+  });
+
+  test("the task that passes on a whole job's cancellation is not blamed", async () => {
+    expect((await reportOf(`0: warp\n1: weft\n0: ${CANCELLED}`)).cause.ranks).toEqual([]);
+  });
+
+  test('no command is promised where there is none', async () => {
+    const { next } = await reportOf('srun: error: n1: task 0: Out Of Memory\n');
+    expect([next.command, next.action.includes('command')]).toEqual([undefined, false]);
+  });
+
+  test("the end of Open MPI's backtrace is not a clue", async () => {
+    const log = '[n1:42] Signal: Segmentation fault (11)\nwarp\n[n1:42] *** End of error message ***\n';
+    expect((await reportOf(log)).ruledOut).toEqual([]);
+  });
+
+  test("a slip at the script's end does not hide the error before it", async () => {
+    const report = await reportOf(`ERROR: the warp snapped\n${SYNTAX}`);
+    expect(report.cause.confidence).toBe('possible');
+    expect(report.ruledOut).toMatchObject([{ open: true, evidence: { line: 1 } }]);
+  });
+});
+
+test.each([
+  ['srun: forcing job termination\nsrun: error: n1: task 0: Killed\n', 'cancelled'],
+  ['job.sh: line 20: --threads: command not found\n', 'config'],
+  ['Exception in thread "main" java.lang.RuntimeException: Unknown shuttle: FLYING\n', 'config'],
+  [traceback("ValueError: Can't read looms/jacquard.json"), 'missing-file'],
+])('the kind of %j', async (log, category) => {
+  expect((await reportOf(log)).cause.category).toBe(category);
 });

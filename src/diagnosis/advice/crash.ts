@@ -1,5 +1,7 @@
+import { signalOf } from '../../engine/exits.js';
 import type { Observation } from '../../model/event.js';
 import type { Advice } from '../../model/rule.js';
+import { SIGBUS, SIGILL } from '../../model/signals.js';
 import { check } from './reading.js';
 
 /** bash quotes the command after its notice of the signal. */
@@ -8,15 +10,16 @@ const LAUNCHER_OR_OPTION = /^(?:srun|mpirun|mpiexec|time|nohup|env|-.*|\d+|\w+=.
 const REBUILD = 'rebuild it with -g and run-time checks (-fsanitize=address, or -fcheck=all for Fortran)';
 
 /** A crash with no more to it than its signal. A compiler's flags help only those who compile the program. */
-export function crashAdvice({ citation, captures: { signal = '' } }: Observation): Advice {
-  const words = COMMAND.exec(citation.text)?.groups?.words?.split(/\s+/) ?? [];
+export function crashAdvice(event: Observation): Advice {
+  const signal = signalOf(event);
+  const words = COMMAND.exec(event.citation.text)?.groups?.words?.split(/\s+/) ?? [];
   const program = words.find((each) => !LAUNCHER_OR_OPTION.test(each));
   const name = program && /^[\w./+-]+$/.test(program) ? program : 'the program';
-  if (/^(?:Illegal|SIGILL|4$)/.test(signal))
+  if (signal === SIGILL)
     return check(
       `Use a build of ${name} for this node's CPU: one made on a newer CPU, as with -march=native, may use instructions that it lacks.`,
     );
-  if (/^(?:Bus|SIGBUS|7$)/.test(signal))
+  if (signal === SIGBUS)
     return check(
       `Check that /dev/shm and the job's memory were not full, and that no file that ${name} had open or was running from was replaced meanwhile.`,
     );

@@ -87,11 +87,6 @@ export function adviceInMessage(
 function particularTo(event: Observation, cause: Cause, scene: Scene): Advice | undefined {
   const { name = '', path = '' } = capturesOf(event);
   if (event.rule === 'exit/crashed') return crashAdvice(event);
-  if (event.rule === 'shell/command-not-found' && name.startsWith('-'))
-    return fix(
-      `Mend the line before ${name} in the script, which the shell ran as a command: it must end in a backslash, with no space, comment or blank line after it.`,
-      'The program is given that option, and those that follow it.',
-    );
   if (event.rule === 'shell/command-not-found' && /^\d+$|=/.test(name))
     return fix(
       `Mend that line of the script, where ${name} is a value and the shell ran it as a command: look for a space beside \`=\`, or for \`$(NAME)\` in place of \`\${NAME}\`.`,

@@ -1,4 +1,6 @@
+import { signalOf } from '../../engine/exits.js';
 import type { Frame, LogDigest, Observation } from '../../model/event.js';
+import { SIGBUS, SIGILL } from '../../model/signals.js';
 import type { Stage } from '../../model/vocabulary.js';
 import type { Analysis } from '../analysis.js';
 import type { Notes } from './notes.js';
@@ -30,7 +32,8 @@ export function isAreno(logs: readonly LogDigest[], fault?: Observation): boolea
 
 /** A crash under Python lies in a library that the user did not compile, so a compiler's flags are no help. */
 export function pythonCrashNotes({ fault, logs, report: { next } }: Analysis): Notes {
-  if (!fault || !next) return {};
+  // These two come of the node or its files, whichever library they strike in.
+  if (!fault || !next || [SIGILL, SIGBUS].includes(signalOf(fault) ?? 0)) return {};
   const lines = [fault.citation, ...fault.related].map(({ text }) => text);
   const log = logs.find(({ file }) => file === fault.citation.file);
   const hasStack =

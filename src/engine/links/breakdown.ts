@@ -25,6 +25,8 @@ function saysMore(reason: Sighting, notice: Sighting): boolean {
   const [later, first] = [reason.event, notice.event];
   if (isKnown(first) || first.frames.length > 0 || first.lasting || !isDirect(first) || !isDirect(later)) return false;
   if (!precedes(notice, reason) || (later.fromCommand && later.category === 'missing-file')) return false;
+  // A shell reads each command only when the one before has ended.
+  if (later.fromCommand && later.slip === 'text') return false;
   const isClassified = isKnown(later) || (later.vague === true && first.rule === undefined);
   // Stdout is flushed at exit, so a reason can follow the runtime's bare notice that the program stopped.
   if (

@@ -55,7 +55,9 @@ function readTorchError({ message, extraInfo }: Fields): StructuredRecord | unde
 /** A KeyError prints its message quoted, so a worker's traceback that it passes on comes as one line. */
 function readQuotedTraceback(text: string): StructuredRecord | undefined {
   const at = text.startsWith("KeyError: '") ? text.indexOf('Traceback (most recent call last):\\n') : -1;
-  return at < 0 ? undefined : { texts: ['KeyError:', unescaped(text.slice(at, -1))] };
+  if (at < 0) return undefined;
+  const lead = unescaped(text.slice(0, at)).trim();
+  return { texts: [lead.endsWith(':') ? lead : 'KeyError:', unescaped(text.slice(at, -1))] };
 }
 
 const unescaped = (text: string): string => text.replace(/\\(.)/g, (_, escaped) => (escaped === 'n' ? '\n' : escaped));

@@ -114,6 +114,9 @@ export function readError(heading: string, all: Citation[], scripts: ReadonlyMap
   const script = thrown && (thrown.file.endsWith('.nf') ? thrown.file : scripts.get(thrown.file));
   const frame = frameIn(all, CHECK_SCRIPT) ?? (thrown && script ? { ...thrown, file: script } : undefined);
   const isCrash = !thrown && all.some(({ text }) => /^java\.\S+(?:Exception|Error)\b/.test(text));
+  // Of a file that it cannot use, Java's message is the bare path, and the type says what is wrong.
+  const ofFile = all.find(({ text }) => text.startsWith('java.nio.file.') && text.endsWith(`Exception: ${heading}`));
+  if (ofFile) return { lines: [ofFile], message: ofFile.text, category: 'application', frame };
   const told = EMPTY_HEADING.test(heading) && lines.length > 1 ? lines.slice(1) : lines;
   const first =
     told.find(({ text }) => /[a-z]/.test(text) && !/^[\w.]+Exception: *$/.test(text)) ?? (all[0] as Citation);

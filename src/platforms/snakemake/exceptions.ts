@@ -29,6 +29,8 @@ export function readException(all: readonly Citation[]): Thrown {
   const said = body.filter(({ text }) => !FRAME.test(text));
   const [first] = said;
   if (!type || !first) return { rule, frame, error: { lines, message: head.text, category: 'config', frame } };
+  // When several rules could make a file, a WorkflowError lists why each cannot.
+  const inner = /^(MissingInputException): /.exec(first.text)?.[1];
   const error: ManagerError =
     OWN_TYPE.test(type) && type !== 'RuleException'
       ? {
@@ -43,6 +45,7 @@ export function readException(all: readonly Citation[]): Thrown {
           message: pythonMessage(type, said),
           category: 'config',
           frame,
+          ...(inner && aboutFiles(inner, first, said)),
         };
   return { rule, frame, error, jobNumber: /^Job (\d+) +completed successfully/.exec(first.text)?.[1] };
 }
@@ -80,7 +83,7 @@ function aboutFiles(type: string, head: Citation, said: readonly Citation[]): Pa
   const list = said.findIndex(({ text }) => text.trim() === 'affected files:');
   const after = said.slice(Math.max(list, 0) + 1).filter(({ text }) => !/^\s+(?:output|wildcards): /.test(text));
   const pathOf = ({ text }: Citation): string => text.trim().replace(/ \(missing .*/, '');
-  const end = after.findIndex((line) => /^\w+ \w+ \w+ |: /.test(pathOf(line)));
+  const end = after.findIndex((line) => /^\w+ \w+ \w+ |: |:$/.test(pathOf(line)));
   const paths = end < 0 ? after : after.slice(0, end);
   const [first] = paths;
   const lacksOutput = type === 'MissingOutputException';
@@ -92,5 +95,5 @@ function aboutFiles(type: string, head: Citation, said: readonly Citation[]): Pa
   const summary = lacksOutput
     ? `The job ended without error, but did not write ${names}.`
     : `${rule ? `Rule ${rule}` : 'A rule'} needs ${names}, which no rule makes and which ${paths.length > 1 ? 'do' : 'does'} not exist.`;
-  return { lines: [head, first, ...said.slice(0, 1)], summary, lacksOutput };
+  return { lines: [...new Set([head, first, ...said.slice(0, 1)])], summary, lacksOutput };
 }

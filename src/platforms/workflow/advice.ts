@@ -68,7 +68,8 @@ export function adviseOnTask(analysis: Analysis, advisee: Advisee, { name, words
     const what = frame ? `${frame}, or what ${where} gives it` : `${where}, or its input`;
     return step('fix', { action: `Correct ${what}, as the message says. Then ${words.resume}.` });
   }
-  const software = category === 'environment' && !fault.remedy && `Make the change in ${words.software(task)}.`;
+  const isOfSoftware = category === 'environment' && !fault.remedy && analysis.report.cause?.owner?.layer !== 'config';
+  const software = isOfSoftware && `Make the change in ${words.software(task)}.`;
   const isOfCommand = category === 'config' && fault.witness === 'application' && fault.frames.length === 0;
   const script = isOfCommand && `The command comes from ${words.script(task)}.`;
   return { ...next, action: told(next.action, software, script, `Then ${words.resume}.`).join(' '), cost: COST };

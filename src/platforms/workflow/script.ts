@@ -30,10 +30,12 @@ export function commandBehind({ script = [], task }: TaskFailure, fault: Observa
     .map((line) => line.replace(/\s+/g, ' '))
     .filter((line) => line && !line.startsWith('#'));
   const { path, name: named = path } = fault ? capturesOf(fault) : {};
+  const program = fault?.fromCommand && fault.message.split(': ', 1)[0];
   const words = task.toLowerCase().replace(/.*:/, '').split('_');
   const [command] =
     [
       commands.filter((line) => named && line.includes(named)),
+      commands.filter((line) => program && line.includes(`${program} `)),
       // With no message to go by, any other command may have been the one to fail.
       commands.filter((line) => fault && words.includes(line.toLowerCase().replace(/ .*/, ''))),
       commands,

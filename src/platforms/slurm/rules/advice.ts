@@ -11,8 +11,8 @@ export function accountingOf({ job }: Captures): string | undefined {
 
 export const RAISE_MEMORY: Advice = {
   kind: 'fix',
-  action:
-    'Raise --mem (or --mem-per-cpu), or run fewer processes at once on each node. This command shows the limit (ReqMem) and the peak (MaxRSS).',
+  action: ({ job }) =>
+    `Raise --mem (or --mem-per-cpu), or run fewer processes at once on each node.${job ? ' This command shows the limit (ReqMem) and the peak (MaxRSS).' : ''}`,
   command: accountingOf,
   expect: 'The job finishes, with MaxRSS below the new limit. If it fills any limit, memory may be leaking.',
 };

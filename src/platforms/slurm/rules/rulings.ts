@@ -90,7 +90,8 @@ export const rulingRules: Rule[] = [
     caveat: 'A job that hung ends the same way, and more time will not help it.',
     advice: {
       kind: 'fix',
-      action: 'Raise --time, or resume from a checkpoint. This command shows the limit that it had.',
+      action: ({ job }) =>
+        `Raise --time, or resume from a checkpoint.${job ? ' This command shows the limit that it had.' : ''}`,
       command: accountingOf,
       expect:
         'The job finishes inside the new limit. If it stops at the same point again, it is stuck rather than slow.',

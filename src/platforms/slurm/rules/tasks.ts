@@ -27,11 +27,28 @@ export const taskRules: Rule[] = [
     ],
   },
   {
+    id: 'slurm/srun-signalled',
+    role: 'start',
+    category: 'cancelled',
+    force: 'symptom',
+    cues: ['forcing job termination'],
+    pattern: /srun: forcing job termination/,
+    summary: 'srun was told to stop, and killed its tasks.',
+    caveat: 'A time limit or `scancel` on the whole job sends it the same signal.',
+    advice: {
+      kind: 'check',
+      action: 'Find what signalled srun: Ctrl-C, `kill`, or a terminal that closed. Submit long work with sbatch.',
+      expect: 'Left alone, the step runs to its end.',
+    },
+    source: 'srun',
+    matches: ['srun: forcing job termination'],
+  },
+  {
     id: 'slurm/step-teardown',
     role: 'follow',
     cues: ['srun: ', 'salloc: '],
     pattern:
-      /s(?:run|alloc): (?:error: )?(?:Job step aborted|(?:launch\/slurm: _step_signal: )?Terminating (?:StepId=|job step)|[Ff]orc(?:e|ing) (?:Terminated|job termination)|Timed out waiting for job step to complete|First task exited \d+s ago|Job allocation \d+ has been revoked|got SIGCONT|Unable to create step for job \d+: Job\/step already completing or completed|Slurm job \d+ has expired).*/,
+      /s(?:run|alloc): (?:error: )?(?:Job step aborted|(?:launch\/slurm: _step_signal: )?Terminating (?:StepId=|job step)|Force Terminated|Timed out waiting for job step to complete|First task exited \d+s ago|Job allocation \d+ has been revoked|got SIGCONT|Unable to create step for job \d+: Job\/step already completing or completed|Slurm job \d+ has expired).*/,
     summary: 'srun shut the step down.',
     source: 'srun, salloc',
     matches: [
@@ -70,9 +87,11 @@ export const taskRules: Rule[] = [
       'jobacct_gather',
       'acct_gather',
       'get_precs',
+      'tiocgwinsz',
+      'using a pseudo-terminal',
     ],
     pattern:
-      /(?:srun|salloc): (?:[Jj]ob \d+ )?(?:step creation (?:temporarily|still) disabled|queued and waiting for resources).*|error: (?:Unable to create TMPDIR \[|TMPDIR \[\S+ is not|Setting TMPDIR to|_?is_a_lwp|_get_precs|(?:job)?acct_gather\w*[:/]|_cgroup_procs_check|(?:task\/cgroup: )?[Uu]nable to (?:remove|delete) .{0,40}cgroup|Cannot write to cgroup\.procs|common_file_write_\w+: write pid|Unable to move pid \d+ to init root cgroup|error (?:un)?locking cgroup).*/,
+      /(?:srun|salloc): (?:[Jj]ob \d+ )?(?:step creation (?:temporarily|still) disabled|queued and waiting for resources).*|error: (?:ioctl\(TIOCGWINSZ\)|Not using a pseudo-terminal|Unable to create TMPDIR \[|TMPDIR \[\S+ is not|Setting TMPDIR to|_?is_a_lwp|_get_precs|(?:job)?acct_gather\w*[:/]|_cgroup_procs_check|(?:task\/cgroup: )?[Uu]nable to (?:remove|delete) .{0,40}cgroup|Cannot write to cgroup\.procs|common_file_write_\w+: write pid|Unable to move pid \d+ to init root cgroup|error (?:un)?locking cgroup).*/,
     summary: "Slurm's own housekeeping, which does not end a job.",
     source: 'srun, slurmstepd',
     matches: [

@@ -12,6 +12,24 @@ const COMPARE_MATES: Advice = {
 /** Faults of reads and annotations, in the words of each tool that meets them. */
 export const readRules: Rule[] = [
   {
+    id: 'trimmomatic/usage',
+    role: 'start',
+    category: 'config',
+    force: 'fatal',
+    cues: ['pe [-version]'],
+    pattern: /^PE \[-version\] \[-threads <threads>\].*/,
+    summary: 'Trimmomatic printed its help in place of working.',
+    caveat: 'An empty variable drops an argument without a trace.',
+    advice: {
+      kind: 'fix',
+      action:
+        'Give it `PE` or `SE` first, then its options, its inputs, its outputs (four for `PE`) and at least one step.',
+      expect: 'It reports how many reads survived.',
+    },
+    source: 'Trimmomatic',
+    matches: ['PE [-version] [-threads <threads>] [-phred33|-phred64] [-trimlog <trimLogFile>]'],
+  },
+  {
     id: 'reads/mates-differ',
     role: 'start',
     category: 'input-data',

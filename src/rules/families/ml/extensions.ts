@@ -45,6 +45,24 @@ export const extensionRules: Rule[] = [
     ],
   },
   {
+    id: 'extension/cpu-only',
+    role: 'start',
+    category: 'environment',
+    cues: ['not compiled with'],
+    pattern: /RuntimeError: Not compiled with (?:CUDA|GPU) support/,
+    summary: 'A PyTorch extension was built for the CPU only.',
+    caveat: 'A build on a login node finds no GPU, and leaves CUDA out without a word.',
+    advice: {
+      kind: 'fix',
+      action:
+        "Reinstall the package in the stack's last frame: a wheel for this PyTorch and CUDA, or a build with FORCE_CUDA=1 and `--no-cache-dir`.",
+      command: "python -c 'import torch; print(torch.__version__, torch.version.cuda)'",
+      expect: 'It prints the two versions that the build must match.',
+    },
+    source: 'torch_scatter, torch_sparse, Detectron2, PyTorch3D',
+    matches: ['RuntimeError: Not compiled with CUDA support'],
+  },
+  {
     id: 'extension/built-for-other-torch',
     role: 'start',
     category: 'environment',

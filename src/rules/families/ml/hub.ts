@@ -190,11 +190,12 @@ export const hubRules: Rule[] = [
     category: 'network',
     cues: ['run initialization has timed out', 'communicating with wandb process'],
     pattern: /Run initialization has timed out after|Error communicating with wandb process/,
-    summary: 'Weights & Biases could not reach its server to start the run.',
+    summary: 'Weights & Biases did not manage to start the run in time.',
     caveat: 'A very slow file system also delays its start.',
     advice: {
       kind: 'fix',
-      action: "Set the site's proxy, or record with WANDB_MODE=offline and upload later with `wandb sync`.",
+      action:
+        "Record with WANDB_MODE=offline and upload later with `wandb sync`, or set the site's proxy if the node cannot reach the server.",
       expect: '`wandb.init` returns within seconds.',
     },
     source: 'wandb',

@@ -1,4 +1,5 @@
 import type { Rule } from '../../../model/rule.js';
+import { firstOf } from '../system/patterns.js';
 
 /** Under `--log-dir`, where that is the run's folder or lies in it. */
 const WORKER_FILES = ['*/attempt_*/*/stderr.log', '*/*/attempt_*/*/stderr.log', '*/*/*/attempt_*/*/stderr.log'];
@@ -8,6 +9,10 @@ const WORKER_LOG = {
 };
 
 /** What a launcher says of the processes that it started. */
+const HUNG_UP = 'Its terminal closed (SIGHUP). Start it under tmux or a scheduler: torchrun does not heed nohup.';
+const INTERRUPTED = 'That was Ctrl-C (SIGINT). If you did not press it, look for a script that sends that signal.';
+const SENDERS: Record<string, string> = { 1: HUNG_UP, SIGHUP: HUNG_UP, 2: INTERRUPTED, SIGINT: INTERRUPTED };
+
 export const launcherRules: Rule[] = [
   {
     id: 'torchrun/worker-exit',
@@ -51,14 +56,20 @@ export const launcherRules: Rule[] = [
     category: 'cancelled',
     force: 'symptom',
     cues: ['death signal', 'got signal: '],
-    pattern: /Received (?:Signals\.)?\w+ death signal|SignalException: Process \d+ got signal: \d+/,
+    pattern: firstOf(
+      /Received (?:Signals\.)?(?<sent>\w+) death signal/,
+      /SignalException: Process \d+ got signal: (?<sent>\d+)/,
+    ),
     summary: 'Something outside the job told torchrun to stop.',
     caveat: 'A time limit, preemption, a user and a closed terminal (signal 1) all look like this.',
     advice: {
       kind: 'fetch',
-      action: "Get the scheduler's record of the job, which says who sent the signal.",
-      expect:
-        'It shows a time limit, preemption or cancellation. For signal 1, run under tmux or a scheduler rather than nohup.',
+      action: ({ sent = '' }) =>
+        SENDERS[sent] ?? "Get the scheduler's record of the job, which says who sent the signal.",
+      expect: ({ sent = '' }) =>
+        SENDERS[sent]
+          ? 'Left alone, it runs on past this point.'
+          : 'It shows a time limit, preemption or cancellation.',
     },
     source: 'torchrun',
     matches: [

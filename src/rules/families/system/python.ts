@@ -264,6 +264,23 @@ export const pythonRules: Rule[] = [
     rejects: ["_pickle.UnpicklingError: invalid load key, 'v'."],
   },
   {
+    id: 'python/numba-cache',
+    role: 'start',
+    category: 'environment',
+    layer: 'config',
+    cues: ['no locator available'],
+    pattern: /cannot cache function .{1,200}: no locator available/,
+    summary: 'Numba found no folder in which it may write its cache.',
+    caveat: 'This is usual in a read-only container with no home folder.',
+    advice: {
+      kind: 'fix',
+      action: 'Set NUMBA_CACHE_DIR to a folder that the job can write in, such as /tmp, inside any container too.',
+      expect: 'The package imports.',
+    },
+    source: 'Numba',
+    matches: ["RuntimeError: cannot cache function 'rdist': no locator available for file '/opt/py/umap/layouts.py'"],
+  },
+  {
     id: 'python/not-picklable',
     role: 'start',
     category: 'application',

@@ -4,6 +4,25 @@ import { firstOf, withPath } from './patterns.js';
 
 export const shellRules: Rule[] = [
   {
+    id: 'shell/stray-option',
+    role: 'start',
+    category: 'config',
+    force: 'fatal',
+    layer: 'user-code',
+    cues: ['not found'],
+    pattern: /: (?<name>--?[A-Za-z][^\s:]{0,200}): (?:[Cc]ommand )?not found$/,
+    summary: ({ name }) => `The shell ran the option ${name} as a command, so its program never got it.`,
+    caveat: 'An empty variable in place of the program has the same effect.',
+    advice: {
+      kind: 'fix',
+      action: ({ name }) =>
+        `Mend the line before ${name} in the script: it must end in a backslash, with no space, comment or blank line after it.`,
+      expect: 'The program is given that option, and those that follow it.',
+    },
+    source: 'bash, dash',
+    matches: ['job.sh: line 20: --threads: command not found', 'job.sh: 7: -o: not found'],
+  },
+  {
     id: 'shell/command-not-found',
     role: 'start',
     category: 'environment',
@@ -12,7 +31,7 @@ export const shellRules: Rule[] = [
     pattern: firstOf(
       /: command not found: (?<name>\S+)/,
       /(?<![^\s])(?<name>[^\s:]{1,200}): [Cc]ommand not found/,
-      /(?:: \d+|: line \d+|\bsh): (?:exec: )?(?!(?:source|\[\[|shopt|declare|pushd|function):)(?<name>[^\s:]+): not found$/,
+      /(?:: \d+|: line \d+|\bsh): (?:exec: )?(?!-|(?:source|\[\[|shopt|declare|pushd|function):)(?<name>[^\s:]+): not found$/,
       /\benv: ['‘]?(?<name>[\w.+-]+)['’]?: No such file or directory/,
       /"(?<name>[^"]+)": executable file not found in/,
       /Cannot run program "(?<name>[^"/]+)".{0,300}?error=2, No such file or directory/,
