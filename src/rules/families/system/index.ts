@@ -13,6 +13,7 @@ import { moduleRules } from './modules.js';
 import { nativeRules } from './native.js';
 import { networkRules } from './network.js';
 import { packageRules } from './packages.js';
+import { pickleRules } from './pickle.js';
 import { pythonRules } from './python.js';
 import { rRules } from './r.js';
 import { shellRules } from './shell.js';
@@ -38,6 +39,7 @@ export const systemRules: Rule[] = [
   ...networkRules,
   ...packageRules,
   ...pythonRules,
+  ...pickleRules,
   ...rRules,
   ...shellRules,
   ...storageRules,
