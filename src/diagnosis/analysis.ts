@@ -39,6 +39,8 @@ export interface Pace {
   silenceSeconds?: number;
   /** The silence is far longer than any before it. */
   stalled: boolean;
+  /** How far an evaluation got that followed `last`. */
+  evaluation?: ProgressMark;
   lastCheckpoint?: TimedCitation;
   checkpointEverySeconds?: number;
   /** The work done after the last checkpoint. */

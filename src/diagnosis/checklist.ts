@@ -44,7 +44,7 @@ export function describeMetrics({ file, curves }: MetricsFile): Fact {
 }
 
 /** How far the work got: `step 12 of 40`. */
-export function describeReach({ last }: Pace, { logs, curves }: Course): string | undefined {
+export function describeReach({ last, evaluation }: Pace, { logs, curves }: Course): string | undefined {
   const counted = maxBy(curves.filter(countsUp), ({ points, counter }) => (counter === 'epoch' ? 0 : points.length));
   const end = counted?.points.at(-1);
   const log = logs.find(({ file }) => file === last?.citation.file);
@@ -58,7 +58,10 @@ export function describeReach({ last }: Pace, { logs, curves }: Course): string 
     return `epoch ${formatCount(later.step)}`;
   // A step that prints many lines may have begun after the last of the main series.
   const step = Math.max(last.step, log?.marker?.step ?? 0);
-  return `${last.counter} ${formatCount(step)}${total}${epoch >= 0 ? `, in epoch ${epoch}` : ''}`;
+  const then = evaluation
+    ? `, then ${formatCount(evaluation.step ?? 0)} of ${formatCount(evaluation.total ?? 0)} in an evaluation`
+    : '';
+  return `${last.counter} ${formatCount(step)}${total}${epoch >= 0 ? `, in epoch ${epoch}` : ''}${then}`;
 }
 
 /** `Transferred 319/355 items` and `Current step: 1000` state a figure, and count nothing. */

@@ -3,6 +3,7 @@ import { maxBy, median, sum } from '../model/collections.js';
 import type { LogDigest, ProgressMark, TimedCitation } from '../model/event.js';
 import { secondsBetween } from '../model/time.js';
 import type { Verdict } from '../model/unit.js';
+import { evaluationAfter } from '../training/work.js';
 import type { Pace } from './analysis.js';
 
 /** A stall is a silence longer than all of these. */
@@ -44,6 +45,7 @@ export function paceOf(
   const unseenSeconds = log && wasKilled ? STALL.buffers * timeToFillBuffer(log, cadenceSeconds) : 0;
   return {
     last,
+    evaluation: evaluationAfter(last, log),
     secondsPerStep,
     remainingSeconds:
       secondsPerStep && last?.total && last.step !== undefined ? (last.total - last.step) * secondsPerStep : undefined,

@@ -35,6 +35,15 @@ export function mainSeries(logs: readonly LogDigest[]): ProgressMark[] {
   return (maxBy(later, ({ marks }) => marks.at(-1)?.citation.line ?? 0) ?? best)?.marks ?? [];
 }
 
+/** The latest counter of an evaluation that began after the main work's last step. */
+export function evaluationAfter(last: ProgressMark | undefined, log: LogDigest | undefined): ProgressMark | undefined {
+  const latest = log?.progress.findLast(({ step, total }) => step !== undefined && total !== undefined);
+  const isLater = (latest?.citation.line ?? 0) > (last?.citation.line ?? Number.POSITIVE_INFINITY);
+  return isLater && last && latest && isEvaluation(latest) && !isEvaluation(last) ? latest : undefined;
+}
+
+const isEvaluation = ({ citation }: ProgressMark): boolean => EVALUATION.test(citation.text.split(/loss/i, 1)[0] ?? '');
+
 const isTrained = ({ quantity }: Curve): boolean => quantity === 'loss' || quantity === 'reward';
 
 /** A bar changes its shape as it fills, and a bar within a bar may differ only in its total. */
@@ -59,14 +68,15 @@ function isWork(marks: readonly ProgressMark[]): boolean {
 }
 
 function weigh(marks: readonly ProgressMark[], isTraining: boolean): number {
-  const { step, total, citation } = marks.at(-1) as ProgressMark;
+  const last = marks.at(-1) as ProgressMark;
+  const { step, total } = last;
   const isDone = total !== undefined && step === total && !isTraining;
   return (
     (step === undefined ? marks.length / 20 : 1 + (4 * advancesIn(marks)) / (isTraining ? 1 : 1 + restartsIn(marks))) *
     (isTraining ? 4 : 1) *
     (total === undefined ? 1 : 2) *
     (isDone ? 0.1 : 1) *
-    (EVALUATION.test(citation.text.split(/loss/i, 1)[0] ?? '') ? 0.05 : 1)
+    (isEvaluation(last) ? 0.05 : 1)
   );
 }
 

@@ -337,3 +337,10 @@ test.each([
 ])('the kind of %j', async (log, category) => {
   expect((await reportOf(log)).cause.category).toBe(category);
 });
+
+test('a fault in the evaluation after the last step is placed there', async () => {
+  const evaluation = steps(1, 4, (step) => `Evaluation: [${step}/9] eta: 0:00:41`);
+  const { facts, next } = await reportOf(steps(1, 20) + evaluation + traceback('ValueError: no rows'));
+  expect(facts).toContainEqual({ label: 'Reached', value: 'step 20 of 1,000, then 4 of 9 in an evaluation' });
+  expect(next.cost).toContain('and its evaluation');
+});

@@ -21,14 +21,17 @@ const COSTLY_SECONDS = 3600;
 export function smallestRerun(
   { category, rank }: Cause,
   rankCount: number,
-  { last, secondsPerStep = 0 }: Pace,
+  { last, evaluation, secondsPerStep = 0 }: Pace,
   failedAt?: string,
 ): Price {
   if (INTERRUPTIONS.includes(category)) return { cost: 'One more run, or the rest of the work from a checkpoint.' };
   const steps = last?.step === undefined || last.counter === 'percent' ? undefined : Number(failedAt ?? last.step + 1);
   const seconds = (steps ?? 0) * secondsPerStep;
-  const time = seconds >= 1 ? ` (about ${formatDuration(seconds)} from the start)` : '';
-  const length = steps === undefined ? 'as far as the failure' : `through ${last?.counter} ${steps}${time}`;
+  const time = seconds >= 1 ? ` (${evaluation ? 'over' : 'about'} ${formatDuration(seconds)} from the start)` : '';
+  const length =
+    steps === undefined
+      ? 'as far as the failure'
+      : `through ${last?.counter} ${steps}${evaluation ? ' and its evaluation' : ''}${time}`;
   const size = NEEDS_PEERS.includes(category)
     ? plural(2, 'rank')
     : `one rank${rank === null ? '' : ` with rank ${rank}'s inputs`}`;
