@@ -71,7 +71,9 @@ describe('"Reached"', () => {
 
   test("is the training's counter during an evaluation, with its epoch", async () => {
     const training = steps(1, 4, (step) => `Epoch [7][${50 * step}/271] lr: 0.01, loss: 0.5`);
-    expect(await reached(training + bar('Validation: ', 80, 'it', 40))).toBe('step 200 of 271, in epoch 7');
+    expect(await reached(training + bar('Validation: ', 80, 'it', 40))).toBe(
+      'step 200 of 271, in epoch 7, then 40 of 80 in an evaluation',
+    );
   });
 });
 
