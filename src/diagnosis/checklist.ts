@@ -48,7 +48,7 @@ export function describeReach({ last, evaluation }: Pace, { logs, curves }: Cour
   const counted = maxBy(curves.filter(countsUp), ({ points, counter }) => (counter === 'epoch' ? 0 : points.length));
   const end = counted?.points.at(-1);
   const log = logs.find(({ file }) => file === last?.citation.file);
-  if (last?.step === undefined || isStatedOnce(last, log)) return counted && end && describePoint(counted, end);
+  if (last?.step === undefined || isOneFigure(last, log)) return counted && end && describePoint(counted, end);
   if (last.counter === 'percent') return `${last.step}%`;
   const total = last.total ? ` of ${formatCount(last.total)}` : '';
   const epoch = last.counter !== 'epoch' && total ? Number(EPOCH.exec(last.citation.text)?.[1]) : Number.NaN;
@@ -65,9 +65,9 @@ export function describeReach({ last, evaluation }: Pace, { logs, curves }: Cour
 }
 
 /** `Transferred 319/355 items` and `Current step: 1000` state a figure, and count nothing. */
-function isStatedOnce({ counter = '', shape, loss, total }: ProgressMark, log: LogDigest | undefined): boolean {
+function isOneFigure({ counter = '', shape, loss, total }: ProgressMark, log: LogDigest | undefined): boolean {
   const isOfWork =
     loss !== undefined || /^(?:epoch|percent)/.test(counter) || (!!total && /^(?:step|iter|batch)/.test(counter));
-  const values = new Set(log?.progress.filter((mark) => mark.shape === shape).map(({ step }) => step));
-  return !isOfWork && values.size === 1;
+  if (isOfWork) return false;
+  return new Set(log?.progress.filter((mark) => mark.shape === shape).map(({ step }) => step)).size === 1;
 }

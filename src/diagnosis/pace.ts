@@ -42,7 +42,7 @@ export function paceOf(
   const hasTimes = lastCheckpoint?.time !== undefined && lastLine?.time !== undefined;
   // A killed program loses what its output buffer holds.
   const wasKilled = endedAt !== undefined || verdict?.outcome === 'failed';
-  const unseenSeconds = log && wasKilled ? STALL.buffers * timeToFillBuffer(log, cadenceSeconds) : 0;
+  const unseenSeconds = log && wasKilled ? STALL.buffers * timeUnseen(log, cadenceSeconds) : 0;
   return {
     last,
     evaluation: evaluationAfter(last, log),
@@ -120,8 +120,15 @@ export function isStall(silence: number | undefined, cadence: number | undefined
   return silence > (wasRoutine ? usual : Math.max(usual, 5 * worked));
 }
 
+/** A buffer is written in blocks of at least this many bytes. */
+export const SMALLEST_BLOCK = THRESHOLDS.bufferBytes / 2;
+
+export function timeToFillBuffer({ bytes, lines }: LogDigest, cadenceSeconds: number): number {
+  return (cadenceSeconds * lines * THRESHOLDS.bufferBytes) / bytes;
+}
+
 /** How long work could go on unseen. A buffer is written whole, so a log that is smaller than any block has none. */
-export function timeToFillBuffer({ bytes, lines, progress }: LogDigest, cadenceSeconds = 0): number {
-  const isUnbuffered = bytes < THRESHOLDS.bufferBytes / 2 || FLUSHED.test(progress.at(-1)?.citation.text ?? '');
-  return isUnbuffered ? 0 : (cadenceSeconds * lines * THRESHOLDS.bufferBytes) / bytes;
+export function timeUnseen(log: LogDigest, cadenceSeconds = 0): number {
+  const isUnbuffered = log.bytes < SMALLEST_BLOCK || FLUSHED.test(log.progress.at(-1)?.citation.text ?? '');
+  return isUnbuffered ? 0 : timeToFillBuffer(log, cadenceSeconds);
 }

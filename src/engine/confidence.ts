@@ -8,7 +8,7 @@ import { isStopAtFinish } from './episodes.js';
 import { signalOf } from './exits.js';
 import { isRuling } from './links/hold.js';
 import type { Scene } from './scene.js';
-import { isDeath, isFault, isKnown, precedes, type Sighting, stands } from './sighting.js';
+import { isDeath, isFault, isKnown, isScriptSlip, precedes, type Sighting, stands } from './sighting.js';
 import { THRESHOLDS } from './thresholds.js';
 import { lineIn } from './work.js';
 
@@ -74,11 +74,8 @@ function isInDoubt({ fault, decision, culprits }: Judged, { finishes, recorded }
 /** A shell meets a slip in its script only after the commands above it have run, and one of those may have failed. */
 function isSlipAfterFault(fault: Sighting, { ranked }: Decision): boolean {
   const isEarlier = (other: Sighting): boolean => other.log === fault.log && stands(other) && precedes(other, fault);
-  const { fromCommand, slip } = fault.event;
   return (
-    !!fromCommand &&
-    slip === 'text' &&
-    ranked.some(({ sighting: other }) => other && isFault(other.event) && isEarlier(other))
+    isScriptSlip(fault.event) && ranked.some(({ sighting: other }) => other && isFault(other.event) && isEarlier(other))
   );
 }
 

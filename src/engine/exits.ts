@@ -48,7 +48,8 @@ export function readStops(events: readonly Observation[], rulebook: Rulebook): O
   const rule = exits.length > 0 && exits.every(isStop) ? rulebook.get('exit/terminated') : undefined;
   if (rule?.role !== 'start') return [...events];
   const stop = { rule: rule.id, role: 'start', force: 'symptom', category: rule.category, summary: undefined } as const;
-  return events.map((event) => (exits.includes(event) && event.role === 'follow' ? { ...event, ...stop } : event));
+  const reports = new Set(exits.filter(({ role }) => role === 'follow'));
+  return events.map((event) => (reports.has(event) ? { ...event, ...stop } : event));
 }
 
 /** The entries of a launcher's summary, as events. */

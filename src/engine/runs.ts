@@ -39,8 +39,9 @@ function cutsOf(log: LogDigest): Cut[] {
     line > (headings[0] ?? line) && line <= (headings.at(-1) ?? 0) + THRESHOLDS.adjacent;
   // But an item is announced before its program prints a banner.
   const isUnannounced = ({ line, isBanner }: Cut): boolean => {
+    if (!isBanner) return false;
     const ending = Math.max(...endings.filter((each) => each < line));
-    return isBanner === true && !headings.some((each) => each > ending && each <= line + THRESHOLDS.adjacent);
+    return !headings.some((each) => each > ending && each <= line + THRESHOLDS.adjacent);
   };
   const boundaries = BOUNDARIES.filter(({ isWeak }) => !(isWeak && isOfOneJob(log)));
   const cuts: Cut[] = [];

@@ -51,6 +51,11 @@ export function isKnown({ rule, vague }: Observation): boolean {
   return rule !== undefined && !vague;
 }
 
+/** A shell's own word that it cannot parse its script. */
+export function isScriptSlip({ fromCommand, slip }: Observation): boolean {
+  return fromCommand === true && slip === 'text';
+}
+
 /** An error with no rule and no stack to tell its kind. */
 export function isBare({ category, frames, rule }: Observation): boolean {
   return category === 'application' && frames.length === 0 && rule === undefined;

@@ -56,6 +56,9 @@ function adviceFor(event: Observation, cause: Cause, scene: Scene): Advice {
   return inMessage ?? particularTo(event, cause, scene) ?? ofRule ?? lookUp(event, cause);
 }
 
+/** `train.py:12`, without the function's name. */
+const placeOf = (owner: Cause['owner']): string | undefined => owner?.frame?.replace(/ in \S+$/, '');
+
 /** An instruction from a log is a stranger's text, so it is quoted, and never offered as a command. */
 function quoteRemedy({ text }: Remedy): string {
   return `The program gives its own remedy: "${text.replace(/^[\w.]*(?:Error|Exception): |[.:]$/g, '')}".`;
@@ -69,7 +72,7 @@ export function adviceInMessage(
 ): Advice | undefined {
   const { remedy, message, citation } = event;
   if (remedy) return fix(quoteRemedy(remedy));
-  const at = owner?.frame?.replace(/ in \S+$/, '') ?? 'the line that failed';
+  const at = placeOf(owner) ?? 'the line that failed';
   const said = { ...capturesOf(event), at, source: owner?.source };
   if (isKnown(event)) return hasGeneralAdvice ? firstReading(EXCEPTIONS, message, said) : undefined;
   // A heading such as `ERROR in file x at line 3` leaves its reason to the next line.
@@ -122,7 +125,7 @@ function whenAllJoined({ captures: { seq, op, numel } }: Observation, { sighting
 /** For a message that neither a rule nor its form explains. */
 function lookUp({ message }: Observation, { owner, category }: Cause): Advice {
   if (category === 'missing-file') return FIND_PATH;
-  const at = owner?.frame?.replace(/ in \S+$/, '');
+  const at = placeOf(owner);
   if (at && /^(?:raise|throw)\b/.test(owner?.source ?? ''))
     return check(
       `Read the test just above ${at}, which raises this on purpose, and change the input or setting that fails it.`,

@@ -1,7 +1,17 @@
 // Between the lines of one breakdown: one process in other words, and its peers.
 import { SIGABRT } from '../../model/signals.js';
 import { signalOf } from '../exits.js';
-import { distance, isBare, isDeath, isFault, isKnown, precedes, type Sighting, stands } from '../sighting.js';
+import {
+  distance,
+  isBare,
+  isDeath,
+  isFault,
+  isKnown,
+  isScriptSlip,
+  precedes,
+  type Sighting,
+  stands,
+} from '../sighting.js';
 import { THRESHOLDS } from '../thresholds.js';
 import { isTeardown } from './exits.js';
 import {
@@ -12,6 +22,7 @@ import {
   isIdleBetween,
   isNear,
   isOneOf,
+  isOtherProgram,
   isRuling,
   isStatus,
   isStop,
@@ -26,7 +37,7 @@ function saysMore(reason: Sighting, notice: Sighting): boolean {
   if (isKnown(first) || first.frames.length > 0 || first.lasting || !isDirect(first) || !isDirect(later)) return false;
   if (!precedes(notice, reason) || (later.fromCommand && later.category === 'missing-file')) return false;
   // A shell reads each command only when the one before has ended.
-  if (later.fromCommand && later.slip === 'text') return false;
+  if (isScriptSlip(later)) return false;
   const isClassified = isKnown(later) || (later.vague === true && first.rule === undefined);
   // Stdout is flushed at exit, so a reason can follow the runtime's bare notice that the program stopped.
   if (
@@ -71,8 +82,7 @@ export function sameDeath(cause: Sighting, effect: Sighting): Hold | false {
   }
   if (isBare(second)) return firm(reaches(cause, effect));
   const isWrapped =
-    (second.category === 'application' && !(first.fromCommand && second.frames.length > 0)) ||
-    second.category === first.category;
+    (second.category === 'application' && !isOtherProgram(first, second)) || second.category === first.category;
   return firm(isNear(cause, effect) && isKnown(first) && isWrapped && first.signature !== second.signature);
 }
 

@@ -21,6 +21,9 @@ export const isStatus = (event: Observation): boolean =>
 export const isStop = (event: Observation): boolean => event.role === 'start' && event.category === 'cancelled';
 export const isWait = (event: Observation): boolean =>
   event.force === 'symptom' && isOneOf(event, 'hang', 'communication', 'network');
+/** A stack that follows a command's one-line error is the next program's. */
+export const isOtherProgram = (first: Observation, second: Observation): boolean =>
+  first.fromCommand === true && second.frames.length > 0;
 export const isNear = (a: Sighting, b: Sighting): boolean => distance(a, b) <= THRESHOLDS.adjacent;
 
 /** Two logs cannot be put in order without timestamps, so either may hold the earlier event. */

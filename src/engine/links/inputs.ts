@@ -13,6 +13,7 @@ import {
   isIdleBetween,
   isNear,
   isOneOf,
+  isOtherProgram,
   isStatus,
   isStop,
   isWait,
@@ -79,7 +80,7 @@ export function missingOutput(cause: Sighting, effect: Sighting): Hold | false {
     return firm(
       isNext &&
         (second.category !== 'application' ||
-          (isIdleBetween(cause, effect) && second.slip !== 'text' && !(first.fromCommand && second.frames.length > 0))),
+          (isIdleBetween(cause, effect) && second.slip !== 'text' && !isOtherProgram(first, second))),
     );
   }
   const isJustBefore =

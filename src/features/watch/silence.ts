@@ -1,6 +1,5 @@
 import type { Pace } from '../../diagnosis/analysis.js';
-import { isStall } from '../../diagnosis/pace.js';
-import { THRESHOLDS } from '../../engine/thresholds.js';
+import { isStall, SMALLEST_BLOCK, timeToFillBuffer } from '../../diagnosis/pace.js';
 import { sum } from '../../model/collections.js';
 import type { Observation } from '../../model/event.js';
 import { formatDuration } from '../../model/format.js';
@@ -10,8 +9,6 @@ import type { Unit } from '../../model/unit.js';
 /** A silence is unusual once it is this many times the longest before it. */
 const LONGEST_GAPS = 3;
 const FEWEST_GAPS = 2;
-/** A buffer is written in blocks of at least this many bytes. */
-const SMALLEST_BLOCK = THRESHOLDS.bufferBytes / 2;
 
 /** When one piece of work wrote, by the watch's own clock: that needs no stamps, and sees through a buffer. */
 export class Silence {
@@ -73,8 +70,7 @@ export class Silence {
     const last = log?.lastActivity.at(-1);
     const seconds = this.lengthAt(now) / 1000;
     if (cadence === undefined || !log || !last || !isStall(seconds, cadence, log)) return undefined;
-    const toFillBuffer = (cadence * THRESHOLDS.bufferBytes * log.lines) / log.bytes;
-    if (!this.isUnbuffered && seconds < LONGEST_GAPS * toFillBuffer) return undefined;
+    if (!this.isUnbuffered && seconds < LONGEST_GAPS * timeToFillBuffer(log, cadence)) return undefined;
     const usual = cadence > 0 ? `, after output about every ${formatDuration(cadence)}` : '';
     return recordEvent({
       category: 'hang',

@@ -1,4 +1,4 @@
-import { paceOf, timeToFillBuffer } from '../../../diagnosis/pace.js';
+import { paceOf, timeUnseen } from '../../../diagnosis/pace.js';
 import { stepsIn } from '../../../engine/work.js';
 import { least, maxBy } from '../../../model/collections.js';
 import type { Observation } from '../../../model/event.js';
@@ -45,9 +45,7 @@ function silenceOf({ job, logs, around }: JobEvidence): Silence | undefined {
   const isUnusual = isTimed
     ? pace.stalled && (hasRhythm || cadenceSeconds === undefined)
     : hasRhythm && seconds > SILENT_GAPS * (worked / log.lines) && (isRoutine || seconds > NEW_PHASE * worked);
-  return isUnusual
-    ? { seconds, cadenceSeconds, last, bufferSeconds: timeToFillBuffer(log, cadenceSeconds) }
-    : undefined;
+  return isUnusual ? { seconds, cadenceSeconds, last, bufferSeconds: timeUnseen(log, cadenceSeconds) } : undefined;
 }
 
 const isHang = ({ seconds, bufferSeconds }: Silence): boolean =>
