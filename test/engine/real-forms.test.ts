@@ -205,6 +205,18 @@ describe('an error that the line above says is handled', () => {
     expect((await reportOf(MIRROR.repeat(2))).outcome).not.toBe('failed');
   });
 
+  test('is the fault when no mirror is left', async () => {
+    const { cause } = await reportOf(MIRROR.repeat(2) + traceback('RuntimeError: Error downloading warp.gz'));
+    expect(cause.category).toBe('permission');
+  });
+
+  test('is not blamed once another mirror has served', async () => {
+    const served =
+      'Downloading https://b/warp.gz\nDownloading it to data/warp.gz\nExtracting data/warp.gz\nBuilding the loom\n';
+    const { cause } = await reportOf(MIRROR + served + traceback('RuntimeError: the warp snapped'));
+    expect(cause.summary).toBe('RuntimeError: the warp snapped');
+  });
+
   test('does not hide a later one', async () => {
     const { cause } = await reportOf(MIRROR + traceback('AssertionError: negative deviation'));
     expect(cause.summary).toBe('AssertionError: negative deviation');
@@ -343,4 +355,18 @@ test('a fault in the evaluation after the last step is placed there', async () =
   const { facts, next } = await reportOf(steps(1, 20) + evaluation + traceback('ValueError: no rows'));
   expect(facts).toContainEqual({ label: 'Reached', value: 'step 20 of 1,000, then 4 of 9 in an evaluation' });
   expect(next.cost).toContain('and its evaluation');
+});
+
+test("a tool's help is no fault when its run then finishes", async () => {
+  const help = 'Usage:\n       PE [-version] [-threads <threads>] [-phred33|-phred64]\n   or:\n       -version\n';
+  const run = 'TrimmomaticPE: Started with arguments:\nInput Read Pairs: 100\nTrimmomaticPE: Completed successfully\n';
+  expect((await reportOf(help + run)).outcome).toBe('succeeded');
+});
+
+test('a completed job may have stopped an srun of its own', async () => {
+  const folder = scratchFolder({
+    'slurm-71.out': `${steps(1, 6)}srun: forcing job termination\nsrun: error: n1: task 0: Killed\n`,
+    'sacct.txt': 'JobID|State|ExitCode\n71|COMPLETED|0:0\n71.batch|COMPLETED|0:0\n71.0|CANCELLED by 1000|0:9\n',
+  });
+  expect((await diagnose(folder, { offline: true })).outcome).toBe('succeeded');
 });

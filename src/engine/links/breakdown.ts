@@ -1,4 +1,5 @@
 // Between the lines of one breakdown: one process in other words, and its peers.
+import type { Observation } from '../../model/event.js';
 import { SIGABRT } from '../../model/signals.js';
 import { signalOf } from '../exits.js';
 import {
@@ -57,6 +58,11 @@ function reaches(cause: Sighting, effect: Sighting): boolean {
   return isNear(cause, effect) || isDeath(event) || (isKnown(event) && distance(cause, effect) <= THRESHOLDS.nearby);
 }
 
+/** A program that has tried its last mirror gives up in its own words. */
+function ranOutOfServers(refusal: Observation, { rule, slip }: Observation): boolean {
+  return refusal.handled === 'fallback' && isOneOf(refusal, 'network', 'permission') && !rule && !slip;
+}
+
 export function sameDeath(cause: Sighting, effect: Sighting): Hold | false {
   const [first, second] = [cause.event, effect.event];
   // A compiler prints pages of notes between its errors.
@@ -68,7 +74,7 @@ export function sameDeath(cause: Sighting, effect: Sighting): Hold | false {
     return false;
   if (saysMore(cause, effect)) return 'firm';
   if (!precedes(cause, effect) || saysMore(effect, cause) || first.role !== 'start' || first.chore) return false;
-  if (first.handled) return loose(isNear(cause, effect) && isBare(second));
+  if (first.handled) return loose(isNear(cause, effect) && (isBare(second) || ranOutOfServers(first, second)));
   if (!isDirect(first)) return firm(isFault(first) && isBare(second));
   if (second.force === 'symptom' && !isStatus(second)) {
     // A symptom that names its kind says more than an unknown error, which is likely the same event in other words.

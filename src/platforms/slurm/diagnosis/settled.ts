@@ -43,7 +43,8 @@ const tidyingUp: Excuse = (_, { job, script }) => {
   return ({ rule, role, citation }) => {
     if (kills && ENDED_BY_SIGNAL.test(citation.text))
       return 'the script stops processes of its own, and the job completed';
-    const isTeardown = role === 'follow' && /^slurm\/(?:step-|task-signal)/.test(rule ?? '');
+    const isTeardown =
+      rule === 'slurm/srun-signalled' || (role === 'follow' && /^slurm\/(?:step-|task-signal)/.test(rule ?? ''));
     return isSound && (kills || hasStoppedStep) && isTeardown && 'the script stopped that step, and the job completed';
   };
 };

@@ -15,7 +15,6 @@ export const readRules: Rule[] = [
     id: 'trimmomatic/usage',
     role: 'start',
     category: 'config',
-    force: 'fatal',
     cues: ['pe [-version]'],
     pattern: /^PE \[-version\] \[-threads <threads>\].*/,
     summary: 'Trimmomatic printed its help in place of working.',
