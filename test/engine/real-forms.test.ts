@@ -370,3 +370,8 @@ test('a completed job may have stopped an srun of its own', async () => {
   });
   expect((await diagnose(folder, { offline: true })).outcome).toBe('succeeded');
 });
+
+test('a buffer that UCX could not register does not fail a run that finishes', async () => {
+  const notice = 'ucp_mm.c:161  UCX  ERROR failed to register address 0x7f: Input/output error\n';
+  expect((await reportOf(`${notice}${steps(1, 9)}Training completed successfully\n`)).outcome).toBe('succeeded');
+});

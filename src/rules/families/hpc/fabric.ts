@@ -80,19 +80,11 @@ export const fabricRules: Rule[] = [
   },
   {
     id: 'fabric/bad-buffer',
-    role: 'start',
-    category: 'communication',
-    force: 'symptom',
+    role: 'noise',
     cues: ['failed to register', 'ucx send failed'],
     pattern: /UCX +ERROR +failed to register (?:address|user buffer).*|ucx send failed: Input\/output error/,
-    summary: "The interconnect could not take one of the program's buffers.",
-    caveat: 'A low limit on locked memory gives this too.',
-    advice: {
-      kind: 'check',
-      action:
-        'Check that the buffer is as large as the count that the MPI call gives, and that `ulimit -l` is unlimited.',
-      expect: 'The call reaches past the end of its buffer, or the limit is low.',
-    },
+    summary:
+      "UCX could not register one of the program's buffers. If that mattered, an MPI call fails or a rank crashes.",
     source: 'UCX',
     matches: [
       'ucp_mm.c:161  UCX  ERROR failed to register address 0x7f13 mem_type bit 0x1 length 250: Input/output error',
